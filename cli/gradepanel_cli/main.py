@@ -1,0 +1,16 @@
+"""The entry point: the table of commands, and the one place where a user's mistake becomes a message."""
+
+import sys
+
+import typer
+
+app = typer.Typer(
+    help="What a whole panel of pathologists would say about a slide, and which slides need people.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    app()

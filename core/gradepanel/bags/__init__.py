@@ -1,0 +1,1 @@
+"""A slide's tile features, in memory and on disk."""

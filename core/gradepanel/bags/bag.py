@@ -1,0 +1,60 @@
+"""One slide's tile features, their positions and its quality findings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from gradepanel.errors import BagError
+from gradepanel.reasons import Reason
+from gradepanel.recipe import ForeignRecipe, Recipe
+from gradepanel.values import Floats, Ints, Value
+
+
+class SlideFacts(Value):
+    """What was measured on a slide. Whatever could not be measured is None."""
+
+    mpp: float | None = None
+    mpp_source: Literal["file", "given"] | None = None
+    width: int | None = None
+    height: int | None = None
+    tile_size: tuple[float, float] | None = None
+    """A tile's width and height in level-0 pixels."""
+    tiles: int = 0
+    tissue_mm2: float | None = None
+    simulated: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Bag:
+    features: Floats
+    """tiles × features"""
+    coords: Ints
+    """tiles × (x, y): each tile's top left corner in level-0 pixels."""
+    recipe: Recipe | ForeignRecipe
+    slide: SlideFacts
+    findings: tuple[Reason, ...] = ()
+    """Quality problems. Each one flags the verdict."""
+
+
+def pool_bags(bags: Sequence[Bag]) -> Bag:
+    """Join the bags of one case's slides. Positions stay relative to each tile's own slide."""
+    first = bags[0]
+    if len(bags) == 1:
+        return first
+    for bag in bags:
+        if bag.recipe.key != first.recipe.key:
+            raise BagError(f"One case's bags were made in two ways: {first.recipe}; and {bag.recipe}.")
+    areas = [bag.slide.tissue_mm2 for bag in bags if bag.slide.tissue_mm2 is not None]
+    return Bag(
+        features=np.concatenate([bag.features for bag in bags]),
+        coords=np.concatenate([bag.coords for bag in bags]),
+        recipe=first.recipe,
+        slide=SlideFacts(
+            tiles=sum(len(bag.features) for bag in bags),
+            tissue_mm2=sum(areas) if len(areas) == len(bags) else None,
+            simulated=any(bag.slide.simulated for bag in bags),
+        ),
+        findings=tuple(finding for bag in bags for finding in bag.findings),
+    )

@@ -1,0 +1,108 @@
+"""Bags as HDF5 files: `features` and level-0 `coords`, with the rest as JSON in the root's attributes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+from pydantic import TypeAdapter
+
+from gradepanel.bags import foreign
+from gradepanel.bags.bag import Bag, SlideFacts
+from gradepanel.errors import BagError
+from gradepanel.files import renamed_into_place
+from gradepanel.reasons import Reason
+from gradepanel.recipe import ForeignRecipe, Recipe
+from gradepanel.values import Floats, Ints
+
+BAG_FORMAT = 1
+MAX_BAG_VALUES = 2**30
+"""400,000 tiles of the widest preset encoder, and 4 GiB in memory."""
+
+_FINDINGS = TypeAdapter(tuple[Reason, ...])
+
+
+@dataclass(frozen=True)
+class BagHeader:
+    """What a bag file says without its features being read."""
+
+    recipe: Recipe | ForeignRecipe
+    slide: SlideFacts
+    findings: tuple[Reason, ...]
+    features: int
+
+
+def write_bag(bag: Bag, path: Path) -> None:
+    if not isinstance(bag.recipe, Recipe):
+        raise BagError("Only bags with a full recipe are written; another tool's bag stays in its own file.")
+    with renamed_into_place(path) as draft, h5py.File(draft, "w") as file:
+        file["features"] = np.asarray(bag.features, np.float32)
+        file["coords"] = np.asarray(bag.coords, np.int64)
+        file.attrs["gradepanel_format"] = BAG_FORMAT
+        file.attrs["recipe"] = bag.recipe.model_dump_json()
+        file.attrs["slide"] = bag.slide.model_dump_json()
+        file.attrs["findings"] = _FINDINGS.dump_json(bag.findings).decode()
+
+
+def read_bag(path: str | Path) -> Bag:
+    """Read a bag written by gradepanel, TRIDENT, CLAM or STAMP."""
+    with _opened(Path(path)) as (file, features):
+        header = _header(file, features)
+        coords = file["coords"][:] if "coords" in file else np.zeros((len(features), 2))
+        if coords.shape != (len(features), 2):
+            raise ValueError(f"it has {len(features)} tiles, but coords of shape {coords.shape}")
+        return Bag(
+            _finite(features[:]), coords.astype(np.int64), header.recipe, header.slide, header.findings
+        )
+
+
+def read_bag_header(path: Path) -> BagHeader:
+    with _opened(path) as (file, features):
+        return _header(file, features)
+
+
+def read_tiles(path: Path, rows: Ints) -> Floats:
+    """The features of some tiles alone. `rows` must increase."""
+    with _opened(path) as (_, features):
+        return _finite(features[rows] if len(rows) < len(features) else features[:])
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[h5py.File, h5py.Dataset]]:
+    try:
+        # Bags are never changed in place, and cluster file systems often have no locks.
+        with h5py.File(path, "r", locking=False) as file:
+            features = file.get("features", file.get("feats"))
+            if not isinstance(features, h5py.Dataset):
+                raise ValueError("it has no 'features' or 'feats'")
+            if features.ndim != 2 or features.size == 0:
+                raise ValueError(f"its features have shape {features.shape}, not tiles × features")
+            if features.size > MAX_BAG_VALUES:
+                raise ValueError(f"it holds more than {MAX_BAG_VALUES:,} values")
+            yield file, features
+    except (OSError, KeyError, ValueError) as error:
+        cause = "there is no such file" if not path.exists() else str(error).splitlines()[0]
+        raise BagError(f"{path} can't be read as a bag: {cause}. Embed its slide again.") from error
+
+
+def _header(file: h5py.File, features: h5py.Dataset) -> BagHeader:
+    tiles, width = features.shape
+    if "gradepanel_format" not in file.attrs:
+        return BagHeader(foreign.describe(file, features), SlideFacts(tiles=tiles), (), width)
+    if file.attrs["gradepanel_format"] > BAG_FORMAT:
+        raise BagError(f"{file.filename} was written by a newer gradepanel. Upgrade to read it.")
+    return BagHeader(
+        Recipe.model_validate_json(file.attrs["recipe"]),
+        SlideFacts.model_validate_json(file.attrs["slide"]).model_copy(update={"tiles": tiles}),
+        _FINDINGS.validate_json(file.attrs["findings"]),
+        width,
+    )
+
+
+def _finite(stored: Floats) -> Floats:
+    features = np.asarray(stored, np.float32)
+    if not np.isfinite(features).all():
+        raise ValueError("some features are NaN or infinite")
+    return features

@@ -1,0 +1,66 @@
+"""Everything that decides a tile's features. Bags are comparable only when their recipes are equal."""
+
+import hashlib
+from typing import Literal
+
+from gradepanel.tasks.task import Task
+from gradepanel.values import Value
+
+TISSUE_FINDER_VERSION = 1
+
+
+class EncoderSpec(Value):
+    """What `encoder.json` says about the `encoder.onnx` beside it.
+
+    The graph maps `tiles` (uint8, batch × tile_px × tile_px × RGB) to `features` (float32, batch × features).
+    """
+
+    name: str
+    licence: str
+    weights_sha256: str
+    pooling: str
+    mean: tuple[float, float, float]
+    std: tuple[float, float, float]
+    precision: Literal["fp32", "fp16", "int8"] = "fp32"
+    tile_px: int
+    features: int
+
+
+class Recipe(Value):
+    encoder: EncoderSpec
+    unit: Literal["slide", "patch"]
+    mpp: float | None
+    resampling: Literal["area"] = "area"
+    colour: Literal["raw"] = "raw"
+    tissue_finder: int = TISSUE_FINDER_VERSION
+
+    @classmethod
+    def for_task(cls, task: Task, encoder: EncoderSpec) -> "Recipe":
+        return cls(encoder=encoder, unit=task.unit, mpp=task.tile_mpp)
+
+    @property
+    def key(self) -> str:
+        """Equal for recipes that give the same features, whatever their encoders are called."""
+        deciding = self.model_dump_json(exclude={"encoder": {"name", "licence"}})
+        return hashlib.sha256(deciding.encode()).hexdigest()[:16]
+
+    def __str__(self) -> str:
+        scale = "" if self.mpp is None else f" at {self.mpp:g} µm/px"
+        return f"{self.encoder.name}, {self.encoder.tile_px} px{scale} (recipe {self.key})"
+
+
+class ForeignRecipe(Value):
+    """What a bag from another tool says about itself, which is too little to make more like it."""
+
+    tool: Literal["TRIDENT", "CLAM", "STAMP"]
+    features: int
+    encoder: str | None = None
+    tiling: str | None = None
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+
+    def __str__(self) -> str:
+        parts = (f"{self.tool}-style bags", self.encoder, f"{self.features} features", self.tiling)
+        return ", ".join(part for part in parts if part)

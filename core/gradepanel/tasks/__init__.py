@@ -1,0 +1,1 @@
+"""What is graded: classes, their order, tile scale and review rules."""

@@ -1,0 +1,47 @@
+"""Built-in tasks and task files."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from gradepanel.errors import TaskError, first_problem
+from gradepanel.tasks.task import Task
+
+BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "builtin").glob("*.toml"))}
+
+
+def load_task(task: str | Path) -> Task:
+    """Load a built-in task by name, or a TOML file, which may name a built-in one under `extends`."""
+    path = BUILT_IN.get(str(task).lower(), Path(task))
+    if not path.is_file():
+        raise TaskError(f"No task {str(task)!r}. Give a TOML file or one of: {', '.join(BUILT_IN)}.")
+    try:
+        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise TaskError(f"{path} is not TOML saved as UTF-8: {error}") from error
+    if "extends" in fields:
+        base = str(fields.pop("extends")).lower()
+        if base not in BUILT_IN:
+            raise TaskError(f"{path} extends {base!r}, which is not one of: {', '.join(BUILT_IN)}.")
+        fields = _extended(load_task(base), fields)
+    if isinstance(fields.get("classes"), list):
+        fields["classes"] = [str(name) if type(name) is int else name for name in fields["classes"]]
+    try:
+        return Task.model_validate(fields)
+    except ValidationError as error:
+        raise TaskError(f"{path}: {first_problem(error)}") from error
+
+
+def _extended(base: Task, changes: dict[str, Any]) -> dict[str, Any]:
+    """Keys replace the base's, except that aliases add to those of the grades that remain."""
+    fields = base.model_dump(mode="json") | changes
+    added = changes.get("aliases", {})
+    kept = [fields["classes"], fields["abstentions"]]
+    if isinstance(added, dict) and all(isinstance(names, list) for names in [*kept, *added.values()]):
+        inherited = {name: list(base.aliases[name]) for name in base.aliases if name in kept[0] + kept[1]}
+        fields["aliases"] = {
+            name: inherited.get(name, []) + added.get(name, []) for name in inherited | added
+        }
+    return fields

@@ -1,0 +1,79 @@
+"""A task, and the spellings under which people write its grades."""
+
+import re
+import unicodedata
+from functools import cached_property
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from gradepanel.values import Value
+
+DEFAULT_SLIDE_MPP = 1.0
+
+
+def spelling_key(text: str) -> str:
+    """Reduce a grade to what tells it apart: "ISUP 2", "isup-2" and "Isup_2.0" are one spelling."""
+    key = unicodedata.normalize("NFKC", text).casefold().strip()
+    key = re.sub(r"(?<=\d)[.,]0+$", "", key)
+    # A hyphen after a letter joins words. Elsewhere it is a sign, as in "-1" or "HER2-".
+    return re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[\s\w])", "", key)
+
+
+class Task(Value):
+    """What is graded. For an ordinal task, `classes` run from least to most severe."""
+
+    name: str = Field(min_length=1)
+    classes: tuple[str, ...] = Field(min_length=2, max_length=64)
+    ordinal: bool = False
+    unit: Literal["slide", "patch"] = "slide"
+    mpp: float | None = Field(default=None, ge=0.1, le=20, description="Tile scale in µm/px")
+    tile_px: int = Field(default=224, ge=16, le=2048)
+    panel_size: int = Field(default=5, ge=2, le=100)
+    consensus: float = Field(default=0.75, gt=0.5, le=1, description="Share of a panel that must agree")
+    abstentions: tuple[str, ...] = Field(default=(), description="Answers that decline to grade, such as IND")
+    boundaries: tuple[str, ...] = Field(default=(), description="Grades from which management changes")
+    always_flagged: tuple[str, ...] = ()
+    aliases: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+
+    @property
+    def tile_mpp(self) -> float | None:
+        """The scale that tiles are cut at, or None for patches that are taken as they come."""
+        return DEFAULT_SLIDE_MPP if self.mpp is None and self.unit == "slide" else self.mpp
+
+    @property
+    def answers(self) -> int:
+        """How many answers a rater has: the classes, then one for all abstentions if the task has any."""
+        return len(self.classes) + bool(self.abstentions)
+
+    def answer(self, text: str) -> int | None:
+        """The index of the class that `text` spells, `len(classes)` for an abstention, None if unknown."""
+        return self._answer_by_spelling.get(spelling_key(text))
+
+    @cached_property
+    def _answer_by_spelling(self) -> dict[str, int]:
+        names = self.classes + self.abstentions
+        owners: dict[str, int] = {}
+        for index, name in enumerate(names):
+            for spelling in (name, *self.aliases.get(name, ())):
+                if not spelling_key(spelling):
+                    raise ValueError("a grade or alias is empty")
+                owner = owners.setdefault(spelling_key(spelling), index)
+                if owner != index:
+                    raise ValueError(f"{spelling!r} would mean both {names[owner]!r} and {name!r}")
+        return {key: min(index, len(self.classes)) for key, index in owners.items()}
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        for field, known in (
+            ("aliases", self.classes + self.abstentions),
+            ("boundaries", self.classes[1:]),
+            ("always_flagged", self.classes),
+        ):
+            for name in getattr(self, field):
+                if name not in known:
+                    raise ValueError(f"{field} names {name!r}, which is not one of {', '.join(known)}")
+        if self.boundaries and not self.ordinal and len(self.classes) > 2:
+            raise ValueError("boundaries need classes in order: set ordinal = true")
+        self.answer(self.classes[0])  # Builds the spellings, which refuses any that clash.
+        return self

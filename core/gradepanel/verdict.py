@@ -1,0 +1,71 @@
+"""What a model's opinions on one case add up to. The same object in Python, the terminal and HTTP."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from gradepanel.bags.bag import SlideFacts
+from gradepanel.reasons import Reason
+from gradepanel.values import Value
+
+MAX_SAMPLES = 1024
+
+
+class ModelIdentity(Value):
+    name: str
+    version: str
+    method: str
+    task: str
+    demonstration: bool = Field(description="True for a model trained on simulated data, unfit for patients")
+
+
+class Opinion(Value):
+    """A latent doctor's, a virtual rater's or an ensemble member's probabilities. Never a real person's."""
+
+    name: str
+    grade: str
+    distribution: dict[str, float]
+
+
+class ViewRequest(Value):
+    """Another number of latent doctors, or other panel members, than the calibrated ones."""
+
+    samples: int | None = Field(default=None, ge=1, le=MAX_SAMPLES)
+    panel: str | None = Field(default=None, description="A panel's name, or members' names joined by commas")
+
+
+class View(Value):
+    """The answer to a `ViewRequest`. It has no flag, because only the calibrated opinions can clear."""
+
+    request: ViewRequest
+    grade: str
+    distribution: dict[str, float]
+    entropy: float
+    agreement: float | None
+    opinions: tuple[Opinion, ...]
+
+
+class Verdict(Value):
+    outcome: Literal["graded", "not_gradable"]
+    model: ModelIdentity
+    grade: str | None = None
+    distribution: dict[str, float] | None = Field(default=None, description="The mean of the opinions")
+    entropy: float | None = Field(default=None, description="Of the distribution, in nats")
+    agreement: float | None = Field(
+        default=None, description="Share of opinions whose top grade is `grade`; null for one opinion"
+    )
+    opinions: tuple[Opinion, ...] = ()
+    split_probability: float | None = Field(
+        default=None, description="The chance that a real panel of the task's size misses consensus"
+    )
+    boundary_probabilities: dict[str, float] | None = Field(
+        default=None, description="For each clinical boundary, the probability of that grade or a higher one"
+    )
+    grade_set: tuple[str, ...] | None = Field(
+        default=None, description="Holds a random pathologist's grade with probability `grade_set_coverage`"
+    )
+    grade_set_coverage: float | None = None
+    flagged: bool
+    reasons: tuple[Reason, ...] = Field(description="Empty exactly when the case is not flagged")
+    slide: SlideFacts
+    view: View | None = None
