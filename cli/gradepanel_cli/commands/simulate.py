@@ -1,0 +1,44 @@
+"""`gradepanel simulate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import MofNCompleteColumn, Progress
+
+from gradepanel_cli.options import SeedOption, TaskOption
+from gradepanel_cli.progress import stderr
+
+
+def simulate(
+    out: Annotated[Path, typer.Option(help="A new or empty folder, or an earlier simulation to replace.")],
+    task: TaskOption = "isup",
+    cases: Annotated[int, typer.Option(help="How many biopsies or patches.")] = 100,
+    seed: SeedOption = 0,
+    raters: Annotated[int, typer.Option(help="How many simulated pathologists grade them.")] = 20,
+    bags: Annotated[bool, typer.Option("--bags", help="Write features directly, and no pictures.")] = False,
+    tiles: Annotated[
+        int | None, typer.Option(help="With --bags: mean tiles a bag.", show_default="40; 1 for a patch")
+    ] = None,
+    features: Annotated[int, typer.Option(help="With --bags: features a tile.")] = 64,
+) -> None:
+    """Draw a simulated cohort: slides or bags, and a table of raters' grades."""
+    from gradepanel.tasks.loading import load_task
+    from gradepanel_training.simulation import cohort
+
+    graded = load_task(task)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
+        row = bar.add_task("Simulating", total=cases)
+        cohort.simulate(
+            out,
+            graded,
+            cases=cases,
+            seed=seed,
+            raters=raters,
+            bags=bags,
+            tiles=tiles,
+            features=features,
+            progress=lambda done, _: bar.update(row, completed=done),
+        )
+    typer.echo(f"Wrote {cases:,} simulated {graded.name} cases and their ratings.csv to {out}")

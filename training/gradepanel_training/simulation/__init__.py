@@ -1,0 +1,1 @@
+"""Simulated cohorts: cases with a hidden severity, their raters, and their slides or bags."""

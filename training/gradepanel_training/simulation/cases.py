@@ -1,0 +1,99 @@
+"""Patients and their biopsies, with the hidden truth that both the raters and the pictures come from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+from statistics import NormalDist
+
+import numpy as np
+
+from gradepanel.tasks.task import Task
+from gradepanel.values import Floats
+from gradepanel_training.simulation.scanners import SCANNERS, Scanner
+from gradepanel_training.simulation.streams import Stream, cohort_rng
+
+CASE_NAME = r"sim\d+-\d+"
+PLAINLY_BENIGN = 0.4
+"""Below this severity there is no lesion. From here to 1 there is one that only mimics disease."""
+SMALL_FOCUS = 0.15
+"""The largest extent that counts as one small focus."""
+
+_PATIENT_CORRELATION = 0.5
+_SMALL_FOCUS_SHARE = 0.16
+_INFLAMED_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Case:
+    """One biopsy. Only `name`, `patient` and the scanner's name are ever written."""
+
+    seed: int
+    index: int
+    patient: str
+    scanner: Scanner
+    severity: float
+    """The average rater gives class k from k to k + 1. The first and last classes reach further out."""
+    extent: float
+    """The share of the tissue that the lesion takes."""
+    inflammation: float
+    """From 0 to 1."""
+    rival: int = 0
+    rival_share: float = 0.0
+    """In a nominal task, this share of the lesion looks like the class `rival`."""
+
+    @property
+    def name(self) -> str:
+        return f"sim{self.seed}-{self.index + 1:05d}"
+
+    def rng(self, stream: Stream) -> np.random.Generator:
+        return cohort_rng(stream, self.seed, self.index)
+
+    def local_severities(self, rng: np.random.Generator, places: int) -> Floats:
+        """How severe the lesion looks in each of several places."""
+        local = self.severity + rng.normal(0, 0.15, places)
+        return np.where(rng.random(places) < self.rival_share, self.rival + 0.5, local)
+
+
+def draw_cases(task: Task, cases: int, seed: int = 0) -> list[Case]:
+    """The first `cases` biopsies of the endless cohort that `seed` names."""
+    return list(islice(_cohort(task, seed), cases))
+
+
+def _cohort(task: Task, seed: int) -> Iterator[Case]:
+    indices = count()
+    for number in count():
+        rng = cohort_rng(Stream.PATIENT, seed, number)
+        scanner, burden = SCANNERS[rng.integers(len(SCANNERS))], rng.normal()
+        for index in islice(indices, rng.integers(2, 5)):
+            yield _biopsy(task, seed, index, f"sim{seed}-p{number + 1:05d}", scanner, burden)
+
+
+def _biopsy(task: Task, seed: int, index: int, patient: str, scanner: Scanner, burden: float) -> Case:
+    rng = cohort_rng(Stream.CASE, seed, index)
+    classes = len(task.classes)
+    score = _PATIENT_CORRELATION**0.5 * burden + (1 - _PATIENT_CORRELATION) ** 0.5 * rng.normal()
+    rank = NormalDist().cdf(score)
+    inflammation = rng.uniform(0.4, 1) if rng.random() < _INFLAMED_SHARE else rng.uniform(0, 0.15)
+    if not task.ordinal:
+        main = min(int(rank * classes), classes - 1)
+        rival = int(main + rng.integers(1, classes)) % classes
+        extent, rival_share = rng.uniform(0.5, 1), 0.5 * rng.random() ** 1.5
+        return Case(seed, index, patient, scanner, main + 0.5, extent, inflammation, rival, rival_share)
+    severity = _severity_at(rank, classes)
+    if severity < PLAINLY_BENIGN:
+        extent = 0.0
+    elif severity > 1 and rng.random() < _SMALL_FOCUS_SHARE:
+        extent = rng.uniform(0.08, SMALL_FOCUS)
+    else:
+        usual = np.interp(severity, [PLAINLY_BENIGN, 1.5, classes + 0.5], [0.2, 0.55, 0.9])
+        extent = min(1.0, float(usual) * rng.uniform(0.8, 1.25))
+    return Case(seed, index, patient, scanner, severity, extent, inflammation)
+
+
+def _severity_at(rank: float, classes: int) -> float:
+    """As in a biopsy service, low grades are the commonest, and the open-ended top grade collects a tail."""
+    shares = np.interp(np.linspace(0, 5, classes), range(6), [0.2, 0.39, 0.23, 0.07, 0.04, 0.07])
+    if classes < 4:
+        shares = np.linspace(1.5, 1, classes)
+    edges = [-0.6, *range(1, classes), classes + 0.6]
+    return float(np.interp(rank, np.cumsum([0, *shares]) / shares.sum(), edges))

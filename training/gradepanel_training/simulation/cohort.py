@@ -1,0 +1,94 @@
+"""Write a simulated cohort: a ratings table, and a slide, an image or a bag for each case."""
+
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from gradepanel.bags.storage import write_bag
+from gradepanel.files import renamed_into_place
+from gradepanel.tasks.task import Task
+from gradepanel_training.simulation.bags import DEFAULT_TILES, draw_bag
+from gradepanel_training.simulation.cases import Case, draw_cases
+from gradepanel_training.simulation.folder import (
+    RATINGS,
+    SUFFIX_BY_FOLDER,
+    SimulationError,
+    refuse_other_files,
+    write_ratings,
+)
+from gradepanel_training.simulation.raters import draw_raters
+
+MAX_CASES = 200_000
+MAX_RATERS = 500
+MAX_FEATURES = 16_384
+MAX_MEAN_BAG_VALUES = 2**28
+_MAX_THREADS = 16
+
+
+def simulate(
+    out: Path,
+    task: Task,
+    *,
+    cases: int,
+    seed: int = 0,
+    raters: int = 20,
+    bags: bool = False,
+    tiles: int | None = None,
+    features: int = 64,
+    progress: Callable[[int, int], None] | None = None,
+) -> None:
+    """Write `ratings.csv` and `slides/` (`images/` for a patch task), or with `bags`, `features/`.
+
+    `tiles` (the mean a bag) and `features` shape bags. `progress` is told the cases done and their total.
+    An earlier simulation in `out` is replaced once this one is whole; any other content is refused.
+    """
+    _check_range("cases", cases, 1, MAX_CASES)
+    _check_range("seed", seed, 0, 2**31 - 1)
+    _check_range("raters", raters, 1, MAX_RATERS)
+    _check_range("features", features, 1, MAX_FEATURES)
+    _check_range("tiles", DEFAULT_TILES if tiles is None else tiles, 1, MAX_MEAN_BAG_VALUES // features)
+    if not bags and (tiles is not None or features != 64):
+        raise SimulationError("--tiles and --features shape bags. Add --bags, or leave them out.")
+    folder = "features" if bags else "images" if task.unit == "patch" else "slides"
+
+    def write(case: Case, draft: Path) -> None:
+        path = draft / f"{case.name}{SUFFIX_BY_FOLDER[folder]}"
+        write_bag(draw_bag(task, case, tiles=tiles, features=features), path)
+
+    try:
+        refuse_other_files(out)
+        cohort = draw_cases(task, cases, seed)
+        with renamed_into_place(out / RATINGS) as table, renamed_into_place(out / folder) as draft:
+            write_ratings(table, task, cohort, draw_raters(task, raters))
+            draft.mkdir()
+            # h5py holds one lock for all files, so more threads would only queue for it.
+            threads = 1 if bags else min(os.cpu_count() or 1, _MAX_THREADS)
+            _for_each(cohort, lambda case: write(case, draft), threads, progress)
+            refuse_other_files(out)
+        for stale in SUFFIX_BY_FOLDER.keys() - {folder}:
+            if (out / stale).exists():
+                shutil.rmtree(out / stale)
+    except OSError as error:
+        raise SimulationError(f"Can't write to {out}: {error.strerror or error}.") from error
+
+
+def _for_each(
+    cases: Sequence[Case],
+    write: Callable[[Case], None],
+    threads: int,
+    progress: Callable[[int, int], None] | None,
+) -> None:
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for done, _ in enumerate(pool.map(write, cases), start=1):
+            if progress:
+                progress(done, len(cases))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _check_range(name: str, value: int, least: int, most: int) -> None:
+    if not least <= value <= most:
+        raise SimulationError(f"--{name} is {value:,}. Give a number from {least} to {most:,}.")
