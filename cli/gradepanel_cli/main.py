@@ -13,4 +13,12 @@ app = typer.Typer(
 
 
 def main() -> None:
-    app()
+    try:
+        app()
+    except Exception as error:
+        # Imported only now, so that `--help` does not load the library.
+        from gradepanel.errors import GradepanelError
+
+        if not isinstance(error, GradepanelError | OSError):
+            raise
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,83 @@
+"""`manifest.json`: what a bundle is, how it decides, and the hash of every file that it decides with."""
+
+import hashlib
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, JsonValue, ValidationError
+
+from gradepanel.errors import BundleError, first_problem
+from gradepanel.recipe import ForeignRecipe, Recipe
+from gradepanel.tasks.task import Task
+from gradepanel.triage.calibration import Calibration
+from gradepanel.triage.policy import Policy
+from gradepanel.values import Value
+
+BUNDLE_FORMAT = 1
+
+MANIFEST = "manifest.json"
+HEAD = "head.onnx"
+ARRAYS = "arrays.npz"
+"""The latent doctors' noise, what counts as familiar, and reference inputs with their outputs."""
+ENCODER = "encoder"
+
+
+class HeadSpec(Value):
+    """A head maps `features, noise` to `opinions, attention`. Either `samples` or `members` is set."""
+
+    features: int
+    samples: int | None = None
+    """How many latent doctors decide."""
+    members: tuple[str, ...] = ()
+    """The name of each opinion, for a head that always gives the same ones."""
+    panels: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    panel: str | None = None
+    """The panel that decides. With none, every member does."""
+
+
+class Manifest(Value):
+    format: int = BUNDLE_FORMAT
+    version: str = ""
+    created: datetime
+    method: str
+    task: Task
+    demonstration: bool
+    recipe: Recipe | None
+    """How a slide becomes a bag. None for a model that was trained on another tool's bags and grades only those."""
+    foreign_recipe: ForeignRecipe | None = None
+    raters: tuple[str, ...]
+    head: HeadSpec
+    calibration: Calibration
+    policy: Policy
+    training: dict[str, JsonValue] = Field(default_factory=dict)
+    validation: dict[str, JsonValue] = Field(default_factory=dict)
+    files: dict[str, str] = Field(default_factory=dict)
+    """SHA-256 by path inside the bundle."""
+
+
+def version_of(stored: dict[str, Any]) -> str:
+    """A hash of the manifest as it is stored, so that keys added by later releases leave it unchanged."""
+    deciding = {key: value for key, value in stored.items() if key not in ("version", "created")}
+    return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise BundleError(f"{folder} is not a bundle: it has no {MANIFEST}. `gradepanel train` writes one.")
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > BUNDLE_FORMAT:
+            raise BundleError(f"{folder} was written by a newer gradepanel. Upgrade to use it.")
+        manifest = Manifest.model_validate(stored)
+    except ValidationError as error:
+        raise BundleError(f"{path} is damaged ({first_problem(error)}). Copy the bundle again.") from error
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise BundleError(f"{path} can't be read ({error}). Copy the bundle again.") from error
+    if manifest.version != version_of(stored):
+        raise BundleError(
+            f"{path} was edited. Restore it, and change thresholds with `gradepanel calibrate`."
+        )
+    return manifest

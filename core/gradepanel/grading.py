@@ -1,0 +1,71 @@
+"""From a slide to its verdict."""
+
+from pathlib import Path
+
+import numpy as np
+
+from gradepanel.bags.bag import Bag
+from gradepanel.bundles.bundle import Bundle
+from gradepanel.embedding.device import Device, resolve_device
+from gradepanel.embedding.encoder import Encoder
+from gradepanel.embedding.pipeline import embed_slide
+from gradepanel.errors import BundleError
+from gradepanel.reasons import NotGradable
+from gradepanel.recipe import Recipe
+from gradepanel.verdict import Verdict, ViewRequest
+
+ENCODER_TOLERANCE = 0.02
+"""Relative. A GPU's reduced-precision arithmetic stays well inside it, and a wrong kernel does not."""
+
+
+class Grader:
+    """Grades slides on one device. Bundles with one recipe share one encoder session."""
+
+    def __init__(self, device: Device = "auto") -> None:
+        self.device = resolve_device(device)
+        self._encoders: dict[str, Encoder] = {}
+
+    def grade(
+        self,
+        slide: str | Path,
+        bundle: Bundle,
+        *,
+        slide_mpp: float | None = None,
+        region: Path | None = None,
+        view: ViewRequest | None = None,
+    ) -> Verdict:
+        """A slide that can't be graded gets a flagged `not_gradable` verdict, not an error."""
+        bundle.check_view(view or ViewRequest())
+        try:
+            return bundle.verdict(self.embed(slide, bundle, slide_mpp=slide_mpp, region=region), view)
+        except NotGradable as refusal:
+            return bundle.not_gradable(refusal.reason)
+
+    def embed(
+        self, slide: str | Path, bundle: Bundle, *, slide_mpp: float | None = None, region: Path | None = None
+    ) -> Bag:
+        """The bag that `bundle` needs. Raises NotGradable."""
+        recipe = bundle.manifest.recipe
+        if recipe is None or bundle.encoder_reference is None:
+            raise BundleError(
+                f"{bundle.name} holds no encoder, so it grades bags (.h5) but not slides. "
+                "To grade slides, train it with --encoder to declare what made its bags."
+            )
+        return embed_slide(
+            Path(slide), recipe, self._encoder(bundle, recipe), slide_mpp=slide_mpp, region=region
+        )
+
+    def _encoder(self, bundle: Bundle, recipe: Recipe) -> Encoder:
+        if recipe.key not in self._encoders:
+            encoder = Encoder(bundle.encoder_folder, self.device)
+            assert bundle.encoder_reference is not None
+            tiles, expected = bundle.encoder_reference
+            if not np.linalg.norm(encoder.embed(tiles) - expected) <= ENCODER_TOLERANCE * np.linalg.norm(
+                expected
+            ):
+                raise BundleError(
+                    f"The encoder of {bundle.name} gives other features on {self.device} than where it was "
+                    "trained. Check ONNX Runtime, or use another device."
+                )
+            self._encoders[recipe.key] = encoder
+        return self._encoders[recipe.key]

@@ -1,0 +1,90 @@
+"""What calibrated opinions add up to, for any number of cases at once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from gradepanel.tasks.task import Task
+from gradepanel.triage.calibration import Calibration, rescale
+from gradepanel.triage.consensus import split_probability
+from gradepanel.triage.grade_set import inclusion_levels
+from gradepanel.values import Bools, Floats, Ints
+
+ErrorKind = Literal["any", "boundary"]
+
+
+def entropy(distribution: Floats) -> Floats:
+    """In nats, over the last axis."""
+    return np.asarray(np.abs((distribution * np.log(np.maximum(distribution, 1e-300))).sum(axis=-1)))
+
+
+def error_bands(task: Task, errors: ErrorKind) -> Ints:
+    """A number for each class. Two grades differ, in the sense of `errors`, when their numbers do."""
+    if errors == "any":
+        return np.arange(len(task.classes))
+    return np.cumsum([name in task.boundaries for name in task.classes])
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    task: Task
+    calibration: Calibration
+    raw: Floats
+    """cases × opinions × answers, as the head gave them."""
+
+    @cached_property
+    def _answers(self) -> Floats:
+        return rescale(self.raw, self.calibration.temperature, np.array(self.calibration.bias))
+
+    @cached_property
+    def opinions(self) -> Floats:
+        """cases × opinions × classes: each opinion's grade, given that it does not abstain."""
+        graded = self._answers[..., : len(self.task.classes)]
+        return np.asarray(graded / graded.sum(axis=-1, keepdims=True))
+
+    @cached_property
+    def distribution(self) -> Floats:
+        return np.asarray(self.opinions.mean(axis=1))
+
+    @cached_property
+    def abstention(self) -> Floats:
+        """The chance that a pathologist declines to grade."""
+        return np.asarray(self._answers[..., len(self.task.classes) :].sum(axis=-1).mean(axis=1))
+
+    @cached_property
+    def class_shares(self) -> Floats:
+        """Each class's expected share of all answers, abstentions included."""
+        return self.distribution * (1 - self.abstention[:, None])
+
+    @cached_property
+    def grade(self) -> Ints:
+        return np.asarray(self.distribution.argmax(axis=-1))
+
+    @cached_property
+    def entropy(self) -> Floats:
+        return entropy(self.distribution)
+
+    @cached_property
+    def agreement(self) -> Floats | None:
+        if self.raw.shape[1] == 1:
+            return None
+        return np.asarray((self.opinions.argmax(axis=-1) == self.grade[:, None]).mean(axis=1))
+
+    @cached_property
+    def grade_set(self) -> Bools:
+        return inclusion_levels(self.distribution, self.task.ordinal) >= self.calibration.set_threshold
+
+    def split_probability(self, panel_size: int | None = None) -> Floats:
+        size = panel_size or self.task.panel_size
+        return split_probability(self.class_shares, self.calibration.concentration, size, self.task.consensus)
+
+    def at_or_above(self, grade: str) -> Floats:
+        return np.asarray(np.minimum(self.distribution[:, self.task.classes.index(grade) :].sum(axis=-1), 1))
+
+    def doubt(self, errors: ErrorKind) -> Floats:
+        """The chance that a pathologist abstains, or gives a grade that differs from ours."""
+        bands = error_bands(self.task, errors)
+        same = bands == bands[self.grade][:, None]
+        return np.asarray(np.maximum(1 - (self.class_shares * same).sum(axis=-1), 0))

@@ -1,0 +1,27 @@
+"""What held-out votes taught about a head's raw probabilities."""
+
+import numpy as np
+from pydantic import Field
+
+from gradepanel.values import Floats, Value
+
+PROBABILITY_FLOOR = 1e-12
+
+
+class Calibration(Value):
+    temperature: float = Field(gt=0)
+    bias: tuple[float, ...]
+    """One for each of the task's answers."""
+    concentration: float = Field(gt=0)
+    """Of the Dirichlet-multinomial that votes follow. The lower it is, the more of a spread in the
+    distribution is the model not knowing, and the less is pathologists differing."""
+    set_coverage: float = Field(gt=0, lt=1)
+    set_threshold: float = Field(ge=0)
+    """The least inclusion level of a grade in the grade set."""
+
+
+def rescale(opinions: Floats, temperature: float, bias: Floats) -> Floats:
+    """Calibrate each opinion, so that the distribution is still their mean."""
+    logits = np.log(np.maximum(opinions, PROBABILITY_FLOOR), dtype=np.float64) / temperature + bias
+    weights = np.maximum(np.exp(logits - logits.max(axis=-1, keepdims=True)), PROBABILITY_FLOOR)
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))

@@ -1,0 +1,78 @@
+"""Small real bundles with random weights, made without torch."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+import onnx
+from onnx import numpy_helper, parser
+
+from gradepanel.bags.bag import Bag, SlideFacts
+from gradepanel.bundles.head import Head
+from gradepanel.bundles.manifest import ENCODER, HEAD, HeadSpec, Manifest
+from gradepanel.bundles.sealing import seal
+from gradepanel.recipe import Recipe
+from gradepanel.tasks.loading import load_task
+from gradepanel.triage.calibration import Calibration
+from gradepanel.triage.familiarity import Familiarity
+from gradepanel.triage.policy import Policy
+from tests.support.encoders import write_tiny_encoder
+
+FEATURES = 16
+RATERS = ("ada", "ben", "cyd", "dov")
+
+GRAPH = """
+<ir_version: 9, opset_import: ["" : 18]>
+head (float[tiles, 16] features, float[samples, 2] noise) => (float[n, m] opinions, float[1, tiles] attention) {{
+    scores = Gemm<transB = 1>(query, features)
+    attention = Softmax(scores)
+    pooled = MatMul(attention, features)
+    logits = MatMul(pooled, weights)
+    leans = MatMul({doctors}, lean)
+    leaning = Add(logits, leans)
+    opinions = Softmax(leaning)
+}}
+"""
+
+
+def plain_calibration(task, **changes):
+    fields = {"temperature": 1, "bias": (0,) * task.answers, "concentration": 10}
+    return Calibration(**fields | {"set_coverage": 0.9, "set_threshold": 0.1} | changes)
+
+
+def write_tiny_bundle(folder, method="ldm", task="isup", seed=0, policy=None):
+    """Returns the manifest. Bundles for one task share one recipe, whatever their method and seed."""
+    task, random = load_task(task), np.random.default_rng(seed)
+    folder.mkdir(parents=True, exist_ok=True)
+    encoder = write_tiny_encoder(folder / ENCODER, features=FEATURES, tile_px=task.tile_px)
+    model = parser.parse_model(GRAPH.format(doctors="raters" if method == "panel" else "noise"))
+    shapes = {"query": (1, FEATURES), "weights": (FEATURES, task.answers), "lean": (2, task.answers)}
+    for name, shape in (shapes | ({"raters": (len(RATERS), 2)} if method == "panel" else {})).items():
+        model.graph.initializer.append(numpy_helper.from_array(random.normal(size=shape).astype("f4"), name))
+    onnx.save(model, folder / HEAD)
+
+    if method == "panel":
+        panels = {"full": RATERS, "golden": RATERS[:2]}
+        spec = HeadSpec(features=FEATURES, members=RATERS, panels=panels, panel="full")
+    else:
+        spec = HeadSpec(features=FEATURES, samples=64)
+    manifest = Manifest(
+        created=datetime.now(UTC),
+        method=method,
+        task=task,
+        demonstration=True,
+        recipe=Recipe.for_task(task, encoder),
+        raters=RATERS,
+        head=spec,
+        calibration=plain_calibration(task),
+        policy=policy
+        or Policy(unfamiliar_above=1000, review_share=0.3, entropy_from=0.5, agreement_below=0.8),
+    )
+    head = Head(folder / HEAD, spec, random.normal(size=(1024, 2)).astype("f4"))
+    familiarity = Familiarity(np.zeros(FEATURES), np.ones(FEATURES), np.zeros((0, FEATURES)), np.ones(1))
+    return seal(folder, manifest, head, familiarity)
+
+
+def random_bag(recipe, tiles=12, seed=0, findings=()):
+    random = np.random.default_rng(seed)
+    features = random.normal(size=(tiles, recipe.encoder.features)).astype("f4")
+    return Bag(features, random.integers(0, 9999, (tiles, 2)), recipe, SlideFacts(tiles=tiles), findings)
