@@ -1,0 +1,1 @@
+"""From a slide file to tiles: opening, scale, tissue, the grid and reading."""

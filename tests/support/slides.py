@@ -1,0 +1,58 @@
+"""Made slides: pictures that pass for stained tissue, saved as scanners save them."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import tifffile
+
+GLASS = (243, 243, 243)
+
+
+def glass_picture(width, height, colour=GLASS):
+    return np.full((height, width, 3), colour, np.uint8)
+
+
+def tissue_picture(width, height, seed=0):
+    """Pink stroma with purple nuclei from edge to edge. Paste it on a `glass_picture` for a fragment."""
+    rng = np.random.default_rng(seed)
+    coarse = rng.random((height // 24 + 2, width // 24 + 2, 1))
+    stroma = (1 - coarse) * (238, 190, 215) + coarse * (212, 128, 178)
+    pixels = cv2.resize(stroma.astype(np.uint8), (width, height), interpolation=cv2.INTER_CUBIC)
+    for x, y, radius in rng.integers((0, 0, 4), (width, height, 9), (width * height // 1500, 3)).tolist():
+        cv2.circle(pixels, (x, y), radius, (96, 60, 140), -1, cv2.LINE_AA)
+    return pixels
+
+
+def write_slide(path, pixels, mpp=0.5, *, downsamples=(1, 4), subifds=False, byteorder=None, **options):
+    """Write a tiled JPEG pyramid and return its path.
+
+    `mpp` is a number, an (x, y) pair, or None for no scale. `options` go to `TiffWriter.write`.
+    """
+    options = {"tile": (256, 256), "compression": "jpeg", "photometric": "rgb", "metadata": None} | options
+    height, width = pixels.shape[:2]
+    with tifffile.TiffWriter(path, byteorder=byteorder) as tiff:
+        for downsample in downsamples:
+            size = (max(1, width // downsample), max(1, height // downsample))
+            covered = pixels[: size[1] * downsample, : size[0] * downsample]
+            level = cv2.resize(covered, size, interpolation=cv2.INTER_AREA)
+            tags = {"subfiletype": int(downsample > 1)}
+            if mpp is not None:
+                per_cm = 1e4 / (np.broadcast_to(mpp, 2) * downsample)
+                tags |= {"resolution": tuple(per_cm.tolist()), "resolutionunit": "CENTIMETER"}
+            if subifds and downsample == 1:
+                tags["subifds"] = len(downsamples) - 1
+            if options.get("planarconfig") == "separate":
+                level = np.moveaxis(level, 2, 0)
+            tiff.write(level, **tags, **options)
+    return Path(path)
+
+
+def corrupt_tiles(path, indices, page=0):
+    """Overwrite stored tiles with bytes that no decoder accepts."""
+    with tifffile.TiffFile(path) as tiff:
+        offsets, counts = tiff.pages[page].dataoffsets, tiff.pages[page].databytecounts
+    with Path(path).open("r+b") as file:
+        for index in indices:
+            file.seek(offsets[index])
+            file.write(b"\x55" * counts[index])
