@@ -1,0 +1,104 @@
+"""The TABLE argument and its layout options, declared once for every command that reads ratings.
+
+@takes_table
+def train(table: Table, task: TaskOption) -> None:
+    ratings = load_table(table, task)
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gradepanel_cli.progress import stderr
+
+if TYPE_CHECKING:
+    from gradepanel.tasks.task import Task
+    from gradepanel_training.ratings.ratings import Ratings
+
+
+def _option(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Table layout")
+
+
+def _column(role: str, content: str) -> Any:
+    return _option(f"--{role}-column", "NAME", f"The column of {content}, if it is not called '{role}'.")
+
+
+@dataclass(frozen=True)
+class Table:
+    """A ratings file and what the user said about it. The fields are the command's parameters."""
+
+    path: Annotated[
+        Path, typer.Argument(metavar="TABLE", help="The ratings: CSV, TSV or xlsx, long or wide.")
+    ]
+    sheet: Annotated[str | None, _option("--sheet", "NAME", "The workbook's sheet, if it has several.")] = (
+        None
+    )
+    case: Annotated[str | None, _column("case", "case names")] = None
+    patient: Annotated[str | None, _column("patient", "patients")] = None
+    rater: Annotated[str | None, _column("rater", "a long table's raters")] = None
+    grade: Annotated[str | None, _column("grade", "a long table's or a lone rater's grades")] = None
+    consensus: Annotated[str | None, _column("consensus", "reference grades")] = None
+    split: Annotated[str | None, _column("split", "train, calibration or test")] = None
+    slides: Annotated[str | None, _column("slides", "each case's file names")] = None
+    raters: Annotated[
+        list[str] | None,
+        _option("--rater-pattern", "GLOB", "A wide table's rater columns, such as 'path_*'. Repeatable."),
+    ] = None
+    ignore: Annotated[
+        list[str] | None, _option("--ignore-column", "GLOB", "Columns that have no role. Repeatable.")
+    ] = None
+    codes: Annotated[
+        list[str] | None,
+        _option("--code", "TEXT=GRADE", "What a cell means, such as 1=NDBE or '0=not rated'. Repeatable."),
+    ] = None
+
+
+def takes_table(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of `Table` in place of the command's `table` parameter."""
+    fields = inspect.signature(Table).parameters
+    own = inspect.signature(command, eval_str=True).parameters
+    # The prefix keeps them apart from the command's own parameters, such as `raters`.
+    added = [field.replace(name=f"table_{name}") for name, field in fields.items()]
+    kept = [parameter for name, parameter in own.items() if name != "table"]
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (added[0], *kept, *added[1:])]
+
+    @functools.wraps(command)
+    def with_table(**values: Any) -> None:
+        table = Table(**{name: values.pop(f"table_{name}") for name in fields})
+        command(table=table, **values)
+
+    with_table.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_table.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_table
+
+
+def load_table(table: Table, task: "Task | str") -> "Ratings":
+    """Read the table, and print what was understood to stderr. `task` may be the text of --task."""
+    from gradepanel.tasks.loading import load_task
+    from gradepanel_training.ratings.table import TableLayout, read_ratings
+
+    given = {name: value for name, value in vars(table).items() if name != "path" and value is not None}
+    layout = TableLayout.model_validate(given | {"codes": _parse_codes(table.codes or [])})
+    ratings = read_ratings(table.path, load_task(task) if isinstance(task, str) else task, layout)
+    stderr.print(ratings.summary())
+    return ratings
+
+
+def _parse_codes(options: list[str]) -> dict[str, str]:
+    from gradepanel_training.ratings.ratings import RatingsError
+
+    codes: dict[str, str] = {}
+    for option in options:
+        # From the right, because a code such as "3+4=7" may hold the sign itself.
+        code, sign, meaning = (part.strip() for part in option.rpartition("="))
+        if not sign or not meaning:
+            raise RatingsError(f"--code {option!r} is not TEXT=GRADE, as in 1=NDBE or '0=not rated'.")
+        if codes.setdefault(code, meaning) != meaning:
+            raise RatingsError(f"--code gives {code!r} two meanings. Keep one.")
+    return codes

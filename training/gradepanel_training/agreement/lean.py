@@ -1,0 +1,27 @@
+"""Which way each rater departs from colleagues on the same cases, so that a hard caseload is no lean."""
+
+import numpy as np
+
+from gradepanel.values import Floats, Ints
+from gradepanel_training.agreement.votes import count_votes
+
+
+def lean_by_class(answers: Ints, classes: int) -> Floats:
+    """Raters × classes: how often a rater gives the class, less how often the others do.
+
+    Abstentions are left out. NaN for a rater who shares no case.
+    """
+    counts = count_votes(answers, classes)
+    others = counts.sum(axis=1) - 1
+    leans = np.full((answers.shape[1], classes), np.nan)
+    for rater, given in enumerate(answers.T):
+        shared = (given >= 0) & (given < classes) & (others > 0)
+        if shared.any():
+            own = np.eye(classes)[given[shared]]
+            leans[rater] = (own - (counts[shared] - own) / others[shared, None]).mean(axis=0)
+    return leans
+
+
+def rater_lean(answers: Ints, classes: int) -> Floats:
+    """For classes in order: by how many grades a rater lies above the others' mean, on average."""
+    return lean_by_class(answers, classes) @ np.arange(classes, dtype=float)

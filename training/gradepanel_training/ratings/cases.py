@@ -1,0 +1,117 @@
+"""A table's rows grouped into cases, and what the columns beside the ratings say about each."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from gradepanel.values import Ints
+from gradepanel_training.ratings.header import Header
+from gradepanel_training.ratings.ratings import NOT_RATED, RatingsError
+from gradepanel_training.ratings.sheet import MAX_CELLS, Row
+from gradepanel_training.ratings.spellings import Spellings
+from gradepanel_training.ratings.wording import quoted
+
+MAX_RATERS = 1000
+SPLIT_SPELLINGS = {
+    "train": "train",
+    "training": "train",
+    "calibration": "calibration",
+    "calib": "calibration",
+    "test": "test",
+    "testing": "test",
+}
+
+Fact = TypeVar("Fact")
+
+
+def number_names(names: Iterable[str]) -> tuple[tuple[str, ...], list[int]]:
+    """The distinct names, whatever their letter case and as first written, and each one's index."""
+    known: dict[str, tuple[int, str]] = {}
+    indices = [known.setdefault(name.casefold(), (len(known), name))[0] for name in names]
+    return tuple(name for _, name in known.values()), indices
+
+
+def blank_answers(cases: int, raters: int) -> Ints:
+    if raters > MAX_RATERS or cases * raters > MAX_CELLS:
+        raise RatingsError(
+            f"{cases:,} cases by {raters:,} raters is over the limit of {MAX_RATERS:,} raters or "
+            f"{MAX_CELLS:,} cases × raters. Check which columns name the cases and the raters."
+        )
+    return np.full((cases, raters), NOT_RATED, dtype=np.int64)
+
+
+class Cases:
+    def __init__(self, header: Header, body: list[Row]) -> None:
+        self.header, self.body = header, body
+        column = header.roles["case"]
+        for row in body:
+            if not row.cell(column):
+                raise RatingsError(
+                    f"Row {row.number} names no case in {header.names[column]!r}. Fill it in or delete the row."
+                )
+        self.names, self.of_row = number_names(row.cell(column) for row in body)
+        first_rows: dict[int, int] = {}
+        for row, case in zip(body, self.of_row, strict=True):
+            first_rows.setdefault(case, row.number)
+        self.rows = tuple(first_rows.values())
+
+    def patients(self) -> tuple[str, ...]:
+        if "patient" not in self.header.roles:
+            return self.names
+        names, indices = number_names(self._texts("patient"))
+        stated = self._one_each("patient", [names[index] for index in indices], "")
+        return tuple(patient or case for patient, case in zip(stated, self.names, strict=True))
+
+    def consensus(self, spellings: Spellings) -> Ints | None:
+        if (column := self.header.roles.get("consensus")) is None:
+            return None
+        answers = spellings.read(self.body, column, self.header.names[column])
+        return np.array(self._one_each("consensus", answers, NOT_RATED))
+
+    def splits(self) -> tuple[str, ...] | None:
+        if "split" not in self.header.roles:
+            return None
+        texts = [SPLIT_SPELLINGS.get(text.casefold(), text) for text in self._texts("split")]
+        splits = self._one_each("split", texts, "")
+        for split, row in zip(splits, self.rows, strict=True):
+            if split not in SPLIT_SPELLINGS:
+                name = self.header.names[self.header.roles["split"]]
+                raise RatingsError(
+                    f"Row {row} has {f'the split {quoted(split)}' if split else 'no split'}. Write train, "
+                    f"calibration or test, or give --ignore-column {name!r} to have splits drawn."
+                )
+        return splits
+
+    def slides(self) -> tuple[tuple[str, ...], ...]:
+        if "slides" not in self.header.roles:
+            return ()
+        listed = [re.split(r"[;,|\n]", text) for text in self._texts("slides")]
+        names = [tuple(sorted(name.strip() for name in cell if name.strip())) for cell in listed]
+        return self._one_each("slides", names, ())
+
+    def descriptions(self, column: int) -> tuple[str, ...]:
+        """Any other column. Where a long table's rows differ, as dates or comments may, all are kept."""
+        names, indices = number_names(row.cell(column) for row in self.body)
+        found: list[set[str]] = [set() for _ in self.names]
+        for case, index in zip(self.of_row, indices, strict=True):
+            found[case].add(names[index])
+        return tuple("; ".join(sorted(texts - {""})) for texts in found)
+
+    def _texts(self, role: str) -> list[str]:
+        return [row.cell(self.header.roles[role]) for row in self.body]
+
+    def _one_each(self, role: str, facts: Sequence[Fact], empty: Fact) -> tuple[Fact, ...]:
+        """A long table may state a case's fact on any of its rows, but they must not contradict."""
+        stated: dict[int, tuple[Fact, Row]] = {}
+        column = self.header.roles[role]
+        for row, case, fact in zip(self.body, self.of_row, facts, strict=True):
+            if fact != empty:
+                known, first = stated.setdefault(case, (fact, row))
+                if known != fact:
+                    raise RatingsError(
+                        f"Case {quoted(self.names[case])} has the {role} {quoted(first.cell(column))} in row "
+                        f"{first.number} but {quoted(row.cell(column))} in row {row.number}. Make them agree."
+                    )
+        return tuple(stated[case][0] if case in stated else empty for case in range(len(self.names)))

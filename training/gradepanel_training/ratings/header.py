@@ -1,0 +1,131 @@
+"""Finding a table's header under its titles, and the role of each column."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from statistics import median_low
+
+from gradepanel_training.ratings.layout import TableLayout
+from gradepanel_training.ratings.ratings import RatingsError
+from gradepanel_training.ratings.sheet import Row, tidy
+from gradepanel_training.ratings.wording import first_few, quoted
+
+MAX_TITLE_ROWS = 20
+ROLE_HEADERS = {
+    "case": ("case", "caseid"),
+    "patient": ("patient", "patientid"),
+    "rater": ("rater", "raterid"),
+    "grade": ("grade",),
+    "consensus": ("consensus", "majority"),
+    "split": ("split",),
+    "slides": ("slides",),
+    "site": ("site",),
+    "scanner": ("scanner",),
+}
+RESERVED = frozenset(header for headers in ROLE_HEADERS.values() for header in headers) - {"grade"}
+
+
+def header_key(text: str) -> str:
+    return re.sub(r"[\s_-]+", "", tidy(text).casefold())
+
+
+@dataclass(frozen=True)
+class Header:
+    row: Row
+    names: dict[int, str]  # Every column that has a name or any content.
+    roles: dict[str, int]
+    ignored: frozenset[int]
+
+    @property
+    def free(self) -> list[int]:
+        """The columns that could be raters."""
+        taken = self.ignored | {column for role, column in self.roles.items() if role != "grade"}
+        return [at for at, name in self.names.items() if at not in taken and header_key(name) not in RESERVED]
+
+
+def split_header(rows: list[Row], layout: TableLayout) -> tuple[Header, list[Row]]:
+    """The header, and the rows below it."""
+    start = _header_position(rows, layout)
+    row, body = rows[start], rows[start + 1 :]
+    if not body:
+        raise RatingsError(f"There are no ratings below the header in row {row.number}.")
+    used = {at for each in rows[start:] for at, cell in enumerate(each.cells) if cell}
+    names = {at: " ".join(row.cell(at).split()) or f"column {_letters(at)}" for at in sorted(used)}
+    ignored = frozenset(matching(names, layout.ignore, "--ignore-column"))
+    return Header(row, names, _roles(names, ignored, layout), ignored), body
+
+
+def refuse_repeated_names(header: Header) -> None:
+    first: dict[str, int] = {}
+    for at, name in header.names.items():
+        earlier = first.setdefault(name.casefold(), at)
+        if earlier != at and at not in header.ignored:
+            raise RatingsError(
+                f"Row {header.row.number} is the header, and calls both column {_letters(earlier)} and "
+                f"column {_letters(at)} {quoted(name)}. Rename one."
+            )
+
+
+def matching(names: dict[int, str], patterns: Sequence[str], option: str) -> list[int]:
+    """The columns that any pattern names. One that names none is a slip, and is refused."""
+    found: set[int] = set()
+    for pattern in patterns:
+        hits = {
+            at
+            for at, name in names.items()
+            if header_key(name) == header_key(pattern) or fnmatchcase(name.casefold(), pattern.casefold())
+        }
+        if not hits:
+            raise _no_column(option, pattern, names)
+        found |= hits
+    return sorted(found)
+
+
+def _header_position(rows: list[Row], layout: TableLayout) -> int:
+    """The first row that names the cases' column, or else the first that is as full as those below it."""
+    widths = [sum(map(bool, row.cells)) for row in rows[: MAX_TITLE_ROWS + 50]]
+    wanted = {header_key(layout.case)} if layout.case else set(ROLE_HEADERS["case"])
+    for at, row in enumerate(rows[: MAX_TITLE_ROWS + 1]):
+        if widths[at] > 1 and wanted & set(map(header_key, row.cells)):
+            return at
+    for at, row in enumerate(rows[: MAX_TITLE_ROWS + 1]):
+        # pandas and R leave the cell above their row names empty.
+        unnamed_first = not row.cells[0] and any(below.cells[0] for below in rows[at + 1 : at + 2])
+        if widths[at] + unnamed_first >= max(2, median_low(widths[at + 1 :] or [0])):
+            return at
+    raise RatingsError(
+        "No header was found. A table needs a row that names its columns: the case and one or more raters, "
+        "parted by commas, semicolons or tabs."
+    )
+
+
+def _roles(names: dict[int, str], ignored: frozenset[int], layout: TableLayout) -> dict[str, int]:
+    columns = {header_key(name): at for at, name in names.items()}
+    roles: dict[str, int] = {}
+    for role, name in layout.model_dump(include=set(ROLE_HEADERS), exclude_none=True).items():
+        if header_key(name) not in columns:
+            raise _no_column(f"--{role}-column", name, names)
+        roles[role] = columns[header_key(name)]
+    taken = ignored | set(roles.values())
+    for role, headers in ROLE_HEADERS.items():
+        found = [columns[header] for header in headers if header in columns and columns[header] not in taken]
+        if found:
+            roles.setdefault(role, found[0])
+    if "case" not in roles:
+        # Where each patient or slide is one case, that column can be all that names it.
+        other = ignored | {at for role, at in roles.items() if role not in ("patient", "slides")}
+        candidates = [at for at in names if at not in other]
+        if not candidates:
+            raise RatingsError("No column is left to name the cases. Choose one with --case-column.")
+        roles["case"] = candidates[0]
+    return roles
+
+
+def _no_column(option: str, name: str, names: dict[int, str]) -> RatingsError:
+    known = first_few([quoted(each) for each in names.values()], 12)
+    return RatingsError(f"{option} {name!r} matches no column. The columns are {known}.")
+
+
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

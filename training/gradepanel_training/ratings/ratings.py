@@ -1,0 +1,116 @@
+"""Every rater's own grades for a cohort's cases."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self, TypeVar
+
+import numpy as np
+
+from gradepanel.errors import GradepanelError
+from gradepanel.tasks.task import Task
+from gradepanel.values import Bools, Ints
+from gradepanel_training.agreement import NO_GRADE, count_votes, plurality_grade
+from gradepanel_training.ratings.wording import counted, first_few
+
+NOT_RATED = -1
+RATERS_IN_SUMMARY = 30
+
+Item = TypeVar("Item")
+
+
+class RatingsError(GradepanelError):
+    """A ratings table can't be read, or doesn't fit the files or the splits asked of it."""
+
+
+def fingerprint(name: str) -> str:
+    """What bundles and encoders store in place of a case's or patient's name.
+
+    This is a pseudonym: whoever can guess a name can confirm it.
+    """
+    return hashlib.sha256(name.strip().casefold().encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """`answers` is cases × raters: a class's index, `len(task.classes)` for an abstention, or `NOT_RATED`."""
+
+    task: Task
+    cases: tuple[str, ...]
+    raters: tuple[str, ...]
+    answers: Ints
+    patients: tuple[str, ...]  # The case's own name where the table has none.
+    consensus: Ints | None = None  # NOT_RATED where empty.
+    splits: tuple[str, ...] | None = None
+    slides: tuple[tuple[str, ...], ...] = ()  # Each case's file names, where the table lists them.
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # All but the cases and ratings.
+    rows: tuple[int, ...] = ()  # Each case's first row, as the user's spreadsheet numbers it.
+    roles: Mapping[str, str] = field(default_factory=dict)  # What each column but the raters' was taken for.
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    @cached_property
+    def counts(self) -> Ints:
+        """Votes, as cases × `task.answers`."""
+        return count_votes(self.answers, self.task.answers)
+
+    @cached_property
+    def reference(self) -> Ints:
+        """Each case's consensus, or else its plurality; −1 for a tie or an abstention."""
+        plurality = plurality_grade(self.counts, self.task)
+        if self.consensus is None:
+            return plurality
+        stated = np.where(self.consensus < len(self.task.classes), self.consensus, NO_GRADE)
+        return np.where(self.consensus == NOT_RATED, plurality, stated)
+
+    @property
+    def answer_names(self) -> tuple[str, ...]:
+        """A name for each column of `counts`."""
+        return (*self.task.classes, "/".join(self.task.abstentions))[: self.task.answers]
+
+    def column(self, name: str) -> tuple[str, ...]:
+        """One of `columns`, named in any letter case."""
+        for header, values in self.columns.items():
+            if header.casefold() == name.strip().casefold():
+                return values
+        raise RatingsError(
+            f"No column {name!r} describes the cases. Those that do: {first_few(self.columns)}."
+        )
+
+    def locate(self, index: int) -> str:
+        """A case as a message names it, so that the user can find it in the table."""
+        return f"{self.cases[index]!r}" + (f" (row {self.rows[index]})" if self.rows else "")
+
+    def subset(self, indices: Ints | Bools | Sequence[int]) -> Self:
+        """The cases at `indices`, in that order. Every rater stays, so that raters keep their numbers."""
+        chosen = np.arange(len(self))[indices] if len(indices) else np.arange(0)
+
+        def pick(values: tuple[Item, ...]) -> tuple[Item, ...]:
+            return tuple(values[index] for index in chosen) if values else ()
+
+        return replace(
+            self,
+            cases=pick(self.cases),
+            answers=self.answers[chosen],
+            patients=pick(self.patients),
+            consensus=None if self.consensus is None else self.consensus[chosen],
+            splits=None if self.splits is None else pick(self.splits),
+            slides=pick(self.slides),
+            columns={name: pick(values) for name, values in self.columns.items()},
+            rows=pick(self.rows),
+        )
+
+    def summary(self) -> str:
+        """What was understood, for the user to check before anything is built on it."""
+        per_grade = zip(self.answer_names, self.counts.sum(axis=0), strict=True)
+        lines = [
+            f"{counted(len(self), 'case')} of {counted(len(set(self.patients)), 'patient')}, "
+            f"{counted(int(self.counts.sum()), 'rating')}, task {self.task.name}",
+            f"{counted(len(self.raters), 'rater')}: {first_few(self.raters, RATERS_IN_SUMMARY)}",
+            "Grades: " + ", ".join(f"{name} ({count:,})" for name, count in per_grade),
+        ]
+        if self.roles:
+            lines.append("Columns: " + ", ".join(f"{name} ({role})" for name, role in self.roles.items()))
+        return "\n".join(lines)

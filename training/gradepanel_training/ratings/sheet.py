@@ -1,0 +1,125 @@
+"""A CSV file or a workbook's sheet as rows of tidy text."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+from gradepanel_training.ratings.ratings import RatingsError
+from gradepanel_training.ratings.wording import first_few
+
+MAX_FILE_MB = 100
+MAX_CELLS = 20_000_000
+SEPARATORS = ",;\t|"
+INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def tidy(text: str) -> str:
+    """Text without the differences that nobody can see in a spreadsheet."""
+    return unicodedata.normalize("NFC", text.translate(INVISIBLE)).strip()
+
+
+def read_rows(path: Path, sheet: str | None) -> list[Row]:
+    """The rows that hold anything, numbered as a spreadsheet shows them."""
+    suffix = path.suffix.lower()
+    try:
+        if path.stat().st_size > MAX_FILE_MB * 1_000_000:
+            raise RatingsError(f"The file is over the limit of {MAX_FILE_MB} MB for a ratings table.")
+        if suffix in (".xlsx", ".xlsm"):
+            return _workbook_rows(path, sheet)
+        if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
+            raise RatingsError(f"{suffix} files are not read. Save the table as .xlsx or CSV.")
+        if sheet is not None:
+            raise RatingsError("Only an .xlsx workbook has sheets. Leave out --sheet.")
+        return _filled(_records(path.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise RatingsError('The file is not UTF-8 text. Save it as "CSV UTF-8" or .xlsx.') from error
+    except OSError as error:
+        raise RatingsError(f"The file can't be read: {error.strerror or error}.") from error
+
+
+def _filled(records: Iterable[Sequence[str]]) -> list[Row]:
+    rows, cells = [], 0
+    for number, record in enumerate(records, start=1):
+        cells += len(record) + 1
+        if cells > MAX_CELLS:
+            raise RatingsError(f"The table is over the limit of {MAX_CELLS:,} cells.")
+        texts = [cell.strip() if cell.isascii() else tidy(cell) for cell in record]
+        if any(texts):
+            rows.append(Row(number, texts))
+    return rows
+
+
+def _records(text: str) -> Iterator[list[str]]:
+    sample = [line[:50_000] for line in islice(filter(str.strip, io.StringIO(text)), 50)]
+    separator = max(SEPARATORS, key=lambda candidate: _regularity(sample, candidate))
+    # Strict, because an unclosed quote would otherwise swallow the rows below it.
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    finished = 0
+    try:
+        for record in reader:
+            finished += 1
+            yield record
+    except csv.Error as error:
+        raise RatingsError(f"Row {finished + 1} is not valid CSV ({error}). Check its quotes.") from error
+
+
+def _regularity(lines: list[str], separator: str) -> tuple[int, int]:
+    """How many lines the separator cuts at all, then how many into the same number of cells."""
+    widths = Counter(len(next(csv.reader([line], delimiter=separator))) for line in lines)
+    del widths[1]
+    return widths.total(), max(widths.values(), default=0)
+
+
+def _workbook_rows(path: Path, name: str | None) -> list[Row]:
+    import openpyxl  # Slower to import than most CSV files are to read.
+
+    try:
+        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as workbook:
+            return _filled(_sheet_records(_choose_sheet(workbook.worksheets, name)))
+    except (BadZipFile, KeyError, ParseError, ValueError) as error:
+        raise RatingsError(
+            "The file is not a readable workbook. Save it again as .xlsx, with no password."
+        ) from error
+
+
+def _choose_sheet(sheets: list[Any], name: str | None) -> Any:
+    if name is None:
+        visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+        candidates = [sheet for sheet in visible if any(map(any, _sheet_records(sheet)))] or sheets[:1]
+    else:
+        candidates = [sheet for sheet in sheets if tidy(sheet.title).casefold() == tidy(name).casefold()]
+    if len(candidates) != 1:
+        cause = "The workbook has several sheets" if name is None else f"The workbook has no sheet {name!r}"
+        titles = first_few([repr(sheet.title) for sheet in candidates or sheets])
+        raise RatingsError(f"{cause}. Choose with --sheet: {titles}.")
+    return candidates[0]
+
+
+def _sheet_records(sheet: Any) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # Some programs store a wrong extent, which would cut rows off.
+    return ([_as_shown(cell) for cell in row] for row in sheet.iter_rows())
+
+
+def _as_shown(cell: Any) -> str:
+    value = cell.value
+    if type(value) in (int, float) and float(value).is_integer():
+        padded = re.fullmatch("0+", cell.number_format or "")
+        return str(int(value)).zfill(len(padded[0]) if padded else 0)
+    return "" if value is None else str(value)

@@ -1,0 +1,79 @@
+"""What a cell's text means: a grade, no rating, or nothing known."""
+
+from collections.abc import Mapping
+
+from gradepanel.tasks.task import Task, spelling_key
+from gradepanel_training.ratings.ratings import NOT_RATED, RatingsError
+from gradepanel_training.ratings.sheet import Row
+from gradepanel_training.ratings.wording import first_few, quoted
+
+# "None", "?" and "0" are absent on purpose: each is as likely to be a finding as a gap.
+GAPS = (
+    "",
+    "-",
+    "--",
+    "–",
+    "\u2014",
+    ".",
+    "NA",
+    "N/A",
+    "n.a.",
+    "#N/A",
+    "<NA>",
+    "NaN",
+    "null",
+    "NR",
+    "missing",
+)
+GAP_KEYS = frozenset(map(spelling_key, (*GAPS, "not rated", "unrated", "not graded", "not scored")))
+
+
+class Spellings:
+    """The user's codes come first, then the task's grades and aliases, then the usual marks for a gap."""
+
+    def __init__(self, task: Task, codes: Mapping[str, str]) -> None:
+        self.task = task
+        self._grades = first_few(task.classes + task.abstentions, 12)
+        self._seen: dict[str, int | None] = {}
+        self._codes: dict[str, int] = {}
+        for code, meaning in codes.items():
+            answer = self._uncoded(meaning)
+            if answer is None:
+                raise RatingsError(
+                    f"--code gives {code!r} the meaning {meaning!r}. Use 'not rated' or one of {self._grades}."
+                )
+            if self._codes.setdefault(spelling_key(code), answer) != answer:
+                raise RatingsError(f"--code gives {code!r} two meanings. Keep one.")
+        self._renumbered = any(code.isdigit() and answer != NOT_RATED for code, answer in self._codes.items())
+
+    def answer(self, text: str) -> int | None:
+        """As `Task.answer`, and `NOT_RATED` for a gap."""
+        if text not in self._seen:
+            key = spelling_key(text)
+            # Once the user numbers the grades, the task's own numbers would mean something else.
+            unlisted = None if self._renumbered and key.isdigit() else self._uncoded(text)
+            self._seen[text] = self._codes.get(key, unlisted)
+        return self._seen[text]
+
+    def is_grade(self, text: str) -> bool:
+        return self.answer(text) not in (None, NOT_RATED)
+
+    def read(self, rows: list[Row], column: int, name: str) -> list[int]:
+        """A column's answers, refusing any cell that is neither a grade nor a gap."""
+        answers = [self.answer(row.cell(column)) for row in rows]
+        unknown = [row for row, answer in zip(rows, answers, strict=True) if answer is None]
+        if unknown:
+            text = quoted(unknown[0].cell(column))
+            others = first_few([f"row {row.number}" for row in unknown[1:]], 4)
+            raise RatingsError(
+                f"Row {unknown[0].number}, column {name!r}: {text} is "
+                + ("not among the codes given, nor " if self._renumbered else "not ")
+                + f"a grade of {self.task.name} ({self._grades})."
+                + (f" Also unknown: {others}." if unknown[1:] else "")
+                + "\nMend the cell, or say what it means with --code TEXT=GRADE or --code 'TEXT=not rated'."
+            )
+        return [answer for answer in answers if answer is not None]
+
+    def _uncoded(self, text: str) -> int | None:
+        answer = self.task.answer(text)
+        return NOT_RATED if answer is None and spelling_key(text) in GAP_KEYS else answer
