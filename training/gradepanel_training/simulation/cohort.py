@@ -18,6 +18,7 @@ from gradepanel_training.simulation.folder import (
     refuse_other_files,
     write_ratings,
 )
+from gradepanel_training.simulation.pictures import draw_patch, draw_slide, write_patch, write_slide
 from gradepanel_training.simulation.raters import draw_raters
 
 MAX_CASES = 200_000
@@ -55,7 +56,12 @@ def simulate(
 
     def write(case: Case, draft: Path) -> None:
         path = draft / f"{case.name}{SUFFIX_BY_FOLDER[folder]}"
-        write_bag(draw_bag(task, case, tiles=tiles, features=features), path)
+        if bags:
+            write_bag(draw_bag(task, case, tiles=tiles, features=features), path)
+        elif task.unit == "patch":
+            write_patch(draw_patch(task, case), path)
+        else:
+            write_slide(draw_slide(task, case), case.scanner.mpp, path)
 
     try:
         refuse_other_files(out)
