@@ -4,12 +4,15 @@ import sys
 
 import typer
 
+from gradepanel_cli.commands.simulate import simulate
+
 app = typer.Typer(
     help="What a whole panel of pathologists would say about a slide, and which slides need people.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(simulate)
 
 
 def main() -> None:
