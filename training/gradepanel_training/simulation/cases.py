@@ -64,7 +64,7 @@ def _cohort(task: Task, seed: int) -> Iterator[Case]:
     for number in count():
         rng = cohort_rng(Stream.PATIENT, seed, number)
         scanner, burden = SCANNERS[rng.integers(len(SCANNERS))], rng.normal()
-        for index in islice(indices, rng.integers(2, 5)):
+        for index in islice(indices, int(rng.integers(2, 5))):
             yield _biopsy(task, seed, index, f"sim{seed}-p{number + 1:05d}", scanner, burden)
 
 

@@ -76,7 +76,7 @@ class Section:
                 cv2.multiply(block, grain[: block.shape[0], : block.shape[1]], block, 1 / 128)
         haematoxylin, eosin = rng.uniform(0.95, 1.05, 2)
         density = cv2.transform(self.stains, _ABSORPTION * (haematoxylin, eosin, haematoxylin))
-        light = scanner.glass * np.exp(-_DENSITY_PER_LEVEL * np.outer(np.arange(256), scanner.contrast))
+        light = np.exp(-_DENSITY_PER_LEVEL * np.outer(np.arange(256), scanner.contrast)) * scanner.glass
         picture = cv2.LUT(density, light.round().astype(np.uint8)[None], density)
         return np.asarray(cv2.GaussianBlur(picture, (3, 3), 0.7), np.uint8)
 

@@ -23,7 +23,7 @@ def draw_stroma(section: Section, sites: list[Site], inflammation: float, rng: n
     cv2.remap(_fibres(), maps[0], maps[1], cv2.INTER_LINEAR, section.stains, cv2.BORDER_WRAP)
 
     spindles = _between(sites, scatter(section, 1900, rng))
-    down, right = np.gradient(across)
+    down, right = np.asarray(np.gradient(across))
     cell = (spindles.imag / _FLOW_UM).astype(int), (spindles.real / _FLOW_UM).astype(int)
     fibre = np.exp(1j * np.angle(down[cell] - 1j * right[cell]))
     section.add_nuclei(spindles, fibre * rng.uniform(3, 7.5, len(fibre)), roundness=0.24, darkness=115)

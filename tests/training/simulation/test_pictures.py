@@ -1,0 +1,66 @@
+from dataclasses import replace
+
+import numpy as np
+import openslide
+import pytest
+import tifffile
+
+from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task import Task
+from gradepanel_training.simulation.cases import draw_cases
+from gradepanel_training.simulation.pictures import draw_patch, draw_slide, write_slide
+from gradepanel_training.simulation.scanners import SCANNERS
+
+ISUP = load_task("isup")
+CASE = draw_cases(ISUP, 1)[0]
+
+
+def nuclear_share(picture):
+    return (picture[..., 0] < 130).sum() / (picture[..., 1] < 225).sum()
+
+
+@pytest.mark.parametrize("scanner", SCANNERS, ids=lambda scanner: scanner.name)
+def test_openslide_reads_the_pyramid_scale_and_colours_that_were_drawn(scanner, tmp_path):
+    drawn, path = draw_slide(ISUP, replace(CASE, scanner=scanner)), tmp_path / "slide.tiff"
+    write_slide(drawn, scanner.mpp, path)
+    with openslide.OpenSlide(path) as slide:
+        assert slide.level_downsamples == (1, 4, 16)
+        assert float(slide.properties["openslide.mpp-x"]) == pytest.approx(scanner.mpp)
+        assert slide.properties["tiff.Software"] == "gradepanel simulate"
+        read = np.asarray(slide.read_region((1000, 600), 0, (500, 500)))[..., :3]
+    assert abs(read - drawn[600:1100, 1000:1500].astype(float)).mean() < 5
+    with tifffile.TiffFile(path) as tiff:
+        assert tiff.pages[0].photometric == tifffile.PHOTOMETRIC.YCBCR
+        assert not tiff.pages[0].description
+
+
+def test_a_core_touches_16_to_20_tiles():
+    for case in draw_cases(ISUP, 5, seed=3):
+        rows, columns = np.nonzero(draw_slide(ISUP, case)[::4, ::4, 1] < 225)
+        tile = 224 * 0.96 / case.scanner.mpp / 4
+        assert 16 <= len(np.unique(rows // tile * 100 + columns // tile)) <= 20
+
+
+def test_nuclei_crowd_as_severity_and_extent_rise():
+    steps = [(0.0, 0.0), (1.5, 0.8), (2.5, 0.8), (4.0, 0.8)]
+    shares = [nuclear_share(draw_slide(ISUP, replace(CASE, severity=s, extent=e))) for s, e in steps]
+    assert shares == sorted(shares)
+    assert (
+        shares[0] < nuclear_share(draw_slide(ISUP, replace(CASE, severity=4.0, extent=0.1))) < shares[-1] / 2
+    )
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        load_task("gleason"),
+        load_task("budding"),
+        Task(name="tiny", classes=("no", "yes"), unit="patch", tile_px=16),
+        Task(name="many", classes=tuple(map(str, range(64))), ordinal=True, unit="patch", tile_px=96),
+    ],
+    ids=lambda task: task.name,
+)
+def test_every_patch_has_the_tasks_size_and_is_its_own(task):
+    patches = [draw_patch(task, case) for case in draw_cases(task, 40)]
+    assert {patch.shape for patch in patches} == {(task.tile_px, task.tile_px, 3)}
+    assert len({patch.tobytes() for patch in patches}) == 40
