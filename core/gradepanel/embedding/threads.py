@@ -1,7 +1,7 @@
 """Work spread over threads, with results in order and little of it in flight."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -9,7 +9,9 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
-def map_in_order(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> Iterator[Result]:
+def map_in_order(
+    work: Callable[[Job], Result], jobs: Iterable[Job], threads: int
+) -> Generator[Result, None, None]:
     """Unlike `Executor.map`, this queues only a few jobs ahead, so memory is flat and stopping is quick."""
     pool = ThreadPoolExecutor(threads, thread_name_prefix="embed")
     pending: deque[Future[Result]] = deque()

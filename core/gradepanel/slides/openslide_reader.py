@@ -1,0 +1,89 @@
+"""Slides in the scanner formats that only OpenSlide knows."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from queue import Empty, SimpleQueue
+
+import numpy as np
+import openslide
+
+from gradepanel.slides.resampling import on_white, reduce_by
+from gradepanel.slides.slide import SIMULATOR, Box, ChunkLost, Header, Level, downsample_of
+from gradepanel.values import Pixels
+
+_CHUNK_PX = 512
+
+
+class OpenSlideReader:
+    """One bad chunk spoils an OpenSlide handle for good, so each read has a handle to itself."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._idle: SimpleQueue[openslide.OpenSlide] = SimpleQueue()
+        self._cache = openslide.OpenSlideCache(64 << 20)
+        handle = self._open()
+        self._idle.put(handle)
+        self._downsamples = handle.level_downsamples
+        properties = dict(handle.properties)
+        self.header = Header(
+            levels=tuple(
+                Level(index, *size, downsample_of(size, handle.dimensions), _chunk(properties, index))
+                for index, size in enumerate(handle.level_dimensions)
+            ),
+            mpp=_mpp(properties),
+            bounds=_bounds(properties),
+            simulated=properties.get("tiff.Software") == SIMULATOR,
+        )
+
+    def read_chunk(self, level: Level, column: int, row: int, reduction: int) -> Pixels | None:
+        # OpenSlide divides by its own downsample, and interpolates unless that lands on a whole pixel.
+        downsample = self._downsamples[level.index]
+        corner = round(column * level.chunk[0] * downsample), round(row * level.chunk[1] * downsample)
+        handle = self._borrow()
+        try:
+            rgba = handle.read_region(corner, level.index, level.chunk)
+        except openslide.OpenSlideError as error:
+            handle.close()
+            raise ChunkLost from error
+        self._idle.put(handle)
+        return reduce_by(on_white(np.asarray(rgba)), reduction)
+
+    def close(self) -> None:
+        while not self._idle.empty():
+            self._idle.get().close()
+
+    def _borrow(self) -> openslide.OpenSlide:
+        try:
+            return self._idle.get_nowait()
+        except Empty:
+            pass
+        try:
+            return self._open()
+        except openslide.OpenSlideError as error:
+            raise ChunkLost from error
+
+    def _open(self) -> openslide.OpenSlide:
+        handle = openslide.OpenSlide(self._path)
+        handle.set_cache(self._cache)
+        return handle
+
+
+def _chunk(properties: Mapping[str, str], level: int) -> tuple[int, int]:
+    """The file's own tile size where it is of a handy size, so that each stored tile is decoded once."""
+    sides = (int(properties.get(f"openslide.level[{level}].tile-{side}", 0)) for side in ("width", "height"))
+    width, height = (side if 128 <= side <= 2048 and side % 8 == 0 else _CHUNK_PX for side in sides)
+    return width, height
+
+
+def _mpp(properties: Mapping[str, str]) -> tuple[float, float] | None:
+    try:
+        return float(properties["openslide.mpp-x"]), float(properties["openslide.mpp-y"])
+    except (KeyError, ValueError):
+        return None
+
+
+def _bounds(properties: Mapping[str, str]) -> Box | None:
+    try:
+        return Box(*(int(properties[f"openslide.bounds-{part}"]) for part in Box._fields))
+    except (KeyError, ValueError):
+        return None

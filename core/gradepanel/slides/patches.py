@@ -1,0 +1,118 @@
+"""A plain image as one tile, for tasks whose case is a patch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import openslide
+from PIL import Image, ImageOps, TiffImagePlugin
+
+from gradepanel.bags.bag import SlideFacts
+from gradepanel.reasons import NotGradable, Reason
+from gradepanel.slides.brightfield import light_counts, require_brightfield
+from gradepanel.slides.limits import MAX_PATCH_PIXELS
+from gradepanel.slides.opening import IMAGE_SUFFIXES, SLIDE_SUFFIXES, signature_of
+from gradepanel.slides.resampling import on_white, resize_by_area
+from gradepanel.slides.scale import believed_scale, require_fine_enough
+from gradepanel.slides.slide import BACKGROUND, SIMULATOR
+from gradepanel.values import Pixels
+
+MIN_PATCH_PX = 16
+MIN_CONTRAST = 6
+MIN_COVERED_SHARE = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    pixels: Pixels
+    corner: tuple[int, int]
+    facts: SlideFacts
+    findings: tuple[Reason, ...]
+
+
+def load_patch(path: Path, tile_px: int, mpp: float | None = None, slide_mpp: float | None = None) -> Pixels:
+    """The tile that the encoder sees of this image, in fine-tuning as in grading."""
+    return cut_patch(path, tile_px, mpp, slide_mpp).pixels
+
+
+def cut_patch(path: Path, tile_px: int, mpp: float | None = None, slide_mpp: float | None = None) -> Patch:
+    """The central square: the largest one, or the one of the task's true size if both scales are known."""
+    scale = None if slide_mpp is None else believed_scale(None, slide_mpp)
+    image, simulated = _read_image(path)
+    height, width = image.shape[:2]
+    side = min(width, height)
+    if side < MIN_PATCH_PX:
+        raise NotGradable(
+            "too_coarse", f"The image is only {width} × {height} pixels. Send the full-size patch."
+        )
+    if scale and mpp:
+        require_fine_enough(scale, mpp)
+        side = round(tile_px * mpp / scale.mpp)
+    x, y = (width - side) // 2, (height - side) // 2
+    centre = image[max(0, y) : y + side, max(0, x) : x + side]
+    _require_content(centre)
+
+    # Shrunk before it is padded, so that a tiny slide_mpp can't ask for a vast square.
+    rows, columns = (max(1, round(length * tile_px / side)) for length in centre.shape[:2])
+    top, left = (tile_px - rows) // 2, (tile_px - columns) // 2
+    pixels = np.full((tile_px, tile_px, 3), BACKGROUND, np.uint8)
+    pixels[top : top + rows, left : left + columns] = resize_by_area(centre, columns, rows)
+    facts = SlideFacts(
+        mpp=scale.mpp if scale else None,
+        mpp_source=scale.source if scale else None,
+        width=width,
+        height=height,
+        tile_size=(side, side),
+        tiles=1,
+        simulated=simulated,
+    )
+    return Patch(pixels, (x, y), facts, _coverage_findings(rows * columns / tile_px**2))
+
+
+def _read_image(path: Path) -> tuple[Pixels, bool]:
+    signature_of(path)
+    too_large = NotGradable(
+        "too_large",
+        f"This is a whole slide or an image of over {MAX_PATCH_PIXELS:,} pixels, and the task grades patches. "
+        "Send one patch as PNG, JPEG or TIFF.",
+    )
+    vendor = openslide.OpenSlide.detect_format(path)
+    if vendor not in (None, "generic-tiff") or path.suffix.lower() in SLIDE_SUFFIXES - IMAGE_SUFFIXES:
+        raise too_large
+    try:
+        with Image.open(path, formats=("PNG", "JPEG", "TIFF")) as image:
+            tags = image.tag_v2 if isinstance(image, TiffImagePlugin.TiffImageFile) else {}
+            is_pyramid = TiffImagePlugin.TILEWIDTH in tags and (
+                TiffImagePlugin.SUBIFD in tags or getattr(image, "is_animated", False)
+            )
+            if is_pyramid or image.width * image.height > MAX_PATCH_PIXELS:
+                raise too_large
+            simulated = tags.get(TiffImagePlugin.SOFTWARE) == SIMULATOR
+            return _as_rgb(ImageOps.exif_transpose(image)), simulated
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError):
+        raise NotGradable("unreadable", "The file is not a sound PNG, JPEG or TIFF image.") from None
+
+
+def _as_rgb(image: Image.Image) -> Pixels:
+    if image.mode in ("I", "F"):
+        raise NotGradable("unreadable", "The image has signed or 32-bit pixels. Save it with 8 or 16 bits.")
+    if image.mode.startswith("I;16"):  # Pillow's own conversion clips at 255.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return on_white(np.asarray(image.convert("RGBA")))
+
+
+def _require_content(pixels: Pixels) -> None:
+    """Judged by structure, since a patch may be grey. Averaging removes noise; steps ignore uneven light."""
+    coarse = resize_by_area(pixels, MIN_PATCH_PX, MIN_PATCH_PX).astype(np.int16)
+    if max(abs(np.diff(coarse, axis=axis)).max() for axis in (0, 1)) < MIN_CONTRAST:
+        raise NotGradable("no_tissue", "The image is blank.")
+    require_brightfield(light_counts(pixels))
+
+
+def _coverage_findings(covered: float) -> tuple[Reason, ...]:
+    if covered >= MIN_COVERED_SHARE:
+        return ()
+    message = f"At its scale, the image fills only {covered:.0%} of the field that the task grades."
+    return (Reason(code="small_patch", message=message, value=covered, threshold=MIN_COVERED_SHARE),)

@@ -1,0 +1,132 @@
+"""A slide seen at one scale: a level, reduced by a power of two, from which any box can be cut."""
+
+import math
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from gradepanel.slides.resampling import reduce_by
+from gradepanel.slides.slide import BACKGROUND, Box, ChunkLost, Header, Level, Slide
+from gradepanel.values import Bools, Pixels
+
+# A plane may be this much coarser than asked for. Otherwise 0.96 µm/px from a 0.5 µm/px scan would cost four
+# times the pixels.
+TOLERANCE = 1.06
+# Holds the rows of chunks under a row of tiles, across the widest slide.
+CACHE_BYTES = 256 << 20
+_MAX_DECODER_REDUCTION = 8
+_BAND_PIXELS = 1 << 22
+
+
+class Cutout(NamedTuple):
+    pixels: Pixels
+    lost: Bools | None
+    """Where chunks could not be decoded, and the pixels are background. None if nowhere."""
+
+
+@dataclass
+class _Chunk:
+    decoding: threading.Lock = field(default_factory=threading.Lock)
+    decoded: bool = False
+    lost: bool = False
+    pixels: Pixels | None = None
+
+
+def level_for(header: Header, downsample: float) -> Level:
+    """The coarsest level that still has the detail of `downsample`."""
+    fine_enough = (level for level in header.levels if max(level.downsample) <= downsample * TOLERANCE)
+    return max(fine_enough, key=lambda level: level.downsample, default=header.levels[0])
+
+
+class Plane:
+    """Threads can share a plane. Read from top to bottom, it decodes each chunk once."""
+
+    def __init__(self, slide: Slide, downsample: float, level: Level | None = None) -> None:
+        self._slide = slide
+        self.level = level = level or level_for(slide.header, downsample)
+        reduction = 2 ** max(0, math.floor(math.log2(downsample * TOLERANCE / max(level.downsample))))
+        self.downsample = level.downsample[0] * reduction, level.downsample[1] * reduction
+        """Level-0 pixels to one of the plane's, across and down."""
+        self._in_decoder = math.gcd(reduction, _MAX_DECODER_REDUCTION, *level.chunk)
+        self._afterwards = reduction // self._in_decoder
+        self._chunk_size = level.chunk[0] // self._in_decoder, level.chunk[1] // self._in_decoder
+        self._scanned = self._scanned_edges(slide.header.bounds)
+        self._capacity = max(2, CACHE_BYTES // (3 * math.prod(self._chunk_size)))
+        self._chunks: OrderedDict[tuple[int, int], _Chunk] = OrderedDict()
+        self._listing = threading.Lock()
+
+    def read(self, box: Box) -> Cutout:
+        """`box` is in the plane's pixels. Whatever lies outside the scan is background."""
+        factor = self._afterwards
+        if factor == 1:
+            return self._assemble(box)
+        pixels = np.empty((box.height, box.width, 3), np.uint8)
+        lost = np.zeros((box.height, box.width), bool)
+        band_height = max(1, _BAND_PIXELS // (box.width * factor**2))
+        for top in range(0, box.height, band_height):
+            rows = min(band_height, box.height - top)
+            band = self._assemble(Box(*(factor * part for part in (box.x, box.y + top, box.width, rows))))
+            pixels[top : top + rows] = reduce_by(band.pixels, factor)
+            if band.lost is not None:
+                lost[top : top + rows] = band.lost.reshape(rows, factor, box.width, factor).any(axis=(1, 3))
+        return Cutout(pixels, lost if lost.any() else None)
+
+    def _scanned_edges(self, bounds: Box | None) -> tuple[int, int, int, int]:
+        right, bottom = self.level.width // self._in_decoder, self.level.height // self._in_decoder
+        if bounds is None:
+            return 0, 0, right, bottom
+        across, down = (downsample * self._in_decoder for downsample in self.level.downsample)
+        return (
+            max(0, math.floor(bounds.x / across)),
+            max(0, math.floor(bounds.y / down)),
+            min(right, math.ceil((bounds.x + bounds.width) / across)),
+            min(bottom, math.ceil((bounds.y + bounds.height) / down)),
+        )
+
+    def _assemble(self, box: Box) -> Cutout:
+        pixels = np.full((box.height, box.width, 3), BACKGROUND, np.uint8)
+        lost = None
+        width, height = self._chunk_size
+        columns = _overlaps(box.x, box.width, width, *self._scanned[0::2])
+        rows = _overlaps(box.y, box.height, height, *self._scanned[1::2])
+        for (row, from_y, to_y), (column, from_x, to_x) in product(rows, columns):
+            chunk = self._chunk(column, row)
+            if chunk.pixels is not None:
+                pixels[to_y, to_x] = chunk.pixels[from_y, from_x]
+            elif chunk.lost:
+                lost = np.zeros((box.height, box.width), bool) if lost is None else lost
+                lost[to_y, to_x] = True
+        return Cutout(pixels, lost)
+
+    def _chunk(self, column: int, row: int) -> _Chunk:
+        with self._listing:
+            chunk = self._chunks.pop((column, row), None) or _Chunk()
+            self._chunks[column, row] = chunk
+            if len(self._chunks) > self._capacity:
+                self._chunks.popitem(last=False)
+        with chunk.decoding:
+            if not chunk.decoded:
+                try:
+                    chunk.pixels = self._slide.read_chunk(self.level, column, row, self._in_decoder)
+                except ChunkLost:
+                    chunk.lost = True
+                chunk.decoded = True
+        return chunk
+
+
+def _overlaps(start: int, length: int, chunk: int, low: int, high: int) -> list[tuple[int, slice, slice]]:
+    """Along one axis: each chunk under a span, the part of it that is wanted, and where that part goes."""
+    overlaps = []
+    position, end = max(start, low), min(start + length, high)
+    while position < end:
+        index, offset = divmod(position, chunk)
+        step = min(chunk - offset, end - position)
+        overlaps.append(
+            (index, slice(offset, offset + step), slice(position - start, position - start + step))
+        )
+        position += step
+    return overlaps

@@ -1,0 +1,135 @@
+"""The tiles that a region of interest touches. A region is a mask image or GeoJSON."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from gradepanel.errors import GradepanelError
+from gradepanel.slides.grid import Grid
+from gradepanel.slides.limits import MAX_GEOJSON_BYTES, MAX_MASK_PIXELS
+from gradepanel.values import Bools, Floats
+
+_MAX_COORDINATE = 1e9
+
+
+class RegionError(GradepanelError):
+    """A region file can't be used."""
+
+
+def tiles_in_region(path: Path, grid: Grid) -> Bools:
+    """rows × columns. The kind of file is told by its content."""
+    try:
+        with path.open("rb") as file:
+            is_json = file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
+    except OSError as error:
+        raise RegionError(f"The region file can't be opened: {error.strerror}.") from None
+    if not is_json:
+        return grid.counts(_read_mask(path, grid.canvas)) > 0
+    touched = np.zeros(grid.shape, bool)
+    for rings in _read_polygons(path):
+        _mark_polygon(touched, [ring / grid.tile_size for ring in rings])
+    return touched
+
+
+def _read_mask(path: Path, canvas: tuple[int, int]) -> Bools:
+    too_large = RegionError(f"The region's mask has over {MAX_MASK_PIXELS:,} pixels. Save it smaller.")
+    try:
+        with Image.open(path, formats=("PNG", "TIFF", "JPEG")) as image:
+            width, height = image.size
+            if width * height > MAX_MASK_PIXELS:
+                raise too_large
+            if abs(width * canvas[1] - height * canvas[0]) > 0.02 * width * canvas[1] + sum(canvas):
+                raise RegionError(
+                    f"The region's mask ({width} × {height}) has another shape than the slide "
+                    f"({canvas[0]} × {canvas[1]}). It must cover the whole slide."
+                )
+            mask = _not_black(image)
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError):
+        raise RegionError("The region file is neither GeoJSON nor a sound PNG, TIFF or JPEG mask.") from None
+    if not mask.any():
+        raise RegionError("The region's mask is all black. Paint the region in any other colour.")
+    return mask
+
+
+def _not_black(image: Image.Image) -> Bools:
+    black = 127 if image.format == "JPEG" else 0  # JPEG rings around every edge.
+    if image.mode in ("1", "L", "I", "F") or image.mode.startswith("I;16"):
+        return np.asarray(image) > black
+    rgba = np.asarray(image.convert("RGBA"))
+    mask: Bools = (rgba[..., :3] > black).any(axis=2) & (rgba[..., 3] > 0)
+    return mask
+
+
+def _read_polygons(path: Path) -> list[list[Floats]]:
+    """Each polygon as its outline and then its holes, each of them points × (x, y)."""
+    if path.stat().st_size > MAX_GEOJSON_BYTES:
+        raise RegionError(f"The region's GeoJSON is over {MAX_GEOJSON_BYTES:,} bytes. Use a mask image.")
+    try:
+        polygons = [
+            [_ring(ring) for ring in rings] for rings in _polygons(json.loads(path.read_bytes())) if rings
+        ]
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        raise RegionError(
+            "The region file is not valid GeoJSON. Export polygons, in the slide's full-resolution pixels."
+        ) from None
+    if not polygons:
+        raise RegionError("The region's GeoJSON holds no polygon. Points and lines enclose no tissue.")
+    return polygons
+
+
+def _polygons(node: Any) -> Iterator[Any]:
+    match node:
+        case (
+            [*members]
+            | {"type": "FeatureCollection", "features": members}
+            | {"type": "GeometryCollection", "geometries": members}
+        ):
+            for member in members:
+                yield from _polygons(member)
+        case {"type": "Feature", "geometry": geometry}:
+            yield from _polygons(geometry)
+        case {"type": "Polygon", "coordinates": rings}:
+            yield rings
+        case {"type": "MultiPolygon", "coordinates": polygons}:
+            yield from polygons
+        case None | {"type": "Point" | "MultiPoint" | "LineString" | "MultiLineString"}:
+            pass
+        case _:
+            raise ValueError("not a GeoJSON object")
+
+
+def _ring(points: Any) -> Floats:
+    ring = np.array(points, np.float64)
+    if ring.ndim != 2 or len(ring) < 3 or ring.shape[1] < 2 or not (abs(ring) < _MAX_COORDINATE).all():
+        raise ValueError("not a ring of points")
+    return ring[:, :2]
+
+
+def _mark_polygon(touched: Bools, rings: list[Floats]) -> None:
+    """Rings are in units of tiles. A tile is touched if an edge passes through it, or its middle is inside.
+
+    This is exact, where drawing the polygon would lose thin shapes or spill into the neighbouring tiles.
+    """
+    x0, y0 = np.concatenate(rings).T
+    x1, y1 = np.concatenate([np.roll(ring, -1, axis=0) for ring in rings]).T
+    low, high = np.minimum(y0, y1), np.maximum(y0, y1)
+    slope = np.divide(x1 - x0, y1 - y0, out=np.zeros_like(x0), where=y0 != y1)
+    rows, columns = touched.shape
+    for row in range(max(0, int(low.min())), min(rows, int(high.max()) + 1)):
+        near = (high > row) & (low < row + 1)
+        ends = [
+            x[near] + slope[near] * (y[near].clip(row, row + 1) - y[near]) for x, y in ((x0, y0), (x1, y1))
+        ]
+        middle = row + 0.5
+        crossing = (low <= middle) & (high > middle)
+        inside = np.sort(x0[crossing] + slope[crossing] * (middle - y0[crossing]))
+        starts = np.floor(np.append(np.minimum(*ends), inside[0::2])).clip(0, columns).astype(np.intp)
+        stops = np.ceil(np.append(np.maximum(*ends), inside[1::2])).clip(0, columns).astype(np.intp)
+        changes = np.bincount(starts, minlength=columns + 1) - np.bincount(stops, minlength=columns + 1)
+        touched[row] |= changes.cumsum()[:-1] > 0

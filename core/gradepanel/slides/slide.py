@@ -1,0 +1,74 @@
+"""What every reader gives: a pyramid of levels, each stored in chunks that decode on their own."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from gradepanel.reasons import Reason
+from gradepanel.values import Pixels
+
+BACKGROUND = 255
+SIMULATOR = "gradepanel simulate"
+"""The Software tag of a simulated slide."""
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+@dataclass(frozen=True)
+class Level:
+    index: int
+    width: int
+    height: int
+    downsample: tuple[float, float]
+    chunk: tuple[int, int]
+    """The width and height of a stored tile or strip. "Tile" is kept for what the encoder sees."""
+
+
+@dataclass(frozen=True)
+class Header:
+    """All that is kept of a slide's metadata. The rest can name a patient."""
+
+    levels: tuple[Level, ...]
+    """Finest first."""
+    mpp: tuple[float, float] | None
+    """As the file states it, believable or not."""
+    bounds: Box | None = None
+    """The scanned part of the canvas, in level-0 pixels."""
+    simulated: bool = False
+    findings: tuple[Reason, ...] = ()
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.levels[0].width, self.levels[0].height
+
+
+class ChunkLost(Exception):
+    """One chunk can't be decoded. The others may well be sound."""
+
+
+class Slide(Protocol):
+    """An open slide, which threads can share."""
+
+    header: Header
+
+    def read_chunk(self, level: Level, column: int, row: int, reduction: int) -> Pixels | None:
+        """A whole chunk, averaged over squares of `reduction` pixels. None if it was never scanned.
+
+        `reduction` is 1, 2, 4 or 8 and divides the chunk's sides. What lies past the level's edge is undefined.
+        """
+
+    def close(self) -> None: ...
+
+
+def downsample_of(size: tuple[int, int], full_size: tuple[int, int]) -> tuple[float, float]:
+    """Scanners shrink by a whole factor and round the size, so a ratio of 4.0002 means 4."""
+    ratio = max(full_size) / max(size)
+    for factor in (2 ** round(math.log2(ratio)), round(ratio)):
+        if all(abs(full / factor - side) <= 1 for side, full in zip(size, full_size, strict=True)):
+            return float(factor), float(factor)
+    return full_size[0] / size[0], full_size[1] / size[1]
