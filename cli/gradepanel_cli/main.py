@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from gradepanel_cli.commands.raters import raters
 from gradepanel_cli.commands.simulate import simulate
 
 app = typer.Typer(
@@ -13,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(simulate)
+app.command()(raters)
 
 
 def main() -> None:

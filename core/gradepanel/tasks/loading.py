@@ -21,17 +21,25 @@ def load_task(task: str | Path) -> Task:
         fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise TaskError(f"{path} is not TOML saved as UTF-8: {error}") from error
+    fields = {key: _numbers_as_names(value) for key, value in fields.items()}
     if "extends" in fields:
         base = str(fields.pop("extends")).lower()
         if base not in BUILT_IN:
             raise TaskError(f"{path} extends {base!r}, which is not one of: {', '.join(BUILT_IN)}.")
         fields = _extended(load_task(base), fields)
-    if isinstance(fields.get("classes"), list):
-        fields["classes"] = [str(name) if type(name) is int else name for name in fields["classes"]]
     try:
         return Task.model_validate(fields)
     except ValidationError as error:
         raise TaskError(f"{path}: {first_problem(error)}") from error
+
+
+def _numbers_as_names(value: Any) -> Any:
+    """Every list in a task holds grades, which people write bare when they are numbers."""
+    if isinstance(value, dict):
+        return {key: _numbers_as_names(names) for key, names in value.items()}
+    if isinstance(value, list):
+        return [str(name) if type(name) is int else name for name in value]
+    return value
 
 
 def _extended(base: Task, changes: dict[str, Any]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ def spelling_key(text: str) -> str:
     """Reduce a grade to what tells it apart: "ISUP 2", "isup-2" and "Isup_2.0" are one spelling."""
     key = unicodedata.normalize("NFKC", text).casefold().strip()
     key = re.sub(r"(?<=\d)[.,]0+$", "", key)
+    key = re.sub(r"(?<=\d)[\s_]+(?=\d)", "/", key)  # "1 2" is two numbers, not 12.
     # A hyphen after a letter joins words. Elsewhere it is a sign, as in "-1" or "HER2-".
     return re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[\s\w])", "", key)
 

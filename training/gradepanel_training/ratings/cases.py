@@ -1,7 +1,9 @@
 """A table's rows grouped into cases, and what the columns beside the ratings say about each."""
 
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
@@ -26,10 +28,17 @@ SPLIT_SPELLINGS = {
 Fact = TypeVar("Fact")
 
 
-def number_names(names: Iterable[str]) -> tuple[tuple[str, ...], list[int]]:
-    """The distinct names, whatever their letter case and as first written, and each one's index."""
+def name_key(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def number_names(
+    names: Iterable[str], key: Callable[[str], str] = name_key
+) -> tuple[tuple[str, ...], list[int]]:
+    """The names that `key` tells apart, as first written, and each given name's index among them."""
     known: dict[str, tuple[int, str]] = {}
-    indices = [known.setdefault(name.casefold(), (len(known), name))[0] for name in names]
+    key = cache(key)
+    indices = [known.setdefault(key(name), (len(known), name))[0] for name in names]
     return tuple(name for _, name in known.values()), indices
 
 
@@ -49,7 +58,8 @@ class Cases:
         for row in body:
             if not row.cell(column):
                 raise RatingsError(
-                    f"Row {row.number} names no case in {header.names[column]!r}. Fill it in or delete the row."
+                    f"Row {row.number} names no case in {header.names[column]!r}. "
+                    "Fill it in, delete the row, or name the right column with --case-column."
                 )
         self.names, self.of_row = number_names(row.cell(column) for row in body)
         first_rows: dict[int, int] = {}

@@ -102,7 +102,7 @@ def _workbook_rows(path: Path, name: str | None) -> list[Row]:
 def _choose_sheet(sheets: list[Any], name: str | None) -> Any:
     if name is None:
         visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-        candidates = [sheet for sheet in visible if any(map(any, _sheet_records(sheet)))] or sheets[:1]
+        candidates = [sheet for sheet in visible if _could_be_table(sheet)] or sheets[:1]
     else:
         candidates = [sheet for sheet in sheets if tidy(sheet.title).casefold() == tidy(name).casefold()]
     if len(candidates) != 1:
@@ -110,6 +110,11 @@ def _choose_sheet(sheets: list[Any], name: str | None) -> Any:
         titles = first_few([repr(sheet.title) for sheet in candidates or sheets])
         raise RatingsError(f"{cause}. Choose with --sheet: {titles}.")
     return candidates[0]
+
+
+def _could_be_table(sheet: Any) -> bool:
+    """An empty sheet, or one of notes in a single column, leaves no choice to make."""
+    return any(sum(map(bool, record)) > 1 for record in islice(_sheet_records(sheet), 1000))
 
 
 def _sheet_records(sheet: Any) -> Iterator[list[str]]:

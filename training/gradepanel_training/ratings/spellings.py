@@ -40,7 +40,7 @@ class Spellings:
             answer = self._uncoded(meaning)
             if answer is None:
                 raise RatingsError(
-                    f"--code gives {code!r} the meaning {meaning!r}. Use 'not rated' or one of {self._grades}."
+                    f"--code makes {code!r} mean {meaning!r}. Use 'not rated' or one of {self._grades}."
                 )
             if self._codes.setdefault(spelling_key(code), answer) != answer:
                 raise RatingsError(f"--code gives {code!r} two meanings. Keep one.")

@@ -99,5 +99,5 @@ def _refuse_one_grade_written_twice(
                 one, other = header.names[columns[first]], header.names[columns[second]]
                 raise RatingsError(
                     f"Columns {one!r} and {other!r} look like one rater's grades in two notations. "
-                    f"Give --ignore-column {shlex.quote(other)}, or --rater-pattern '*' if they are two people."
+                    f"Give --ignore-column {shlex.quote(other)}, or --rater-pattern '*' for two people."
                 )
