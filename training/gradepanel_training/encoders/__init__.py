@@ -1,0 +1,1 @@
+"""Pretrained image networks, found by name and exported as encoder folders."""

@@ -1,0 +1,54 @@
+"""Encoder folders: `encoder.json` and `encoder.onnx`, checked against torch before they appear."""
+
+import shutil
+from pathlib import Path
+
+from gradepanel.embedding.encoder import read_encoder_spec
+from gradepanel.errors import EncoderError
+from gradepanel.files import renamed_into_place
+from gradepanel.recipe import EncoderSpec
+from gradepanel_training.encoders.sources import exported_folder, find_source
+from gradepanel_training.encoders.view import View
+
+
+def export_encoder(name: str, out: Path, tile_px: int) -> EncoderSpec:
+    """Write the encoder `name` to `out`: a preset, a hub id, a model's folder, or an earlier export."""
+    require_replaceable(out)
+    if folder := exported_folder(name):
+        spec = read_encoder_spec(folder)
+        require_tile_px(spec, tile_px)
+        if folder.resolve() != out.resolve():
+            if out.resolve().is_relative_to(folder.resolve()):
+                raise EncoderError(f"The encoder in {folder} can't be copied into itself. Write elsewhere.")
+            with renamed_into_place(out) as draft:
+                shutil.copytree(folder, draft)
+        return spec
+
+    source = find_source(name)
+    # torch takes seconds to import, which a copy or a mistyped name need not wait for.
+    from gradepanel_training.encoders.backbones import load_backbone
+    from gradepanel_training.encoders.graph import write_encoder
+    from gradepanel_training.encoders.network import TileEncoder
+
+    network = TileEncoder(load_backbone(source, tile_px), tile_px, View())
+    with renamed_into_place(out) as draft:
+        draft.mkdir()
+        return write_encoder(network, draft, source.name, source.licence(), source.weights_sha256())
+
+
+def require_replaceable(out: Path) -> None:
+    """An encoder replaces its folder whole, so that folder must hold an encoder and no other work."""
+    if out.is_file() or (out.is_dir() and not all(_is_encoders(path.name) for path in out.iterdir())):
+        raise EncoderError(f"{out} holds other things than an encoder. Give a new or empty folder.")
+
+
+def require_tile_px(spec: EncoderSpec, tile_px: int) -> None:
+    if spec.tile_px != tile_px:
+        raise EncoderError(
+            f"{spec.name} was exported for tiles of {spec.tile_px} px, but the task's have {tile_px}. "
+            f"Set tile_px = {spec.tile_px} in the task, or give the model that it was made from."
+        )
+
+
+def _is_encoders(name: str) -> bool:
+    return name in {"encoder.json", "encoder.onnx", "encoder.onnx.data", "tuned_on.json", "checkpoint"}

@@ -1,0 +1,56 @@
+"""Writing a network as an encoder's files, and proving that they give torch's features."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from gradepanel.embedding.encoder import GRAPH_FILE, SPEC_FILE, Encoder
+from gradepanel.errors import EncoderError
+from gradepanel.recipe import EncoderSpec
+from gradepanel.values import Pixels
+from gradepanel_training.encoders.backbones import failing_as
+from gradepanel_training.encoders.network import TileEncoder
+from gradepanel_training.onnx_export import export_onnx
+
+CHECKED_BATCHES = (1, 2, 5)
+TOLERANCE = 1e-3
+"""Of a feature vector's length. Rounding gives about a thousandth of this."""
+
+
+def write_encoder(
+    network: TileEncoder, folder: Path, name: str, licence: str, weights_sha256: str
+) -> EncoderSpec:
+    px = network.tile_px
+    tiles = _probes(max(CHECKED_BATCHES), px)
+    with failing_as(f"{name} can't encode tiles of {px} px"), torch.no_grad():
+        expected = network.eval()(torch.from_numpy(tiles)).numpy()
+    spec = EncoderSpec(
+        name=name,
+        licence=licence,
+        weights_sha256=weights_sha256,
+        pooling=network.pooling,
+        mean=network.normalisation[0],
+        std=network.normalisation[1],
+        tile_px=px,
+        features=expected.shape[1],
+    )
+    with failing_as(f"{name} can't be exported to ONNX"):
+        example = torch.from_numpy(tiles[:3])
+        export_onnx(network, [example], folder / GRAPH_FILE, ["tiles"], ["features"], {"tiles": {0: "batch"}})
+    (folder / SPEC_FILE).write_text(spec.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    with failing_as(f"{name}'s export does not run"):
+        encoder = Encoder(folder, "cpu")
+        for batch in CHECKED_BATCHES:
+            errors = np.linalg.norm(encoder.embed(tiles[:batch]) - expected[:batch], axis=1)
+            if not np.all(errors <= TOLERANCE * np.linalg.norm(expected[:batch], axis=1)):
+                raise EncoderError(f"{name}'s export does not give torch's features, so it was not kept.")
+    return spec
+
+
+def _probes(count: int, px: int) -> Pixels:
+    """Noise on a different colour each, so that a graph that mixes tiles or channels up is caught."""
+    random = np.random.default_rng(0)
+    colours = random.integers(0, 160, (count, 1, 1, 3))
+    return (colours + random.integers(0, 96, (count, px, px, 3))).astype(np.uint8)

@@ -1,0 +1,65 @@
+"""The whole of an encoder's graph, from a tile's bytes to its features."""
+
+import torch
+from torch import Tensor, nn
+
+from gradepanel.errors import EncoderError
+from gradepanel_training.encoders.backbones import Backbone
+from gradepanel_training.encoders.presets import UNCHANGED
+from gradepanel_training.encoders.view import View
+
+LEAST_SPREAD = 0.02
+"""Keeps standardisation from blowing a blank image's noise up."""
+
+
+class TileEncoder(nn.Module):
+    """tiles (uint8, batch × tile_px × tile_px × RGB) → features (batch × features)"""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, backbone: Backbone, tile_px: int, view: View) -> None:
+        super().__init__()
+        self.backbone, self.tile_px, self.view = backbone, tile_px, view
+        self.crop_px = view.crop_px(tile_px)
+        self.normalisation = UNCHANGED if view.standardise else (backbone.mean, backbone.std)
+        for name, colour in zip(("mean", "std"), self.normalisation, strict=True):
+            self.register_buffer(name, torch.tensor(colour).float().view(3, 1, 1), persistent=False)
+        if view.shallow_stem:
+            pools = [name for name, part in backbone.named_modules() if isinstance(part, nn.MaxPool2d)]
+            if not pools:
+                raise EncoderError("This encoder has no max pooling, so it has no shallow stem.")
+            backbone.set_submodule(pools[0], nn.Identity())
+
+    @property
+    def pooling(self) -> str:
+        """Every step that the spec's other fields leave out, since the recipe must tell them apart."""
+        steps = {
+            f"central {self.crop_px} px": self.crop_px < self.tile_px,
+            "each image standardised": self.view.standardise,
+            "shallow stem": self.view.shallow_stem,
+            self.backbone.pooling: True,
+            "four turns averaged": self.view.turns,
+        }
+        return ", ".join(step for step, taken in steps.items() if taken)
+
+    def forward(self, tiles: Tensor) -> Tensor:
+        margin = (self.tile_px - self.crop_px) // 2
+        if margin:
+            tiles = tiles[:, margin:-margin, margin:-margin]
+        images = self.normalise(tiles.permute(0, 3, 1, 2).float() / 255)
+        if not self.view.turns:
+            features: Tensor = self.backbone(images)
+            return features
+        turned = [images]
+        for _ in range(3):
+            turned.append(turned[-1].transpose(2, 3).flip(2))
+        features = self.backbone(torch.cat(turned))
+        return features.reshape(4, -1, features.shape[1]).mean(0)
+
+    def normalise(self, images: Tensor) -> Tensor:
+        """From colours between 0 and 1 (batch × RGB × height × width) to the backbone's input."""
+        if not self.view.standardise:
+            return (images - self.mean) / self.std
+        centred = images - images.mean((2, 3), keepdim=True)
+        return centred / (centred.square().mean((2, 3), keepdim=True) + LEAST_SPREAD**2).sqrt()
