@@ -36,6 +36,8 @@ class Bag:
     slide: SlideFacts
     findings: tuple[Reason, ...] = ()
     """Quality problems. Each one flags the verdict."""
+    source: str | None = None
+    """A stamp of the slide, scale and region that were embedded, which tells when the bag is out of date."""
 
 
 def pool_bags(bags: Sequence[Bag]) -> Bag:

@@ -32,6 +32,7 @@ class BagHeader:
     slide: SlideFacts
     findings: tuple[Reason, ...]
     features: int
+    source: str | None = None
 
 
 def write_bag(bag: Bag, path: Path) -> None:
@@ -44,6 +45,8 @@ def write_bag(bag: Bag, path: Path) -> None:
         file.attrs["recipe"] = bag.recipe.model_dump_json()
         file.attrs["slide"] = bag.slide.model_dump_json()
         file.attrs["findings"] = _FINDINGS.dump_json(bag.findings).decode()
+        if bag.source is not None:
+            file.attrs["source"] = bag.source
 
 
 def read_bag(path: str | Path) -> Bag:
@@ -54,7 +57,12 @@ def read_bag(path: str | Path) -> Bag:
         if coords.shape != (len(features), 2):
             raise ValueError(f"it has {len(features)} tiles, but coords of shape {coords.shape}")
         return Bag(
-            _finite(features[:]), coords.astype(np.int64), header.recipe, header.slide, header.findings
+            _finite(features[:]),
+            coords.astype(np.int64),
+            header.recipe,
+            header.slide,
+            header.findings,
+            header.source,
         )
 
 
@@ -98,6 +106,7 @@ def _header(file: h5py.File, features: h5py.Dataset) -> BagHeader:
         SlideFacts.model_validate_json(file.attrs["slide"]).model_copy(update={"tiles": tiles}),
         _FINDINGS.validate_json(file.attrs["findings"]),
         width,
+        file.attrs.get("source"),
     )
 
 
