@@ -4,8 +4,11 @@ import sys
 
 import typer
 
+from gradepanel_cli.commands.keys import keys
 from gradepanel_cli.commands.raters import raters
+from gradepanel_cli.commands.serve import serve
 from gradepanel_cli.commands.simulate import simulate
+from gradepanel_cli.commands.worker import worker
 
 app = typer.Typer(
     help="What a whole panel of pathologists would say about a slide, and which slides need people.",
@@ -15,6 +18,9 @@ app = typer.Typer(
 )
 app.command()(simulate)
 app.command()(raters)
+app.command()(serve)
+app.command()(worker)
+app.add_typer(keys, name="keys")
 
 
 def main() -> None:

@@ -1,0 +1,30 @@
+"""Runs migrations on the service's connection, or from Alembic's own commands on the configured database."""
+
+from alembic import context
+from sqlalchemy import Connection
+
+from gradepanel_service.database.base import Table
+from gradepanel_service.database.connection import Database
+from gradepanel_service.database.schema import TABLES
+from gradepanel_service.settings import load_settings
+
+OURS = {table.__tablename__ for table in TABLES}
+
+
+def migrate(connection: Connection) -> None:
+    context.configure(
+        connection=connection,
+        target_metadata=Table.metadata,
+        render_as_batch=True,
+        # On SQLite the job queue's tables stand beside ours.
+        include_name=lambda name, kind, _: kind != "table" or name in OURS,
+    )
+    with context.begin_transaction():
+        context.run_migrations()
+
+
+if given := context.config.attributes.get("connection"):
+    migrate(given)
+else:
+    with Database(load_settings()).engine.begin() as own:
+        migrate(own)

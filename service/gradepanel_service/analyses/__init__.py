@@ -1,0 +1,1 @@
+"""One case run through one bundle, from submission to the stored verdict."""

@@ -1,0 +1,98 @@
+"""From an order to a verdict, inside the grading child."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+
+from gradepanel.bags.bag import Bag, pool_bags
+from gradepanel.bundles.bundle import Bundle
+from gradepanel.embedding.device import Device
+from gradepanel.errors import BundleError, DeviceError, EncoderError, GradepanelError
+from gradepanel.grading import Grader
+from gradepanel.reasons import NotGradable
+from gradepanel_service.grading.bags import bag_path, kept_or_embedded
+from gradepanel_service.grading.messages import BagSource, Failure, Graded, Order, SlideOrder
+from gradepanel_service.models.catalog import Catalog
+
+
+class _BundleReplaced(Exception):
+    """The bundle's files changed while it was in use."""
+
+
+class _SlideMissing(Exception):
+    pass
+
+
+class Bench:
+    def __init__(self, device: Device, home: Path, models: Path) -> None:
+        self._grader = Grader(device)
+        self.device = self._grader.device
+        self._home, self._catalog = home, Catalog(models)
+
+    def grade(self, order: Order) -> Graded | Failure:
+        while True:
+            try:
+                return self._grade(order)
+            except _BundleReplaced:
+                continue
+            except _SlideMissing:
+                return Failure(code="slide_missing", message="The uploaded file is gone. Submit it again.")
+            except (BundleError, EncoderError) as error:
+                return Failure(code="model_unavailable", message=str(error))
+            except DeviceError as error:
+                return Failure(code="device_unavailable", message=str(error))
+            except GradepanelError as error:
+                return Failure(code="invalid_input", message=_without_paths(str(error), order))
+
+    def _grade(self, order: Order) -> Graded:
+        seconds: dict[str, float] = {}
+        sources: list[BagSource] = []
+        with _timed(seconds, "load"):
+            bundle = self._catalog.get(order.model)
+        if (recipe := bundle.manifest.recipe) is None:
+            raise BundleError(f"{order.model} was replaced by a bundle that can't take slides.")
+        try:
+            bags = []
+            for slide in order.slides:
+                embed = partial(self._embed, slide, bundle, seconds)
+                bag, source = kept_or_embedded(bag_path(self._home, slide, recipe), embed)
+                bags.append(bag)
+                sources.append(source)
+            with _timed(seconds, "verdict"):
+                verdict = bundle.verdict(pool_bags(bags), order.view)
+        except NotGradable as refusal:
+            verdict = bundle.not_gradable(refusal.reason)
+        return Graded(verdict=verdict, device=self.device, bags=tuple(sources), stage_seconds=seconds)
+
+    def _embed(self, slide: SlideOrder, bundle: Bundle, seconds: dict[str, float]) -> Bag:
+        if not all(path.is_file() for path in (slide.path, slide.region) if path):
+            raise _SlideMissing
+        try:
+            with _timed(seconds, "embed"):
+                return self._grader.embed(slide.path, bundle, slide_mpp=slide.mpp, region=slide.region)
+        finally:
+            # The encoder is read from the bundle's folder only when first needed. Had the folder been
+            # replaced by then, another encoder's features would be kept, and shared, under this recipe.
+            if not self._catalog.is_current(bundle):
+                self._grader = Grader(self.device)
+                raise _BundleReplaced
+
+
+@contextmanager
+def _timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
+    began = perf_counter()
+    try:
+        yield
+    finally:
+        seconds[stage] = seconds.get(stage, 0) + perf_counter() - began
+
+
+def _without_paths(message: str, order: Order) -> str:
+    """The client knows its files by their fields, not by where the service keeps them."""
+    for slide in order.slides:
+        for field, path in (("file", slide.path), ("region", slide.region)):
+            if path:
+                message = message.replace(str(path), field).replace(path.name, field)
+    return message

@@ -1,0 +1,64 @@
+"""The grading child's entry point: it answers orders until its worker goes away."""
+
+import ctypes
+import logging
+import resource
+import signal
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from gradepanel.errors import DeviceError
+from gradepanel_service.grading.bench import Bench
+from gradepanel_service.grading.messages import Failure, Graded, Order, Ready
+from gradepanel_service.monitoring.logs import log_to_stderr
+
+PR_SET_PDEATHSIG = 1
+
+log = logging.getLogger("gradepanel_service.grading.child")
+
+
+def main(descriptor: str, device: Any, home: str, models: str) -> None:
+    _depend_on_the_worker()
+    log_to_stderr()
+    with Connection(int(descriptor)) as worker, suppress(EOFError, ConnectionError):
+        try:
+            bench = Bench(device, Path(home), Path(models))
+        except DeviceError as error:
+            worker.send_bytes(
+                Failure(code="device_unavailable", message=str(error)).model_dump_json().encode()
+            )
+            return
+        worker.send_bytes(Ready(device=bench.device).model_dump_json().encode())
+        while True:
+            result = _answer(bench, Order.model_validate_json(worker.recv_bytes()))
+            worker.send_bytes(result.model_dump_json().encode())
+
+
+def _answer(bench: Bench, order: Order) -> Graded | Failure:
+    try:
+        return bench.grade(order)
+    except MemoryError:
+        return Failure(code="out_of_memory", message="The machine ran out of memory.")
+    except Exception:
+        log.exception("Grading failed")
+        return Failure(code="internal_error", message="Grading failed. The service's log has the cause.")
+
+
+def _depend_on_the_worker() -> None:
+    # A service manager signals every process at once, and a child that died of it would fail its slide.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    # A core dump would leave a patient's pixels outside the service's folder.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if sys.platform == "linux":
+        # Unlike a watching thread, this also ends an orphan that hangs in native code.
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        # When the machine runs out of memory, the kernel should take this process and not the server.
+        with suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

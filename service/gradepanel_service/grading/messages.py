@@ -1,0 +1,58 @@
+"""What a worker and its child say to each other, as JSON."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from gradepanel.values import Value
+from gradepanel.verdict import Verdict, ViewRequest
+
+BagSource = Literal["embedded", "reused"]
+FailureCode = Literal[
+    "crashed",
+    "timed_out",
+    "out_of_memory",
+    "interrupted",
+    "invalid_input",
+    "slide_missing",
+    "model_unavailable",
+    "device_unavailable",
+    "internal_error",
+]
+
+
+class SlideOrder(Value):
+    path: Path
+    sha256: str
+    mpp: float | None
+    region: Path | None
+    region_sha256: str | None
+
+
+class Order(Value):
+    model: str
+    slides: tuple[SlideOrder, ...]
+    view: ViewRequest | None
+
+
+class Ready(Value):
+    device: Literal["cuda", "cpu"]
+
+
+class Graded(Value):
+    verdict: Verdict
+    device: str
+    bags: tuple[BagSource, ...]
+    stage_seconds: dict[str, float]
+
+
+class Failure(Value):
+    """Why an analysis has no verdict."""
+
+    code: FailureCode
+    message: str
+
+
+GREETING: TypeAdapter[Ready | Failure] = TypeAdapter(Ready | Failure)
+RESULT: TypeAdapter[Graded | Failure] = TypeAdapter(Graded | Failure)

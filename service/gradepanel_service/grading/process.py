@@ -1,0 +1,133 @@
+"""The worker's side of the grading child: starting it, limiting it and replacing it."""
+
+import mmap
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from multiprocessing import Pipe
+from pathlib import Path
+from threading import Lock
+from time import monotonic
+
+from gradepanel.errors import DeviceError
+from gradepanel_service.grading.messages import GREETING, RESULT, Failure, FailureCode, Graded, Order
+from gradepanel_service.settings import MEGABYTE, Settings, SetupError
+
+START_TIMEOUT_S = 300
+WATCH_S = 0.1
+
+
+class Stopping(BaseException):
+    """The worker is stopping. Not an `Exception`, or the queue would record it as the job's outcome."""
+
+
+class _ChildLost(Exception):
+    def __init__(self, code: FailureCode, message: str) -> None:
+        self.failure = Failure(code=code, message=message)
+
+
+class GradingProcess:
+    """One long-lived child, which keeps its encoders loaded from slide to slide."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._device = settings.device
+        self._closed = False
+        self._busy = Lock()
+        # Linux kills the child when the thread that started it ends, so that thread must be a lasting one.
+        self._parent_thread = ThreadPoolExecutor(1, "grading-parent")
+        self._start()
+
+    def wait_until_ready(self) -> str:
+        """The device in use."""
+        try:
+            self._await_greeting()
+        except _ChildLost as lost:
+            if lost.failure.code == "device_unavailable":
+                raise DeviceError(lost.failure.message) from None
+            raise SetupError(f"The grading process did not start. {lost.failure.message}") from None
+        return self._device
+
+    def grade(self, order: Order) -> Graded | Failure:
+        with self._busy:
+            if self._closed:
+                raise Stopping
+            if self._child.poll() is not None:
+                # It died while idle, which is not this slide's doing.
+                self._replace()
+            try:
+                self._await_greeting()
+                with suppress(ConnectionError):  # The wait for the answer then says how it died.
+                    self._connection.send_bytes(order.model_dump_json().encode())
+                result = RESULT.validate_json(self._receive(self._settings.grading_timeout_s))
+            except _ChildLost as lost:
+                self._replace()
+                return lost.failure
+            if isinstance(result, Failure) and result.code in ("internal_error", "out_of_memory"):
+                # Its state is unknown now, and a CUDA error lasts as long as the process.
+                self._replace()
+            return result
+
+    def close(self) -> None:
+        self._closed = True
+        with self._busy:
+            self._kill()
+        self._parent_thread.shutdown()
+
+    def _start(self) -> None:
+        self._connection, theirs = Pipe()
+        self._greeted = False
+        with theirs:
+            arguments = [str(theirs.fileno()), self._device, self._settings.home, self._settings.models]
+            self._child = self._parent_thread.submit(
+                subprocess.Popen[bytes],
+                [sys.executable, "-P", "-m", "gradepanel_service.grading.child", *map(str, arguments)],
+                stdin=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                # Ctrl-C reaches the worker alone, which hands its job back before it ends the child.
+                start_new_session=True,
+            ).result()
+
+    def _kill(self) -> None:
+        self._child.kill()
+        # A process that is stuck on a dead mount can't be reaped, and must not hold up the queue.
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(5)
+        self._connection.close()
+
+    def _replace(self) -> None:
+        self._kill()
+        self._start()
+
+    def _await_greeting(self) -> None:
+        if not self._greeted:
+            greeting = GREETING.validate_json(self._receive(START_TIMEOUT_S))
+            if isinstance(greeting, Failure):
+                raise _ChildLost(greeting.code, greeting.message)
+            # From now on `auto` is settled, so a replacement can't move to the CPU unnoticed.
+            self._device, self._greeted = greeting.device, True
+
+    def _receive(self, timeout_s: float) -> bytes:
+        deadline, most_mb = monotonic() + timeout_s, self._settings.grading_memory_mb
+        while not self._connection.poll(WATCH_S):
+            if self._closed:
+                raise Stopping
+            if monotonic() > deadline:
+                raise _ChildLost("timed_out", f"Grading took more than the limit of {timeout_s:g} s.")
+            if self._resident_bytes() > most_mb * MEGABYTE:
+                raise _ChildLost("out_of_memory", f"Grading needed more than the limit of {most_mb:g} MB.")
+        try:
+            return self._connection.recv_bytes()
+        except (EOFError, OSError):
+            self._kill()
+            status = self._child.returncode or 0
+            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            raise _ChildLost("crashed", f"The grading process ended unexpectedly ({cause}).") from None
+
+    def _resident_bytes(self) -> int:
+        # A limit on address space would be simpler, but CUDA reserves far more of that than it uses.
+        if sys.platform != "linux":
+            return 0
+        return int(Path(f"/proc/{self._child.pid}/statm").read_text().split()[1]) * mmap.PAGESIZE

@@ -1,0 +1,1 @@
+"""The durable queue and the workers that empty it."""

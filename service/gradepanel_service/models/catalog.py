@@ -1,0 +1,96 @@
+"""The folder of bundles, which may change while the service runs."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock
+
+from gradepanel.bundles.bundle import Bundle, load_bundle
+from gradepanel.errors import BundleError
+
+MAX_LOOKS = 3
+
+Stamp = frozenset[tuple[Path, int, int, int]]
+
+log = logging.getLogger(__name__)
+
+
+class UnknownModel(BundleError):
+    """No folder has the name."""
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    stamp: Stamp
+    bundle: Bundle | str
+    """The bundle, or what is wrong with it."""
+
+
+class Catalog:
+    """Loads each bundle once, and again whenever one of its files changes."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._loaded: dict[str, _Loaded] = {}
+        self._locks: dict[str, Lock] = {}
+
+    def names(self) -> list[str]:
+        # A bundle is written in a hidden folder and then renamed.
+        return sorted(path.name for path in self._folder.glob("[!.]*") if path.is_dir())
+
+    def get(self, name: str) -> Bundle:
+        """The bundle as it is on disk now. It stays the same object for as long as its files do."""
+        if name not in (names := self.names()):
+            raise UnknownModel(f"There is no such model. The models are: {', '.join(names) or 'none'}.")
+        with self._locks.setdefault(name, Lock()):
+            # A load counts only if the files are the same after it, or it might mix two versions.
+            for _ in range(MAX_LOOKS):
+                stamp, loaded = self._stamp(name), self._loaded.get(name)
+                if loaded and loaded.stamp == stamp:
+                    if isinstance(loaded.bundle, str):
+                        raise BundleError(loaded.bundle)
+                    return loaded.bundle
+                self._loaded[name] = _Loaded(stamp, self._load(name))
+        raise BundleError(f"{name} is still being written. Try again when the copy has finished.")
+
+    def is_current(self, bundle: Bundle) -> bool:
+        """Whether the files are still those that this bundle was loaded from."""
+        loaded = self._loaded[bundle.name]
+        return loaded.bundle is bundle and loaded.stamp == self._stamp(bundle.name)
+
+    def survey(self) -> tuple[list[Bundle], dict[str, str]]:
+        """The bundles that load, and by name what is wrong with the others."""
+        usable, damaged = [], {}
+        for name in self.names():
+            try:
+                usable.append(self.get(name))
+            except BundleError as error:
+                damaged[name] = str(error)
+        return usable, damaged
+
+    def report(self) -> None:
+        usable, _ = self.survey()
+        if not usable:
+            log.warning("No usable model in %s. Put a bundle there, or set GRADEPANEL_MODELS.", self._folder)
+        for model in (bundle.identity for bundle in usable):
+            note = ", a demonstration trained on simulated data" if model.demonstration else ""
+            log.info("Model %s, version %s%s", model.name, model.version, note)
+
+    def _load(self, name: str) -> Bundle | str:
+        try:
+            return load_bundle(self._folder / name)
+        # Whatever is wrong with one bundle, the others must serve.
+        except Exception as error:
+            log.warning("Model %s is refused: %s", name, error, exc_info=not isinstance(error, BundleError))
+            return str(error).replace(f"{self._folder}/", "")
+
+    def _stamp(self, name: str) -> Stamp:
+        files = set()
+        for path in (self._folder / name).rglob("*"):
+            # A file may go while the bundle is being replaced.
+            with suppress(OSError):
+                status = path.stat()
+                # Unlike the modification time, the change time is not kept by a copy.
+                files.add((path, status.st_ino, status.st_size, status.st_ctime_ns))
+        return frozenset(files)

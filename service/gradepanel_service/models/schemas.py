@@ -1,0 +1,45 @@
+"""Models as the API shows them."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, JsonValue
+
+from gradepanel.bundles.bundle import Bundle
+from gradepanel.verdict import ModelIdentity
+
+
+class Model(ModelIdentity):
+    created: datetime
+    classes: tuple[str, ...]
+    unit: Literal["slide", "patch"]
+    encoder: str | None = Field(description="Null for a model that grades only bags, and so takes no slides")
+    samples: int | None = Field(description="How many latent doctors decide; null for other methods")
+    members: tuple[str, ...] = Field(description="The names that `panel` can list")
+    panels: dict[str, tuple[str, ...]]
+    validation: dict[str, JsonValue]
+
+    @classmethod
+    def of(cls, bundle: Bundle) -> Self:
+        manifest = bundle.manifest
+        return cls(
+            **bundle.identity.model_dump(),
+            created=manifest.created,
+            classes=manifest.task.classes,
+            unit=manifest.task.unit,
+            encoder=manifest.recipe.encoder.name if manifest.recipe else None,
+            samples=manifest.head.samples,
+            members=manifest.head.members,
+            panels=manifest.head.panels,
+            validation=manifest.validation,
+        )
+
+
+class DamagedModel(BaseModel):
+    name: str
+    detail: str
+
+
+class Models(BaseModel):
+    items: list[Model]
+    damaged: list[DamagedModel]

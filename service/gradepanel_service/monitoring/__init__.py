@@ -1,0 +1,1 @@
+"""Health, readiness, metrics and logs. Nothing here holds a patient identifier."""

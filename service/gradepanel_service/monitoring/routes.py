@@ -1,0 +1,33 @@
+"""Routes for probes and scrapers. They need no key, and show nothing of any patient."""
+
+from fastapi import APIRouter, Request
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from gradepanel_service.context import TheService
+from gradepanel_service.monitoring.metrics import ServiceMetrics
+from gradepanel_service.monitoring.readiness import Readiness, check_readiness
+from gradepanel_service.problems import documented
+
+router = APIRouter(tags=["monitoring"])
+
+
+@router.get("/healthz")
+async def health() -> dict[str, str]:
+    """The process is answering."""
+    return {"status": "alive"}
+
+
+@router.get("/readyz", responses=documented(503))
+def readiness(service: TheService) -> Readiness:
+    """The database answers, a worker is alive and a model is usable."""
+    return check_readiness(service)
+
+
+@router.get("/metrics", response_class=PlainTextResponse, responses=documented(503))
+def metrics(service: TheService, request: Request) -> PlainTextResponse:
+    """In Prometheus's text format."""
+    text = generate_latest(ServiceMetrics(service)) + generate_latest(
+        request.app.state.request_metrics.registry
+    )
+    return PlainTextResponse(text, media_type=CONTENT_TYPE_LATEST)

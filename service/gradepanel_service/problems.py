@@ -1,0 +1,82 @@
+"""Errors as RFC 9457 problem documents."""
+
+import errno
+import logging
+from collections.abc import Iterable, Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from sqlalchemy.exc import OperationalError
+from starlette.exceptions import HTTPException
+
+from gradepanel.errors import GradepanelError
+
+MEDIA_TYPE = "application/problem+json"
+
+log = logging.getLogger(__name__)
+
+
+class ProblemDocument(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str = Field(description="Names the cause for programs, and does not change")
+    detail: str = Field(description="Names the cause and the mend for people")
+
+
+class Problem(GradepanelError):
+    """A request that is refused."""
+
+    def __init__(self, status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(detail)
+        self.document = ProblemDocument(
+            title=HTTPStatus(status).phrase, status=status, code=code, detail=detail
+        )
+        self.headers = headers
+
+
+def invalid(detail: str) -> Problem:
+    return Problem(422, "invalid_request", detail)
+
+
+def invalid_fields(errors: Iterable[Mapping[str, Any]]) -> Problem:
+    """From pydantic's errors, without the values, which may be identifiers."""
+    return invalid(" ".join(f"{error['loc'][-1]}: {error['msg']}." for error in errors))
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """A route's `responses` in the OpenAPI document."""
+    content = {MEDIA_TYPE: {"schema": ProblemDocument.model_json_schema()}}
+    return {status: {"description": HTTPStatus(status).phrase, "content": content} for status in statuses}
+
+
+def answer_errors_with_problems(app: FastAPI) -> None:
+    for kind in (Problem, RequestValidationError, HTTPException, OperationalError, Exception):
+        app.add_exception_handler(kind, _answer)
+
+
+async def _answer(_: Request, error: Exception) -> Response:
+    problem = _as_problem(error)
+    return Response(problem.document.model_dump_json(), problem.document.status, problem.headers, MEDIA_TYPE)
+
+
+def _as_problem(error: Exception) -> Problem:
+    match error:
+        case Problem():
+            return error
+        case RequestValidationError():
+            return invalid_fields(error.errors())
+        case HTTPException():
+            detail = f"{error.detail}. /openapi.json lists the routes."
+            return Problem(
+                error.status_code, HTTPStatus(error.status_code).name.lower(), detail, error.headers
+            )
+        case OperationalError():
+            log.error("The database failed: %s", error.orig)
+            return Problem(503, "database_unavailable", "The database can't be used. Try again later.")
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            return Problem(503, "disk_full", "The service's disk is full. Try again later.")
+    return Problem(500, "internal_error", "The service failed. Its log has the cause.")

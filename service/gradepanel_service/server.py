@@ -1,0 +1,47 @@
+"""The HTTP server."""
+
+import logging
+import socket
+from threading import Event
+from types import FrameType
+
+import uvicorn
+
+from gradepanel_service.app import create_app
+from gradepanel_service.context import Service
+
+GRACE_S = 5
+"""How long requests in flight may go on after a signal to stop."""
+
+log = logging.getLogger(__name__)
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, stopping: Event) -> None:
+        super().__init__(config)
+        self._stopping = stopping
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._stopping.set()
+        super().handle_exit(sig, frame)
+
+    async def on_tick(self, counter: int) -> bool:
+        # The signal may have come before uvicorn took over the handlers.
+        return await super().on_tick(counter) or self._stopping.is_set()
+
+
+def serve_http(service: Service, listener: socket.socket) -> None:
+    """Answer requests until the service is told to stop."""
+    config = uvicorn.Config(
+        create_app(service),
+        log_config=None,
+        # uvicorn would log query strings, which hold accessions.
+        access_log=False,
+        server_header=False,
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=GRACE_S,
+    )
+    host, port = listener.getsockname()[:2]
+    log.info("Serving at http://%s:%d", f"[{host}]" if ":" in host else host, port)
+    _Server(config, service.stopping).run([listener])

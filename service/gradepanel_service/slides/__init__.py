@@ -1,0 +1,1 @@
+"""Cases and their slides: receiving the files and keeping them."""
