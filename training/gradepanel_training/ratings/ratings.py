@@ -85,7 +85,7 @@ class Ratings:
 
     def subset(self, indices: Ints | Bools | Sequence[int]) -> Self:
         """The cases at `indices`, in that order. Every rater stays, so that raters keep their numbers."""
-        chosen = np.arange(len(self))[indices] if len(indices) else np.arange(0)
+        chosen = np.arange(len(self))[np.asarray(indices)] if len(indices) else np.arange(0)
 
         def pick(values: tuple[Item, ...]) -> tuple[Item, ...]:
             return tuple(values[index] for index in chosen) if values else ()
@@ -105,8 +105,10 @@ class Ratings:
     def summary(self) -> str:
         """What was understood, for the user to check before anything is built on it."""
         per_grade = zip(self.answer_names, self.counts.sum(axis=0), strict=True)
+        patients = counted(len(set(self.patients)), "patient")
         lines = [
-            f"{counted(len(self), 'case')} of {counted(len(set(self.patients)), 'patient')}, "
+            f"{counted(len(self), 'case')} "
+            f"{'(each taken as its own patient)' if self.patients == self.cases else f'of {patients}'}, "
             f"{counted(int(self.counts.sum()), 'rating')}, task {self.task.name}",
             f"{counted(len(self.raters), 'rater')}: {first_few(self.raters, RATERS_IN_SUMMARY)}",
             "Grades: " + ", ".join(f"{name} ({count:,})" for name, count in per_grade),

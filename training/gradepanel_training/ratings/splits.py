@@ -48,7 +48,7 @@ def patient_folds(ratings: Ratings, folds: int, seed: int) -> Ints:
     rated = ratings.answers != NOT_RATED
     overall = [np.zeros_like(level), grade, level, grade * len(LEVELS) + level]
     strata = np.column_stack([*overall, np.where(rated, 0, -1), np.where(rated, level[:, None], -1)])
-    per_rater = 1 / max(rated.sum(axis=1).mean(), 1)
+    per_rater = 2 / max(rated.sum(axis=1).mean(), 1)
     return _deal(patients, strata, [2, 2, 1, 1] + [per_rater] * 2 * rated.shape[1], [1 / folds] * folds, seed)
 
 
