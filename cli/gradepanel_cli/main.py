@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from gradepanel_cli.commands.embed import embed
+from gradepanel_cli.commands.finetune import finetune
 from gradepanel_cli.commands.keys import keys
 from gradepanel_cli.commands.raters import raters
 from gradepanel_cli.commands.serve import serve
@@ -18,6 +20,8 @@ app = typer.Typer(
 )
 app.command()(simulate)
 app.command()(raters)
+app.command()(embed)
+app.command()(finetune)
 app.command()(serve)
 app.command()(worker)
 app.add_typer(keys, name="keys")

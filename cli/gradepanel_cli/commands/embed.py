@@ -1,0 +1,75 @@
+"""`gradepanel embed`"""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gradepanel_cli.options import DeviceOption, SlideMppOption, TaskOption
+from gradepanel_cli.progress import stderr
+
+
+def embed(
+    inputs: Annotated[
+        list[Path], typer.Argument(metavar="SLIDE_OR_DIR...", help="Slides or patches, or folders of them.")
+    ],
+    task: TaskOption,
+    encoder: Annotated[
+        str,
+        typer.Option(
+            help="virchow2, midnight, h-optimus-0, h0-mini, phikon, a timm or transformers hub id, or a folder."
+        ),
+    ],
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the bags and the encoder.")],
+    regions: Annotated[
+        Path | None, typer.Option(help="A folder with NAME.geojson or NAME.png for each slide.")
+    ] = None,
+    shard: Annotated[str, typer.Option(metavar="I/N", help="Embed only the Ith of N parts.")] = "1/1",
+    slide_mpp: SlideMppOption = None,
+    device: DeviceOption = "auto",
+) -> None:
+    """Turn slides into bags of tile features. Run it again to resume."""
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from gradepanel.tasks.loading import load_task
+    from gradepanel_training import embedding
+
+    if not (part := re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", shard)):
+        raise typer.BadParameter("write it as I/N, such as 2/8.", param_hint="--shard")
+    bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=stderr)
+    tenths = 0
+
+    def show(summary: embedding.Summary) -> None:
+        nonlocal tenths
+        if not bar.tasks:
+            stderr.print(f"Embedding on {summary.device} with {summary.recipe}")
+            bar.add_task("Embedding", total=summary.total, completed=summary.done)
+            if stderr.is_terminal:
+                bar.start()
+        bar.update(bar.task_ids[0], completed=summary.done)
+        # A cluster job's log can't show a bar.
+        if not stderr.is_terminal and 10 * summary.done // summary.total > tenths:
+            tenths = 10 * summary.done // summary.total
+            stderr.print(f"{summary.done:,} of {summary.total:,}")
+
+    try:
+        summary = embedding.embed(
+            inputs,
+            load_task(task),
+            encoder,
+            out,
+            device=device,
+            slide_mpp=slide_mpp,
+            regions=regions,
+            shard=(int(part[1]), int(part[2])),
+            progress=show,
+        )
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+    for miss in summary.misses:
+        typer.echo(f"No bag for {miss.slide} ({miss.code}): {miss.message}")
+    typer.echo(f"{out}: {summary}")
+    if summary.failed:
+        raise typer.Exit(1)

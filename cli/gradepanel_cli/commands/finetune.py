@@ -1,0 +1,63 @@
+"""`gradepanel finetune`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from gradepanel_cli.options import DeviceOption, SeedOption, SlideMppOption, TaskOption
+from gradepanel_cli.progress import stderr
+from gradepanel_cli.table_options import Table, load_table, takes_table
+
+
+def _shape(name: str, text: str, **limits: Any) -> Any:
+    return typer.Option(name, help=text, rich_help_panel="The encoder's shape", **limits)
+
+
+@takes_table
+def finetune(
+    table: Table,
+    images: Annotated[Path, typer.Option(exists=True, file_okay=False, help="The folder of patches.")],
+    task: TaskOption,
+    encoder: Annotated[
+        str, typer.Option(help="light-densenet, a preset, a timm or transformers hub id, or a folder.")
+    ],
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the tuned encoder.")],
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the patches.")] = 20,
+    learning_rate: Annotated[
+        float | None, typer.Option(help="By default 0.002 with batch normalisation, or else 0.00005.")
+    ] = None,
+    crop: Annotated[float, _shape("--crop", "See this central share of a patch's side.", min=0.1, max=1)] = 1,
+    standardise: Annotated[bool, _shape("--standardise", "Standardise each image's colours.")] = False,
+    shallow_stem: Annotated[bool, _shape("--shallow-stem", "Leave out the first max pooling.")] = False,
+    drop_stages: Annotated[int, _shape("--drop-stages", "Leave out this many last stages.", min=0)] = 0,
+    turns: Annotated[bool, _shape("--turns", "Average four quarter turns when embedding.")] = False,
+    slide_mpp: SlideMppOption = None,
+    seed: SeedOption = 0,
+    device: DeviceOption = "auto",
+) -> None:
+    """Tune an encoder on the train split's labelled patches. The result is a valid --encoder."""
+    if not 0.1 <= crop <= 1:  # NaN passes Typer's own range.
+        raise typer.BadParameter("give a share from 0.1 to 1.", param_hint="--crop")
+    ratings = load_table(table, task)
+
+    from gradepanel_training.encoders.view import View
+    from gradepanel_training.finetuning import tuning
+
+    view = View(
+        crop=crop, standardise=standardise, shallow_stem=shallow_stem, drop_stages=drop_stages, turns=turns
+    )
+    result = tuning.finetune(
+        ratings,
+        images,
+        encoder,
+        out,
+        seed=seed,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        view=None if view == View() else view,
+        slide_mpp=slide_mpp,
+        device=device,
+        progress=lambda epoch: stderr.print(f"Epoch {epoch.number} of {epochs}: {epoch}"),
+    )
+    typer.echo(f"{out}: {result}")

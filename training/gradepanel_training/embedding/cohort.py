@@ -1,0 +1,100 @@
+"""Embedding whatever part of a cohort has no current bag yet."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from gradepanel.embedding.device import Device, resolve_device
+from gradepanel.embedding.encoder import CUDA_BATCH
+from gradepanel.reasons import NotGradable
+from gradepanel.slides.scale import believed_scale
+from gradepanel.tasks.task import Task
+from gradepanel_training.embedding.folder import (
+    ENCODER_FOLDER,
+    bag_path,
+    is_current,
+    set_aside,
+    settle_recipe,
+)
+from gradepanel_training.embedding.inputs import InputError, expected_region, find_regions, find_slides, stamp
+from gradepanel_training.embedding.summary import Miss, Summary
+from gradepanel_training.embedding.worker import Job, Settings, Worker
+
+
+def embed(
+    inputs: Sequence[Path],
+    task: Task,
+    encoder: str,
+    out: Path,
+    *,
+    device: Device = "auto",
+    slide_mpp: float | None = None,
+    regions: Path | None = None,
+    shard: tuple[int, int] = (1, 1),
+    progress: Callable[[Summary], None] = lambda summary: None,
+) -> Summary:
+    """Write `out`/NAME.h5 for each slide or image among `inputs`, and the encoder to `out`/encoder.
+
+    `shard` (I, N) takes every Nth slide by name, from the Ith. `progress` gets the summary so far.
+    """
+    _check_settings(device, slide_mpp, shard)
+    cohort = find_slides(inputs, task)
+    region_of = find_regions(regions, cohort, task) if regions else {}
+    slides = cohort[shard[0] - 1 :: shard[1]]
+    recipe = settle_recipe(out, task, encoder)
+
+    jobs, misses = [], []
+    for slide in slides:
+        region, bag = region_of.get(slide), bag_path(out, slide)
+        if regions and not region:
+            misses.append(
+                Miss(slide, "no_region", f"{regions} holds no {expected_region(slide)}.", failed=True)
+            )
+            continue
+        try:
+            source = stamp(slide, slide_mpp, region)
+        except OSError as error:
+            misses.append(Miss(slide, "error", f"{error.filename or slide}: {error.strerror}.", failed=True))
+            continue
+        if not is_current(bag, recipe, source):
+            jobs.append(Job(slide, region, source, bag))
+    already_there = len(slides) - len(jobs) - len(misses)
+    summary = _with_misses(Summary(recipe, len(slides), already_there=already_there), misses, out)
+    if not jobs:
+        return summary
+
+    with closing(Worker(Settings(out / ENCODER_FOLDER, recipe, device, slide_mpp))) as worker:
+        summary = replace(summary, device=worker.device)
+        progress(summary)
+        size = CUDA_BATCH if task.unit == "patch" else 1
+        for batch in (jobs[start : start + size] for start in range(0, len(jobs), size)):
+            misses = worker.run(batch)
+            summary = replace(summary, embedded=summary.embedded + len(batch) - len(misses))
+            summary = _with_misses(summary, misses, out)
+            progress(summary)
+    return summary
+
+
+def _check_settings(device: Device, slide_mpp: float | None, shard: tuple[int, int]) -> None:
+    """Before an export that can take minutes, and before a mistyped scale puts every bag out of date."""
+    if not 1 <= shard[0] <= shard[1]:
+        raise InputError(f"There is no shard {shard[0]}/{shard[1]}. Shards count from 1/N to N/N.")
+    if device != "auto":
+        resolve_device(device)
+    if slide_mpp is not None:
+        try:
+            believed_scale(None, slide_mpp)
+        except NotGradable as refusal:
+            raise InputError(str(refusal)) from refusal
+
+
+def _with_misses(summary: Summary, misses: Sequence[Miss], out: Path) -> Summary:
+    """A slide without a current bag must not be trained on through an older one."""
+    noted = [
+        replace(miss, message=f"{miss.message} Its older bag now ends in .stale.")
+        if set_aside(bag_path(out, miss.slide))
+        else miss
+        for miss in misses
+    ]
+    return replace(summary, misses=(*summary.misses, *noted))

@@ -1,0 +1,114 @@
+"""From a ratings table and its patches to a tuned encoder's folder."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy.stats import entropy
+
+from gradepanel.embedding.device import Device
+from gradepanel.errors import DeviceError, EncoderError
+from gradepanel.files import renamed_into_place
+from gradepanel.recipe import EncoderSpec
+from gradepanel_training.encoders.backbones import failing_as
+from gradepanel_training.encoders.export import require_replaceable
+from gradepanel_training.encoders.graph import write_encoder
+from gradepanel_training.encoders.view import View
+from gradepanel_training.finetuning.checkpoint import open_checkpoint
+from gradepanel_training.finetuning.fitting import Epoch, fit
+from gradepanel_training.finetuning.patches import decoded, training_patches
+from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.ratings.wording import counted
+
+EPOCHS = 20
+BATCH_NORM_RATE = 2e-3
+OTHER_RATE = 5e-5
+"""Batch normalisation bears large steps, which would wreck a transformer's pretraining."""
+
+
+@dataclass(frozen=True)
+class Tuning:
+    spec: EncoderSpec
+    device: str
+    training_patches: int
+    validation_patches: int
+    ungraded_cases: int
+    """Left out, because all their raters abstained."""
+    best: Epoch
+    prior_kl: float
+    """The validation KL of the class frequencies, which `best` has to beat."""
+
+    def __str__(self) -> str:
+        lines = [
+            f"{self.spec.name}, {self.spec.features} features ({self.spec.pooling})",
+            f"Tuned on {self.device} with {self.training_patches:,} patches, "
+            f"and validated on {self.validation_patches:,} more of the train split",
+            f"Kept epoch {self.best.number}: {self.best}; the class frequencies give KL {self.prior_kl:.3f}",
+        ]
+        if self.ungraded_cases:
+            lines.append(f"Left out {counted(self.ungraded_cases, 'case')} on which every rater abstained")
+        if self.best.validation_kl >= self.prior_kl:
+            lines.append("It does not beat the class frequencies. Try more epochs or another encoder.")
+        return "\n".join(lines)
+
+
+def finetune(
+    ratings: Ratings,
+    images: Path,
+    encoder: str,
+    out: Path,
+    *,
+    seed: int = 0,
+    epochs: int = EPOCHS,
+    learning_rate: float | None = None,
+    view: View | None = None,
+    slide_mpp: float | None = None,
+    device: Device = "auto",
+    progress: Callable[[Epoch], None] = lambda epoch: None,
+) -> Tuning:
+    """Tune `encoder` on the `train` split's patches in `images`, and write an encoder folder to `out`."""
+    if epochs < 1 or (learning_rate is not None and not 0 < learning_rate < 1):
+        raise EncoderError("Tuning needs one epoch or more, and a learning rate between 0 and 1.")
+    require_replaceable(out)
+    hardware, task = _torch_device(device), ratings.task
+    patches = training_patches(ratings, images, seed)
+    training, validation = np.flatnonzero(~patches.held_out), np.flatnonzero(patches.held_out)
+
+    with torch.random.fork_rng([hardware] if hardware.type == "cuda" else []):
+        torch.manual_seed(seed)
+        checkpoint = open_checkpoint(encoder, task.tile_px, view)
+        network, origin = checkpoint.network, checkpoint.origin
+        with failing_as(f"{origin.base} can't encode images of {network.crop_px} px"), torch.no_grad():
+            network.eval()(torch.zeros(1, task.tile_px, task.tile_px, 3, dtype=torch.uint8))
+        batch_norm = any(isinstance(part, torch.nn.BatchNorm2d) for part in network.modules())
+        with decoded(patches.paths, task, slide_mpp, out.parent) as tiles:
+            best = fit(
+                network,
+                tiles,
+                patches.targets,
+                training,
+                validation,
+                epochs=epochs,
+                learning_rate=learning_rate or (BATCH_NORM_RATE if batch_norm else OTHER_RATE),
+                device=hardware,
+                progress=progress,
+            )
+
+    with renamed_into_place(out) as draft:
+        weights_sha256 = checkpoint.write(draft)
+        checkpoint.tuned_on.including(patches.seen).write(draft)
+        name = f"{origin.base} tuned for {task.name}"
+        spec = write_encoder(network, draft, name, origin.licence, weights_sha256)
+    frequencies = patches.targets[training].mean(axis=0, keepdims=True) + 1e-3
+    prior_kl = float(entropy(patches.targets[validation], frequencies, axis=1).mean())
+    return Tuning(spec, hardware.type, len(training), len(validation), patches.ungraded, best, prior_kl)
+
+
+def _torch_device(device: Device) -> torch.device:
+    if device != "cpu" and torch.cuda.is_available():
+        return torch.device("cuda")
+    if device == "cuda":
+        raise DeviceError("torch finds no CUDA card. Mend that, or choose the device cpu or auto.")
+    return torch.device("cpu")
