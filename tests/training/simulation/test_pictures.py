@@ -5,6 +5,8 @@ import openslide
 import pytest
 import tifffile
 
+from gradepanel.slides.opening import open_slide
+from gradepanel.slides.tiling import tile_slide
 from gradepanel.tasks.loading import load_task
 from gradepanel.tasks.task import Task
 from gradepanel_training.simulation.cases import draw_cases
@@ -34,11 +36,14 @@ def test_openslide_reads_the_pyramid_scale_and_colours_that_were_drawn(scanner, 
         assert not tiff.pages[0].description
 
 
-def test_a_core_touches_16_to_20_tiles():
-    for case in draw_cases(ISUP, 5, seed=3):
-        rows, columns = np.nonzero(draw_slide(ISUP, case)[::4, ::4, 1] < 225)
-        tile = 224 * 0.96 / case.scanner.mpp / 4
-        assert 16 <= len(np.unique(rows // tile * 100 + columns // tile)) <= 20
+@pytest.mark.parametrize("scanner", SCANNERS, ids=lambda scanner: scanner.name)
+def test_a_core_is_tiled_as_a_simulated_slide_with_no_sliver_to_spare(scanner, tmp_path):
+    for case in draw_cases(ISUP, 3, seed=3):
+        write_slide(draw_slide(ISUP, replace(case, scanner=scanner)), scanner.mpp, tmp_path / "slide.tiff")
+        with open_slide(tmp_path / "slide.tiff") as slide:
+            facts = tile_slide(slide, ISUP.tile_px, ISUP.tile_mpp).facts
+        assert facts.simulated
+        assert 16 <= facts.tiles <= 22
 
 
 def test_nuclei_crowd_as_severity_and_extent_rise():

@@ -2,11 +2,12 @@
 
 import os
 import shutil
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from gradepanel.bags.storage import write_bag
+from gradepanel.embedding.threads import map_in_order
 from gradepanel.files import renamed_into_place
 from gradepanel.tasks.task import Task
 from gradepanel_training.simulation.bags import DEFAULT_TILES, draw_bag
@@ -71,28 +72,16 @@ def simulate(
             draft.mkdir()
             # h5py holds one lock for all files, so more threads would only queue for it.
             threads = 1 if bags else min(os.cpu_count() or 1, _MAX_THREADS)
-            _for_each(cohort, lambda case: write(case, draft), threads, progress)
+            with closing(map_in_order(lambda case: write(case, draft), cohort, threads)) as written:
+                for done, _ in enumerate(written, start=1):
+                    if progress:
+                        progress(done, cases)
             refuse_other_files(out)
         for stale in SUFFIX_BY_FOLDER.keys() - {folder}:
             if (out / stale).exists():
                 shutil.rmtree(out / stale)
     except OSError as error:
         raise SimulationError(f"Can't write to {out}: {error.strerror or error}.") from error
-
-
-def _for_each(
-    cases: Sequence[Case],
-    write: Callable[[Case], None],
-    threads: int,
-    progress: Callable[[int, int], None] | None,
-) -> None:
-    pool = ThreadPoolExecutor(threads)
-    try:
-        for done, _ in enumerate(pool.map(write, cases), start=1):
-            if progress:
-                progress(done, len(cases))
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _check_range(name: str, value: int, least: int, most: int) -> None:

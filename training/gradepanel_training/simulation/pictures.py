@@ -20,7 +20,8 @@ from gradepanel_training.simulation.stroma import draw_stroma
 SOFTWARE = "gradepanel simulate"
 _CORE_TILES_WIDE = 2
 _CORE_TILES_LONG = (8, 10)
-_CLEARANCE_UM = 14
+_CLEARANCE_UM = 26
+"""A tissue finder sees the edge through coarse pixels, so the core keeps this far inside its tiles."""
 _DOWNSAMPLES = (1, 4, 16)
 
 
@@ -62,7 +63,9 @@ def write_slide(level: Pixels, mpp: float, path: Path) -> None:
                 tile=(256, 256),
                 photometric="rgb",
                 compression="jpeg",
-                compressionargs={"level": 85, "outcolorspace": "ycbcr"},
+                # JPEG ringing in the small levels would reach far onto the glass, and pass for tissue.
+                compressionargs={"level": 85 if downsample == 1 else 99, "outcolorspace": "ycbcr"},
+                subsampling=(2, 2) if downsample == 1 else (1, 1),
                 resolution=(1e4 / (mpp * downsample),) * 2,
                 resolutionunit="centimeter",
                 subfiletype=int(downsample > 1),
@@ -95,7 +98,7 @@ def _core_outline(section: Section, rng: np.random.Generator) -> Points:
     bend = np.sin(x / rng.uniform(190, 330) + rng.uniform(0, 7))
     sides = []
     for sign in (-1, 1):
-        inset = _CLEARANCE_UM + 22 * (1 + sign * bend)
+        inset = _CLEARANCE_UM + 16 * (1 + sign * bend)
         for knots, depth in ((14, 18), (60, 7), (200, 3)):
             inset += np.interp(x, np.linspace(x[0], x[-1], knots), rng.uniform(0, depth, knots))
         ends = np.minimum((x - x[0]) / rng.uniform(50, 190), (x[-1] - x) / rng.uniform(50, 190))
