@@ -4,7 +4,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pytest
 import tifffile
+
+from gradepanel.reasons import NotGradable
+from gradepanel.slides.opening import open_slide
+from gradepanel.slides.tiling import tile_slide
 
 GLASS = (243, 243, 243)
 
@@ -56,3 +61,21 @@ def corrupt_tiles(path, indices, page=0):
         for index in indices:
             file.seek(offsets[index])
             file.write(b"\x55" * counts[index])
+
+
+def tiles_of(path, mpp=1.0, tile_px=224, **options):
+    """A slide's tiling, and its tiles' pixels."""
+    with open_slide(path) as slide:
+        tiling = tile_slide(slide, tile_px, mpp, **options)
+        return tiling, np.stack([tiling.read(index).pixels for index in range(len(tiling.cells))])
+
+
+def refusal_of(action, *arguments, **options):
+    with pytest.raises(NotGradable) as refused:
+        action(*arguments, **options)
+    return refused.value.reason
+
+
+def levels_apart(first, second):
+    assert first.shape == second.shape
+    return np.abs(first.astype(int) - second).mean()

@@ -11,17 +11,18 @@ _BLACK, _DARK, _LIGHT = 8, 60, 110
 
 
 def light_counts(pixels: Pixels) -> Ints:
-    """How many pixels are black, dark and light. Pure white is left out: it also fills unscanned areas."""
+    """How many pixels are black, dark, light, and not pure white, which also fills unscanned areas."""
     red, green, blue = cv2.split(pixels)
     high, low = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
-    kinds = high <= _BLACK, (high > _BLACK) & (high < _DARK), (low > _LIGHT) & (low < BACKGROUND)
+    scanned = low < BACKGROUND
+    kinds = high <= _BLACK, high < _DARK, scanned & (low > _LIGHT), scanned
     return np.array([np.count_nonzero(kind) for kind in kinds])
 
 
 def require_brightfield(counts: Ints) -> None:
-    """Black alone proves little, because some exports fill what was not scanned with it."""
-    black, dark, light = counts
-    if dark > 10 * light or black > 1000 * light:
+    """Darkness alone proves little: some exports fill what was not scanned with black, around light glass."""
+    black, dark, light, scanned = counts
+    if dark > scanned / 2 and light <= (scanned - black) / 4:
         raise NotGradable(
             "not_brightfield", "The image is dark, as in fluorescence. Only brightfield scans can be graded."
         )

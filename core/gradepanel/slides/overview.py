@@ -26,21 +26,23 @@ def overview_blocks(slide: Slide, width: int, height: int) -> Iterator[tuple[sli
     planes = [Plane(slide, min(step), finer) for finer in header.levels[level.index :: -1]]
     for top in range(0, height, _BLOCK_ROWS):
         rows = slice(top, min(top + _BLOCK_ROWS, height))
-        pixels, lost = _band(planes[0], rows, width, step)
+        pixels, lost = _band(planes[0], rows, width, step[1])
         # A damaged chunk of a coarse level could hide tissue that the finer levels still show.
         for plane in planes[1:]:
             if lost is None:
                 break
-            spare = _band(plane, rows, width, step)
+            spare = _band(plane, rows, width, step[1])
             pixels[lost] = spare.pixels[lost]
             lost = None if spare.lost is None else lost & spare.lost
         yield rows, Cutout(pixels, lost)
 
 
-def _band(plane: Plane, rows: slice, width: int, step: tuple[float, float]) -> Cutout:
-    across, down = step[0] / plane.downsample[0], step[1] / plane.downsample[1]
+def _band(plane: Plane, rows: slice, width: int, step: float) -> Cutout:
+    down = step / plane.downsample[1]
     top, height = round(rows.start * down), rows.stop - rows.start
-    box = Box(0, top, max(1, round(width * across)), max(1, round(rows.stop * down) - top))
+    right, bottom = plane.size[0], min(plane.size[1], round(rows.stop * down))
+    top = min(top, bottom - 1)
+    box = Box(0, top, right, bottom - top)
     pixels, lost = plane.read(box)
     if lost is not None:
         lost = resize_by_area(lost * np.uint8(255), width, height) > 0

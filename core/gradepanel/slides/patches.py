@@ -42,9 +42,7 @@ def cut_patch(path: Path, tile_px: int, mpp: float | None = None, slide_mpp: flo
     height, width = image.shape[:2]
     side = min(width, height)
     if side < MIN_PATCH_PX:
-        raise NotGradable(
-            "too_coarse", f"The image is only {width} × {height} pixels. Send the full-size patch."
-        )
+        raise NotGradable("too_coarse", f"The image is only {width} × {height} pixels. Send the original.")
     if scale and mpp:
         require_fine_enough(scale, mpp)
         side = round(tile_px * mpp / scale.mpp)

@@ -51,6 +51,7 @@ class Plane:
         reduction = 2 ** max(0, math.floor(math.log2(downsample * TOLERANCE / max(level.downsample))))
         self.downsample = level.downsample[0] * reduction, level.downsample[1] * reduction
         """Level-0 pixels to one of the plane's, across and down."""
+        self.size = max(1, level.width // reduction), max(1, level.height // reduction)
         self._in_decoder = math.gcd(reduction, _MAX_DECODER_REDUCTION, *level.chunk)
         self._afterwards = reduction // self._in_decoder
         self._chunk_size = level.chunk[0] // self._in_decoder, level.chunk[1] // self._in_decoder

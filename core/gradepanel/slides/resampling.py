@@ -34,8 +34,8 @@ def fit_tile(pixels: Pixels, side: int) -> Pixels:
 
 def on_white(rgba: Pixels) -> Pixels:
     """Transparent pixels are unscanned glass. Without their alpha they would be black."""
-    rgb = np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB))
+    rgb = np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), np.uint8)
     if rgba[..., 3].min() == 255:
         return rgb
     absorbed = (BACKGROUND - rgb).astype(np.uint16) * rgba[..., 3:]
-    return (BACKGROUND - (absorbed + 127) // 255).astype(np.uint8)
+    return np.asarray(BACKGROUND - (absorbed + 127) // 255, np.uint8)

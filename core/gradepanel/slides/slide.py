@@ -59,7 +59,7 @@ class Slide(Protocol):
     def read_chunk(self, level: Level, column: int, row: int, reduction: int) -> Pixels | None:
         """A whole chunk, averaged over squares of `reduction` pixels. None if it was never scanned.
 
-        `reduction` is 1, 2, 4 or 8 and divides the chunk's sides. What lies past the level's edge is undefined.
+        `reduction` is 1, 2, 4 or 8 and divides the chunk's sides. Pixels past the level are undefined.
         """
 
     def close(self) -> None: ...

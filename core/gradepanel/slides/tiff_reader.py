@@ -27,6 +27,8 @@ class TiffReader:
             tiff = opened.enter_context(TiffFile(self._file, name="slide"))
             self.header, self._pages = read_header(tiff)
             self._jpeg_openings = [_jpeg_opening(page) for page in self._pages]
+            # tifffile can read the file while it makes a decoder, so that is done before threads share it.
+            self._decoders = [page.decode for page in self._pages]
             self._opened = opened.pop_all()
         self._seeking = threading.Lock()
 
@@ -43,7 +45,7 @@ class TiffReader:
             if page.databytecounts[index] == 0:
                 return None
             if opening is None:
-                return reduce_by(self._decode(page, index, width, height), reduction)
+                return reduce_by(self._decode(level, index), reduction)
             stream = opening + self._stored(page, index)[len(_START_OF_IMAGE) :]
             return _decode_jpeg(stream, width // reduction, height // reduction)
         except (ValueError, RuntimeError, IndexError, OSError) as error:
@@ -57,12 +59,14 @@ class TiffReader:
             self._file.seek(page.dataoffsets[index])
             return self._file.read(page.databytecounts[index])
 
-    def _decode(self, page: TiffPage, index: int, width: int, height: int) -> Pixels:
+    def _decode(self, level: Level, index: int) -> Pixels:
+        page, decode = self._pages[level.index], self._decoders[level.index]
+        width, height = level.chunk
         planes = page.samplesperpixel if page.planarconfig == PLANARCONFIG.SEPARATE else 1
         parts = []
         for part in range(index, len(page.dataoffsets), len(page.dataoffsets) // planes):
             stored = self._stored(page, part)
-            segment, _, _ = page.decode(stored, part, jpegtables=page.jpegtables, jpegheader=page.jpegheader)
+            segment, _, _ = decode(stored, part, jpegtables=page.jpegtables, jpegheader=page.jpegheader)
             if segment is None:
                 raise ChunkLost
             parts.append(segment[0, :height, :width])

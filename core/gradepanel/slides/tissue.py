@@ -1,7 +1,7 @@
 """Finding tissue by its stain.
 
-No threshold is fitted to the tissue, so a pale section is kept beside a dark one, and a slide of all tissue or
-all glass is no special case. A change to what is found must raise `TISSUE_FINDER_VERSION`.
+No threshold is fitted to the tissue, so a pale section is kept beside a dark one, and a slide of all tissue
+or all glass is no special case. A change to what is found must raise `TISSUE_FINDER_VERSION`.
 """
 
 import math
@@ -39,7 +39,9 @@ class TissueMap:
 
     @property
     def mm2(self) -> float:
-        return int(np.count_nonzero(self.tissue)) * self.pixel_mm2
+        """A pixel on the tissue's edge is, on average, half glass."""
+        mask = self.tissue.view(np.uint8)
+        return (cv2.countNonZero(mask) + cv2.countNonZero(cv2.erode(mask, _NEIGHBOURS))) / 2 * self.pixel_mm2
 
 
 def find_tissue(slide: Slide, scale: Scale) -> TissueMap:
@@ -50,9 +52,9 @@ def find_tissue(slide: Slide, scale: Scale) -> TissueMap:
     width, height = (max(1, round(side * 1000 / TISSUE_MPP)) for side in sides_mm)
 
     stain, unseen = np.empty((height, width), np.uint8), np.zeros((height, width), bool)
-    glass_tints, light = np.zeros(MAX_GLASS_TINT + 1, np.int64), np.zeros(3, np.int64)
+    glass_tints, light = np.zeros(MAX_GLASS_TINT + 1, np.int64), np.zeros(4, np.int64)
     for rows, (pixels, lost) in overview_blocks(slide, width, height):
-        red, green, blue = (np.asarray(channel) for channel in cv2.split(pixels))
+        red, green, blue = (np.asarray(channel, np.uint8) for channel in cv2.split(pixels))
         stain[rows] = _stain(red, green, blue)
         glass_tints += _glass_tints(stain[rows], green)
         light += light_counts(pixels)
@@ -92,5 +94,5 @@ def _drop_specks(mask: Bools, min_pixels: float) -> None:
         return
     part = mask[y : y + height, x : x + width]
     _, groups = cv2.connectedComponents(cv2.dilate(part.view(np.uint8), _NEIGHBOURS))
-    members = groups[part]
+    members = np.asarray(groups, np.int32)[part]
     part[part.copy()] = (np.bincount(members) >= min_pixels)[members]

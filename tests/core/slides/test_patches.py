@@ -1,0 +1,91 @@
+import cv2
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+from tests.support.slides import levels_apart, refusal_of, tissue_picture, write_slide
+
+from gradepanel.slides.patches import cut_patch, load_patch
+
+PICTURE = tissue_picture(300, 200)
+
+
+def shrunk(pixels):
+    return cv2.resize(pixels, (64, 64), interpolation=cv2.INTER_AREA)
+
+
+def saved(folder, pixels, name="a.png", mode=None):
+    image = Image.fromarray(pixels)
+    (image.convert(mode) if mode else image).save(folder / name)
+    return folder / name
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "tolerance"),
+    [("a.png", "RGB", 0), ("a.tif", "RGB", 0), ("a.jpg", "RGB", 4), ("a.png", "P", 5), ("a.tif", "CMYK", 1)],
+)
+def test_a_patch_is_its_central_square_in_any_format(tmp_path, name, mode, tolerance):
+    pixels = load_patch(saved(tmp_path, PICTURE, name, mode), 64)
+    assert levels_apart(pixels, shrunk(PICTURE[:, 50:250])) <= tolerance
+
+
+def test_grey_is_the_same_at_eight_and_sixteen_bits(tmp_path):
+    grey = PICTURE[..., 1]
+    expected = shrunk(np.dstack([grey] * 3)[:, 50:250])
+    assert np.array_equal(load_patch(saved(tmp_path, grey), 64), expected)
+    assert np.array_equal(load_patch(saved(tmp_path, grey * np.uint16(257)), 64), expected)
+
+
+def test_sixteen_bit_colour_is_scaled_to_eight(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", PICTURE * np.uint16(257))
+    assert np.array_equal(load_patch(tmp_path / "a.tif", 64), shrunk(PICTURE[:, 50:250]))
+
+
+def test_transparent_pixels_are_white(tmp_path):
+    rgba = np.dstack([PICTURE, np.full((200, 300), 255, np.uint8)])
+    rgba[:100] = 0
+    assert (load_patch(saved(tmp_path, rgba), 64)[:32] == 255).all()
+
+
+def test_with_both_scales_known_the_patch_is_cut_at_the_true_scale(tmp_path):
+    patch = cut_patch(saved(tmp_path, PICTURE), 64, mpp=1.0, slide_mpp=0.5)
+    assert np.array_equal(patch.pixels, shrunk(PICTURE[36:164, 86:214]))
+    assert (patch.corner, patch.facts.tile_size, patch.findings) == ((86, 36), (128, 128), ())
+
+
+def test_a_patch_smaller_than_the_field_is_padded_and_flagged(tmp_path):
+    patch = cut_patch(saved(tmp_path, PICTURE[:128, :128]), 128, mpp=1.0, slide_mpp=0.5)
+    assert np.array_equal(patch.pixels[32:96, 32:96], shrunk(PICTURE[:128, :128]))
+    assert (patch.pixels[:32] == 255).all()
+    assert [(finding.code, finding.value) for finding in patch.findings] == [("small_patch", 0.25)]
+
+
+@pytest.mark.parametrize(
+    ("pixels", "slide_mpp", "code"),
+    [
+        (np.random.default_rng(0).normal(235, 4, (128, 128, 3)).astype(np.uint8), None, "no_tissue"),
+        (np.zeros((128, 128), np.uint8), None, "no_tissue"),
+        (np.zeros((5100, 5100), bool), None, "too_large"),
+        (255 - PICTURE * np.uint8([1, 0, 0]) - np.uint8([0, 255, 255]), None, "not_brightfield"),
+        (PICTURE[:4, :4], None, "too_coarse"),
+        (PICTURE, 4.0, "too_coarse"),
+        (PICTURE, 0.0, "unknown_scale"),
+    ],
+)
+def test_an_image_that_cannot_be_graded_is_refused(tmp_path, pixels, slide_mpp, code):
+    assert refusal_of(load_patch, saved(tmp_path, pixels), 64, 1.0, slide_mpp).code == code
+
+
+def test_half_an_image_is_unreadable(tmp_path):
+    path = saved(tmp_path, PICTURE)
+    path.write_bytes(path.read_bytes()[:5000])
+    assert refusal_of(load_patch, path, 64).code == "unreadable"
+
+
+def test_a_pyramid_is_no_patch(tmp_path):
+    assert "whole slide" in refusal_of(load_patch, write_slide(tmp_path / "a.tif", PICTURE), 64).message
+
+
+@pytest.mark.parametrize("name", ["skin.svs", "prostate-biopsy.tiff", "without-its-folder.mrxs"])
+def test_a_real_slide_is_no_patch(real_data, name):
+    assert "whole slide" in refusal_of(load_patch, real_data / "slides" / name, 64).message

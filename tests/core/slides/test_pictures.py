@@ -1,0 +1,23 @@
+import cv2
+import numpy as np
+import pytest
+from tests.support.slides import glass_picture, levels_apart, tiles_of, tissue_picture, write_slide
+
+from gradepanel.slides.pictures import read_tile_at, slide_overview
+
+
+@pytest.mark.parametrize("downsamples", [(1,), (1, 4)])
+@pytest.mark.parametrize(("max_px", "shape"), [(50, (50, 30)), (300, (300, 180)), (9000, (1500, 900))])
+def test_the_overview_is_the_whole_canvas_shrunk(tmp_path, downsamples, max_px, shape):
+    pixels = glass_picture(900, 1500)
+    pixels[1200:, 600:] = tissue_picture(300, 300)
+    overview = slide_overview(write_slide(tmp_path / "a.tif", pixels, None, downsamples=downsamples), max_px)
+    assert levels_apart(overview, cv2.resize(pixels, shape[::-1], interpolation=cv2.INTER_AREA)) < 2
+
+
+@pytest.mark.parametrize("mpp", [0.25, 0.486, 0.52])
+def test_a_bags_position_leads_back_to_the_tile_that_was_embedded(tmp_path, mpp):
+    path = write_slide(tmp_path / "a.tif", tissue_picture(1000, 950), mpp)
+    tiling, tiles = tiles_of(path)
+    for (x, y), tile in zip(tiling.coords.tolist(), tiles, strict=True):
+        assert np.array_equal(read_tile_at(path, x, y, tiling.facts.tile_size, 224), tile)

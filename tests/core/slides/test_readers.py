@@ -1,0 +1,146 @@
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import openslide
+import pytest
+import tifffile
+from tests.support.slides import corrupt_tiles, levels_apart, tiles_of, tissue_picture, write_slide
+
+from gradepanel.slides.opening import open_slide
+from gradepanel.slides.openslide_reader import OpenSlideReader
+from gradepanel.slides.plane import Plane
+from gradepanel.slides.slide import Box
+from gradepanel.slides.tiff_reader import TiffReader
+from gradepanel.slides.tiling import tile_slide
+
+REAL = ["prostate-biopsy.tiff", "skin.svs"]
+PICTURE = tissue_picture(896, 896, 1)
+HALVED = cv2.resize(PICTURE, (448, 448), interpolation=cv2.INTER_AREA)
+
+
+def whole(slide, downsample=2):
+    plane = Plane(slide, downsample)
+    return plane.read(Box(0, 0, *plane.size))
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_the_fast_reader_gives_the_pixels_of_openslide_with_area_resampling(real_data, name):
+    path = real_data / "slides" / name
+    with open_slide(path) as slide:
+        assert slide.is_jpeg
+    tiling, tiles = tiles_of(path)
+    size = [round(side) for side in tiling.grid.tile_size]
+    differences = []
+    with openslide.OpenSlide(path) as slide:
+        for corner, tile in zip(tiling.coords.tolist(), tiles, strict=True):
+            rgba = np.asarray(slide.read_region(corner, 0, size))
+            if rgba[..., 3].all():
+                expected = cv2.resize(rgba[..., :3], (224, 224), interpolation=cv2.INTER_AREA)
+                differences.append(levels_apart(tile, expected))
+    assert len(differences) > 15
+    assert np.mean(differences) < 2
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_both_readers_cut_the_same_tiles_when_the_scale_is_no_power_of_two(real_data, name):
+    path = real_data / "slides" / name
+    tiling, tiles = tiles_of(path, 0.96)
+    with closing(OpenSlideReader(path)) as slide:
+        other = replace(tiling, plane=Plane(slide, 0.96 / slide.header.mpp[0]))
+        assert other.plane.downsample == tiling.plane.downsample
+        assert max(levels_apart(other.read(index).pixels, tile) for index, tile in enumerate(tiles)) < 1
+
+
+@pytest.mark.parametrize(
+    ("options", "tolerance"),
+    [
+        ({}, 3),
+        ({"compressionargs": {"outcolorspace": "rgb"}, "subsampling": (1, 1)}, 2),
+        ({"compression": "zlib", "byteorder": ">"}, 0),
+        ({"compression": "jpeg2000"}, 1),
+        ({"compression": "webp"}, 1),
+        ({"compression": None, "tile": None}, 0),
+        ({"compression": "lzw", "tile": None, "rowsperstrip": 7}, 0),
+        ({"tile": None, "rowsperstrip": 48}, 3),
+        ({"compression": "zlib", "planarconfig": "separate"}, 0),
+    ],
+    ids=str,
+)
+def test_the_way_a_tiff_is_stored_does_not_move_its_pixels(tmp_path, options, tolerance):
+    with open_slide(write_slide(tmp_path / "a.tif", PICTURE, downsamples=(1,), **options)) as slide:
+        assert levels_apart(whole(slide).pixels, HALVED) <= tolerance
+
+
+def test_sixteen_bit_colour_is_scaled_to_eight(tmp_path):
+    with open_slide(write_slide(tmp_path / "a.tif", PICTURE * np.uint16(257), compression=None)) as slide:
+        assert levels_apart(whole(slide).pixels, HALVED) == 0
+
+
+@pytest.mark.parametrize("reader", [TiffReader, OpenSlideReader])
+def test_a_tile_that_was_never_scanned_is_background(tmp_path, reader):
+    path = tmp_path / "a.tif"
+    stored = iter([PICTURE[:256, :256], None, None, PICTURE[:256, :256]])
+    tifffile.imwrite(path, stored, shape=(512, 512, 3), dtype="uint8", tile=(256, 256), compression="zlib")
+    with closing(reader(path)) as slide:
+        pixels, lost = whole(slide)
+    assert lost is None
+    assert (pixels[:128, 128:] == 255).all()
+    assert levels_apart(pixels[128:, 128:], HALVED[:128, :128]) == 0
+
+
+def test_transparent_pixels_are_background(tmp_path):
+    rgba = np.dstack([PICTURE, np.full((896, 896), 255, np.uint8)])
+    rgba[:448] = 0
+    with open_slide(write_slide(tmp_path / "a.tif", rgba, compression="zlib")) as slide:
+        pixels = whole(slide).pixels
+    assert (pixels[:224] == 255).all()
+    assert levels_apart(pixels[224:], HALVED[224:]) == 0
+
+
+@pytest.mark.parametrize("reader", [TiffReader, OpenSlideReader])
+def test_reading_goes_on_after_a_corrupt_chunk(tmp_path, reader):
+    path = write_slide(tmp_path / "a.tif", PICTURE)
+    corrupt_tiles(path, [0])
+    with closing(reader(path)) as slide:
+        pixels, lost = whole(slide)
+    assert lost[:128, :128].all()
+    assert lost.sum() == 128 * 128
+    assert levels_apart(pixels[128:], HALVED[128:]) < 3
+
+
+@pytest.mark.parametrize("subifds", [False, True])
+def test_a_level_whose_downsample_is_a_hair_over_four_serves_for_four(tmp_path, subifds):
+    path = write_slide(tmp_path / "a.tif", tissue_picture(1803, 1001), 0.25, subifds=subifds)
+    tiling, _ = tiles_of(path)
+    assert tiling.plane.level.index == 1
+    assert tiling.grid.tile_size == (896, 896)
+
+
+def test_each_stored_tile_is_decoded_once_at_half_scale_by_any_number_of_threads(tmp_path):
+    decoded = Counter()
+
+    class Counting(TiffReader):
+        def read_chunk(self, level, column, row, reduction):
+            decoded[level.index, column, row, reduction] += 1
+            return super().read_chunk(level, column, row, reduction)
+
+    with closing(Counting(write_slide(tmp_path / "a.tif", PICTURE))) as slide, ThreadPoolExecutor(4) as pool:
+        tiling = tile_slide(slide, 64, 1.0)
+        decoded.clear()
+        list(pool.map(tiling.read, range(len(tiling.cells))))
+    assert decoded == {(0, column, row, 2): 1 for column in range(4) for row in range(4)}
+
+
+def test_nothing_outside_the_scanned_bounds_is_read(tmp_path):
+    path = write_slide(tmp_path / "a.tif", PICTURE, compression="zlib")
+    corrupt_tiles(path, [0])
+    with open_slide(path) as slide:
+        slide.header = replace(slide.header, bounds=Box(448, 448, 448, 448))
+        pixels, lost = whole(slide)
+    assert lost is None
+    assert (pixels[:224] == 255).all()
+    assert levels_apart(pixels[224:, 224:], HALVED[224:, 224:]) == 0
