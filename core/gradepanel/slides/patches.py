@@ -36,13 +36,13 @@ def load_patch(path: Path, tile_px: int, mpp: float | None = None, slide_mpp: fl
 
 
 def cut_patch(path: Path, tile_px: int, mpp: float | None = None, slide_mpp: float | None = None) -> Patch:
-    """The central square: the largest one, or the one of the task's true size if both scales are known."""
+    """The largest central square, or the one of the task's true size if both scales are known."""
     scale = None if slide_mpp is None else believed_scale(None, slide_mpp)
     image, simulated = _read_image(path)
     height, width = image.shape[:2]
     side = min(width, height)
     if side < MIN_PATCH_PX:
-        raise NotGradable("too_coarse", f"The image is only {width} × {height} pixels. Send the original.")
+        raise NotGradable("too_coarse", f"The image has {width} × {height} pixels. Send the original.")
     if scale and mpp:
         require_fine_enough(scale, mpp)
         side = round(tile_px * mpp / scale.mpp)
@@ -71,7 +71,7 @@ def _read_image(path: Path) -> tuple[Pixels, bool]:
     signature_of(path)
     too_large = NotGradable(
         "too_large",
-        f"This is a whole slide or an image of over {MAX_PATCH_PIXELS:,} pixels, and the task grades patches. "
+        f"This is a whole slide, or has over {MAX_PATCH_PIXELS:,} pixels, and the task grades patches. "
         "Send one patch as PNG, JPEG or TIFF.",
     )
     vendor = openslide.OpenSlide.detect_format(path)

@@ -71,6 +71,8 @@ class TiffReader:
                 raise ChunkLost
             parts.append(segment[0, :height, :width])
         samples = np.concatenate(parts, axis=2)
+        if samples.shape[2] != page.samplesperpixel:
+            raise ChunkLost
         if page.bitspersample > 8:
             samples >>= page.bitspersample - 8
         pixels = samples.astype(np.uint8, copy=False)

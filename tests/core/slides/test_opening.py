@@ -11,6 +11,7 @@ from tests.support.slides import refusal_of, tiles_of, tissue_picture, write_sli
 
 from gradepanel.reasons import NotGradable, RefusalCode
 from gradepanel.slides.opening import open_slide
+from gradepanel.slides.slide import ChunkLost
 
 PICTURE = tissue_picture(512, 512)
 
@@ -99,3 +100,11 @@ def test_a_second_scan_in_the_file_is_a_finding_and_a_label_is_not(tmp_path, nam
         tiff.write(PICTURE[:200], tile=(128, 128), metadata={"Name": name})
     with open_slide(tmp_path / "a.ome.tif") as slide:
         assert [finding.code for finding in slide.header.findings] == codes
+
+
+def test_chunks_with_fewer_channels_than_the_header_states_are_lost(tmp_path):
+    path = write_slide(tmp_path / "a.tif", PICTURE, downsamples=(1,))
+    with tifffile.TiffFile(path, mode="r+") as tiff:
+        tiff.pages[0].tags["PlanarConfiguration"].overwrite(0)
+    with open_slide(path) as slide, pytest.raises(ChunkLost):
+        slide.read_chunk(slide.header.levels[0], 0, 0, 1)
