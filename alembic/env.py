@@ -3,7 +3,7 @@
 from alembic import context
 from sqlalchemy import Connection
 
-from gradepanel_service.database.base import Table
+from gradepanel_service.database.base import Table, UtcTime
 from gradepanel_service.database.connection import Database
 from gradepanel_service.database.schema import TABLES
 from gradepanel_service.settings import load_settings
@@ -16,6 +16,7 @@ def migrate(connection: Connection) -> None:
         connection=connection,
         target_metadata=Table.metadata,
         render_as_batch=True,
+        render_item=lambda _, item, __: "sa.DateTime(timezone=True)" if isinstance(item, UtcTime) else False,
         # On SQLite the job queue's tables stand beside ours.
         include_name=lambda name, kind, _: kind != "table" or name in OURS,
     )

@@ -31,7 +31,7 @@ async def submit_upload(service: Service, account: Account, request: Request) ->
     began = monotonic()
     form = StreamedForm(service.store, checks, {"file": most, "region": min(most, MAX_REGION_BYTES)})
     try:
-        await form.receive(request, service.settings.upload_silence_s)
+        await form.receive(request, service.settings.upload_silence_s, service.stopping)
         return await run_in_threadpool(_accept, service, account, form, monotonic() - began)
     finally:
         # Deleting gigabytes takes a while.

@@ -44,7 +44,7 @@ class Bench:
             except DeviceError as error:
                 return Failure(code="device_unavailable", message=str(error))
             except GradepanelError as error:
-                return Failure(code="invalid_input", message=_without_paths(str(error), order))
+                return Failure(code="invalid_input", message=str(error))
 
     def _grade(self, order: Order) -> Graded:
         seconds: dict[str, float] = {}
@@ -87,12 +87,3 @@ def _timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
         yield
     finally:
         seconds[stage] = seconds.get(stage, 0) + perf_counter() - began
-
-
-def _without_paths(message: str, order: Order) -> str:
-    """The client knows its files by their fields, not by where the service keeps them."""
-    for slide in order.slides:
-        for field, path in (("file", slide.path), ("region", slide.region)):
-            if path:
-                message = message.replace(str(path), field).replace(path.name, field)
-    return message

@@ -4,8 +4,10 @@ FastAPI's own forms spool the whole body to a temporary file before the caller i
 """
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import ExitStack
+from threading import Event
+from time import monotonic
 
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
@@ -45,14 +47,14 @@ class StreamedForm(ExitStack):
         self._text = bytearray()
         self._complete = False
 
-    async def receive(self, request: Request, silence_s: float) -> None:
+    async def receive(self, request: Request, silence_s: float, stopping: Event) -> None:
         most = sum(self._file_limits.values()) + MAX_OVERHEAD_BYTES
         if int(request.headers.get("content-length", 0)) > most:
             raise self._too_large(max(self._file_limits, key=self._file_limits.__getitem__))
         try:
             parser = self._parser(request.headers.get("content-type", ""))
             chunks, batch, received = request.stream(), bytearray(), 0
-            while chunk := await asyncio.wait_for(anext(chunks, b""), silence_s):
+            while chunk := await _next_chunk(chunks, silence_s, stopping):
                 batch += chunk
                 received += len(chunk)
                 if len(batch) >= BATCH_BYTES:
@@ -65,9 +67,6 @@ class StreamedForm(ExitStack):
             raise _malformed("Let your HTTP library build it, with its Content-Type header.") from error
         except ClientDisconnect as error:
             raise _malformed("The connection was cut.") from error
-        except TimeoutError as error:
-            detail = f"Nothing arrived for {silence_s:g} s. Send it again."
-            raise Problem(408, "upload_stalled", detail, {"Connection": "close"}) from error
         if not self._complete:
             raise _malformed("It ends before its last boundary.")
 
@@ -142,6 +141,22 @@ class StreamedForm(ExitStack):
     def _too_large(self, name: str) -> Problem:
         limit = self._file_limits[name] / MEGABYTE
         return Problem(413, "too_large", f"{name}: Larger than this service's limit of {limit:g} MB.")
+
+
+async def _next_chunk(chunks: AsyncIterator[bytes], silence_s: float, stopping: Event) -> bytes:
+    """Empty at the end of the body."""
+    arrival, deadline = asyncio.ensure_future(anext(chunks, b"")), monotonic() + silence_s
+    try:
+        while not stopping.is_set():
+            await asyncio.wait([arrival], timeout=0.25)
+            if arrival.done():
+                return arrival.result()
+            if monotonic() > deadline:
+                detail = f"Nothing arrived for {silence_s:g} s. Send it again."
+                raise Problem(408, "upload_stalled", detail, {"Connection": "close"})
+        raise Problem(503, "stopping", "The service is stopping. Send it again later.")
+    finally:
+        arrival.cancel()
 
 
 def _malformed(cause: str) -> Problem:

@@ -1,0 +1,19 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.bundles import random_bag, write_tiny_bundle
+
+from gradepanel_service.grading.bags import kept_or_embedded
+
+
+def test_workers_that_want_one_bag_at_once_embed_it_once(tmp_path):
+    bag = random_bag(write_tiny_bundle(tmp_path / "bundle").recipe)
+
+    def embed_slowly():
+        time.sleep(0.2)
+        return bag
+
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(lambda _: kept_or_embedded(tmp_path / "bag.h5", embed_slowly), range(3)))
+    assert sorted(source for _, source in results) == ["embedded", "reused", "reused"]
+    assert all((got.features == bag.features).all() for got, _ in results)

@@ -1,0 +1,42 @@
+import pytest
+
+from gradepanel.errors import GradepanelError
+
+
+def test_the_command_prints_a_working_key_alone_and_keeps_only_its_hash(site):
+    (key,) = site.run("keys", "create", "night shift", "--role", "ops").stdout.splitlines()
+    assert site.client.get("/v1/models", headers={"Authorization": f"Bearer {key}"}).status_code == 200
+    assert "night shift" in site.dump()
+    assert key not in site.dump()
+
+
+def test_a_blank_name_is_refused(site):
+    with pytest.raises(GradepanelError, match="name"):
+        site.key(" ", "lis")
+
+
+@pytest.mark.parametrize("authorization", ["", "Bearer", "Bearer gp_wrong", "Basic YTpi"])
+def test_every_route_of_the_api_needs_a_key(site, authorization):
+    paths = site.client.get("/openapi.json").json()["paths"]
+    routes = [(method, path) for path in paths if path.startswith("/v1") for method in paths[path]]
+    assert len(routes) >= 4
+    for method, path in routes:
+        response = site.client.request(method, path, headers={"Authorization": authorization})
+        assert (response.status_code, response.headers["WWW-Authenticate"]) == (401, "Bearer")
+
+
+def test_who_sees_an_analysis(site, slide):
+    analysis = site.post(slide, headers=site.key("north", "lis")).json()
+
+    def seen_by(name, role):
+        key = site.key(name, role)
+        listed = site.client.get("/v1/analyses", headers=key).json().get("items", [])
+        return site.client.get(f"/v1/analyses/{analysis['id']}", headers=key).status_code, analysis in listed
+
+    assert seen_by("north", "lis") == seen_by("ada", "pathologist") == seen_by("root", "admin") == (200, True)
+    assert seen_by("south", "lis") == (404, False)
+    assert seen_by("north", "ops") == (403, False)
+
+
+def test_an_ops_key_cant_submit(site, slide):
+    assert site.post(slide, headers=site.key("monitor", "ops")).json()["code"] == "forbidden"

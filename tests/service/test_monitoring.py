@@ -1,0 +1,73 @@
+import pytest
+
+
+def test_probes_need_no_key_and_readiness_names_the_device(site):
+    anonymous = {"Authorization": ""}
+    assert site.client.get("/healthz", headers=anonymous).status_code == 200
+    assert site.client.get("/metrics", headers=anonymous).status_code == 200
+    assert (
+        site.client.get("/readyz", headers=anonymous).json().items()
+        >= {"device": "cpu", "workers": 1}.items()
+    )
+
+
+def test_metrics_follow_the_work(site, slide):
+    def readings():
+        return [
+            site.metric("gradepanel_http_requests_total", route="/v1/analyses/{id}", status="200"),
+            site.metric("gradepanel_analyses_total", model="second"),
+            site.metric("gradepanel_stage_seconds_count", stage="verdict"),
+            site.metric("gradepanel_entropy_nats_bucket", model="second", le="+Inf"),
+            site.metric("gradepanel_entropy_nats_sum", model="second"),
+            site.metric("gradepanel_flags_total", model="second"),
+        ]
+
+    before = readings()
+    verdict = site.get(site.post(slide, "second").json())["verdict"]
+    rise = [after - earlier for after, earlier in zip(readings(), before, strict=True)]
+    assert rise == pytest.approx([1, 1, 1, 1, verdict["entropy"], len(verdict["reasons"])])
+
+
+@pytest.mark.parametrize(("method", "path", "status"), [("GET", "/nowhere", 404), ("PUT", "/v1/models", 405)])
+def test_the_frameworks_own_errors_are_problem_documents(site, method, path, status):
+    response = site.client.request(method, path)
+    assert response.headers["Content-Type"] == "application/problem+json"
+    assert response.status_code == response.json()["status"] == status
+
+
+def test_the_openapi_document_describes_the_form_and_the_problems(site):
+    post = site.client.get("/openapi.json").json()["paths"]["/v1/analyses"]["post"]
+    form = post["requestBody"]["content"]["multipart/form-data"]["schema"]
+    assert set(form["properties"]) == {
+        "file",
+        "region",
+        "model",
+        "slide_mpp",
+        "samples",
+        "panel",
+        "accession",
+    }
+    assert set(form["required"]) == {"file", "model"}
+    assert list(post["responses"]["422"]["content"]) == ["application/problem+json"]
+
+
+def test_a_service_without_models_is_alive_but_not_ready(site):
+    away = site.models.rename(site.folder / "away")
+    try:
+        assert site.client.get("/healthz").status_code == 200
+        assert site.client.get("/readyz").json().items() >= {"status": 503, "code": "no_model"}.items()
+    finally:
+        away.rename(site.models)
+
+
+def test_a_database_that_fails_gives_503_until_it_is_back(site):
+    def rename(old, new):
+        with site.database.engine.begin() as connection:
+            connection.exec_driver_sql(f"ALTER TABLE {old} RENAME TO {new}")
+
+    rename("tallies", "away")
+    try:
+        assert site.client.get("/metrics").json()["code"] == "database_unavailable"
+    finally:
+        rename("away", "tallies")
+    assert site.client.get("/metrics").status_code == 200

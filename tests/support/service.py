@@ -1,0 +1,171 @@
+"""The real service, as processes of its own on loopback."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+from prometheus_client.parser import text_string_to_metric_families
+from sqlalchemy import MetaData
+from tests.support.slides import glass_picture, tissue_picture, write_slide
+
+from gradepanel_service.database.migration import open_database
+from gradepanel_service.keys.issuing import create_key
+from gradepanel_service.settings import Settings
+
+COMMAND = [sys.executable, "-m", "gradepanel_cli"]
+PATIENCE_S = 90
+
+
+def eventually(probe):
+    """The first true value that `probe` returns."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not (value := probe()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return value
+
+
+def small_slide(path, seed=0, mpp=0.5):
+    pixels = glass_picture(1600, 1100)
+    pixels[100:1000, 100:1500] = tissue_picture(1400, 900, seed)
+    return write_slide(path, pixels, mpp)
+
+
+def _state_and_parent(pid):
+    with suppress(OSError):
+        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
+        return state, int(parent)
+    return "Z", 0
+
+
+def is_alive(pid):
+    return _state_and_parent(pid)[0] != "Z"
+
+
+class Process:
+    def __init__(self, arguments, environment, log_path):
+        self._log_path = log_path
+        with log_path.open("w") as log:
+            self.popen = subprocess.Popen(
+                [*COMMAND, *arguments], env=environment, stdout=log, stderr=log, start_new_session=True
+            )
+
+    @property
+    def log(self):
+        return self._log_path.read_text()
+
+    def wait_for_log(self, pattern):
+        def probe():
+            assert self.popen.poll() is None, self.log
+            return re.search(pattern, self.log)
+
+        return eventually(probe)
+
+    def child(self):
+        """The grading child's pid."""
+        pids = [int(path.name) for path in Path("/proc").glob("[0-9]*")]
+        (child,) = [pid for pid in pids if _state_and_parent(pid)[1] == self.popen.pid and is_alive(pid)]
+        return child
+
+    def freeze_child(self):
+        """Make the child hang, so that the next analysis stays running."""
+        os.kill(child := self.child(), signal.SIGSTOP)
+        return child
+
+    def stop(self, number=signal.SIGTERM):
+        """Signal the process group, as a terminal does, and return the exit status."""
+        if self.popen.poll() is None:
+            os.killpg(self.popen.pid, number)
+        return self.popen.wait(PATIENCE_S)
+
+
+class Site:
+    """One home and models folder, the processes that share them, and a client with a `lis` key."""
+
+    def __init__(self, folder, **settings):
+        self.folder, self.home, self.models = folder, folder / "home", folder / "models"
+        settings = {
+            "home": self.home,
+            "models": self.models,
+            "device": "cpu",
+            "worker_silence_s": 3,
+        } | settings
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("GRADEPANEL_")}
+        self.environment = inherited | {f"GRADEPANEL_{key.upper()}": str(settings[key]) for key in settings}
+        self.database = open_database(Settings(**{"database_url": None} | settings))
+        self.client = httpx.Client(headers=self.key("lab", "lis"), timeout=2 * PATIENCE_S, trust_env=False)
+        self._processes = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.client.close()
+        for process in self._processes:
+            process.stop(signal.SIGKILL)
+
+    def key(self, name, role):
+        return {"Authorization": f"Bearer {create_key(self.database, name, role)}"}
+
+    def run(self, *arguments):
+        return subprocess.run(
+            [*COMMAND, *map(str, arguments)],
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE_S,
+        )
+
+    def start(self, *arguments):
+        self._processes.append(
+            Process(arguments, self.environment, self.folder / f"{len(self._processes)}.log")
+        )
+        return self._processes[-1]
+
+    def serve(self):
+        self.server = self.start("serve", "--port", "0")
+        self.client.base_url = self.server.wait_for_log(r"Serving at (\S+)\n")[1]
+        return self.server
+
+    def post(self, slide, model="ldm", *, wait=PATIENCE_S, region=None, headers=None, **fields):
+        files = {
+            name: (path.name, path.read_bytes())
+            for name, path in (("file", slide), ("region", region))
+            if path
+        }
+        headers = ({"Prefer": f"wait={wait}"} if wait else {}) | (headers or {})
+        return self.client.post("/v1/analyses", data={"model": model} | fields, files=files, headers=headers)
+
+    def get(self, analysis, wait=PATIENCE_S):
+        return self.client.get(f"/v1/analyses/{analysis['id']}", headers={"Prefer": f"wait={wait}"}).json()
+
+    def running(self, slide):
+        """Submit a slide, and return its analysis once a worker has taken it."""
+        analysis = self.post(slide, wait=0).json()
+        eventually(lambda: self.get(analysis, wait=0)["status"] == "running")
+        return analysis
+
+    def metric(self, name, **labels):
+        """The sum of the samples that have these labels."""
+        families = text_string_to_metric_families(self.client.get("/metrics").text)
+        samples = [sample for family in families for sample in family.samples if sample.name == name]
+        return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+
+    def slide_files(self):
+        return {path for path in (self.home / "slides").rglob("*") if path.is_file()}
+
+    def uploads_in_flight(self):
+        return {path for path in self.slide_files() if path.parent.name == "incoming"}
+
+    def dump(self):
+        """Every row of the database, the queue's too, as text."""
+        tables = MetaData()
+        with self.database.engine.connect() as connection:
+            tables.reflect(connection)
+            return repr([connection.execute(table.select()).all() for table in tables.tables.values()])
