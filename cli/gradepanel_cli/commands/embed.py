@@ -18,7 +18,7 @@ def embed(
     encoder: Annotated[
         str,
         typer.Option(
-            help="virchow2, midnight, h-optimus-0, h0-mini, phikon, a timm or transformers hub id, or a folder."
+            help="virchow2, midnight, h-optimus-0, h0-mini, phikon, a Hugging Face id, or a folder."
         ),
     ],
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the bags and the encoder.")],

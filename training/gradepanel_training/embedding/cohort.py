@@ -16,6 +16,7 @@ from gradepanel_training.embedding.folder import (
     is_current,
     set_aside,
     settle_recipe,
+    take_back,
 )
 from gradepanel_training.embedding.inputs import InputError, expected_region, find_regions, find_slides, stamp
 from gradepanel_training.embedding.summary import Miss, Summary
@@ -57,7 +58,7 @@ def embed(
         except OSError as error:
             misses.append(Miss(slide, "error", f"{error.filename or slide}: {error.strerror}.", failed=True))
             continue
-        if not is_current(bag, recipe, source):
+        if not is_current(bag, recipe, source) and not take_back(bag, recipe, source):
             jobs.append(Job(slide, region, source, bag))
     already_there = len(slides) - len(jobs) - len(misses)
     summary = _with_misses(Summary(recipe, len(slides), already_there=already_there), misses, out)

@@ -44,6 +44,8 @@ def bag_path(out: Path, slide: Path) -> Path:
 
 def is_current(path: Path, recipe: Recipe, source: str) -> bool:
     """Whether `path` is a sound bag of the slide as it is now."""
+    if not path.is_file():
+        return False
     try:
         bag = read_bag(path)
     except BagError:
@@ -57,8 +59,20 @@ def set_aside(path: Path) -> bool:
     """Take an outdated bag out of training's sight without losing it. Returns whether there was one."""
     if not path.is_file():
         return False
-    path.replace(path.with_name(f"{path.name}.stale"))
+    path.replace(_stale(path))
     return True
+
+
+def take_back(path: Path, recipe: Recipe, source: str) -> bool:
+    """Undo `set_aside` if that bag is current again, as after a mistyped option or an unmounted disk."""
+    if not is_current(_stale(path), recipe, source):
+        return False
+    _stale(path).replace(path)
+    return True
+
+
+def _stale(path: Path) -> Path:
+    return path.with_name(f"{path.name}.stale")
 
 
 def _is_export_of(encoder: str, spec: EncoderSpec) -> bool:

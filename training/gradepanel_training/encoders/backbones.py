@@ -48,6 +48,8 @@ def failing_as(what: str) -> Iterator[None]:
 
 
 class TimmBackbone(Backbone):
+    model: Any
+
     def __init__(
         self, source: Source, config: dict[str, Any], px: int, pretrained: bool, drop_stages: int
     ) -> None:
@@ -68,12 +70,12 @@ class TimmBackbone(Backbone):
             arguments |= {"mlp_layer": SwiGLUPacked, "act_layer": nn.SiLU}
         if preset and preset.layer_scale:
             arguments["init_values"] = preset.layer_scale
-        self.model: Any = timm.create_model(f"local-dir:{source.folder}", pretrained=pretrained, **arguments)
-        own = self.model.pretrained_cfg
+        model: Any = timm.create_model(f"local-dir:{source.folder}", pretrained=pretrained, **arguments)
+        self.model, own = model, model.pretrained_cfg
         self.mean, self.std = (preset and preset.normalisation) or (own["mean"], own["std"])
         self.drop_stages = drop_stages
         if drop_stages:
-            stages = len(self.model.feature_info)
+            stages = len(model.feature_info)
             if drop_stages >= stages:
                 raise EncoderError(f"{source.name} has {stages} stages, so drop {stages - 1} at most.")
             self.pooling = f"mean of stage {stages - drop_stages} of {stages}"

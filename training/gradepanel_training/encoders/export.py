@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from gradepanel.embedding.encoder import read_encoder_spec
+from gradepanel.embedding.encoder import Encoder, read_encoder_spec
 from gradepanel.errors import EncoderError
 from gradepanel.files import renamed_into_place
 from gradepanel.recipe import EncoderSpec
@@ -22,6 +22,7 @@ def export_encoder(name: str, out: Path, tile_px: int) -> EncoderSpec:
                 raise EncoderError(f"The encoder in {folder} can't be copied into itself. Write elsewhere.")
             with renamed_into_place(out) as draft:
                 shutil.copytree(folder, draft)
+                Encoder(draft, "cpu")  # A damaged graph is refused, not passed on.
         return spec
 
     source = find_source(name)

@@ -48,14 +48,11 @@ class TileEncoder(nn.Module):
         if margin:
             tiles = tiles[:, margin:-margin, margin:-margin]
         images = self.normalise(tiles.permute(0, 3, 1, 2).float() / 255)
-        if not self.view.turns:
-            features: Tensor = self.backbone(images)
-            return features
         turned = [images]
-        for _ in range(3):
+        for _ in range(3 * self.view.turns):
             turned.append(turned[-1].transpose(2, 3).flip(2))
-        features = self.backbone(torch.cat(turned))
-        return features.reshape(4, -1, features.shape[1]).mean(0)
+        features: Tensor = self.backbone(torch.cat(turned))
+        return features.reshape(4, -1, features.shape[1]).mean(0) if self.view.turns else features
 
     def normalise(self, images: Tensor) -> Tensor:
         """From colours between 0 and 1 (batch × RGB × height × width) to the backbone's input."""

@@ -1,6 +1,8 @@
 """From what a user gives as `--encoder` to files on disk. Nothing here imports torch."""
 
 import hashlib
+import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -81,7 +83,7 @@ def find_source(name: str) -> Source:
 def _download(hub_id: str) -> Path:
     from huggingface_hub import snapshot_download
     from huggingface_hub.errors import HfHubHTTPError, HFValidationError
-    from huggingface_hub.utils import validate_repo_id
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     if hub_id.lower() == LIGHT_DENSENET:
         raise EncoderError(f"{LIGHT_DENSENET} has no weights yet. Train it with `gradepanel finetune`.")
@@ -95,8 +97,8 @@ def _download(hub_id: str) -> Path:
         raise unknown
     wanted = [CONFIG, PREPROCESSING, WEIGHTS, WEIGHT_SHARDS, f"{WEIGHTS}.index.json", "README.md"]
     try:
-        validate_repo_id(hub_id)
-        return Path(snapshot_download(hub_id, allow_patterns=wanted))
+        with nullcontext() if sys.stderr.isatty() else disable_progress_bars():
+            return Path(snapshot_download(hub_id, allow_patterns=wanted))
     except HFValidationError as error:
         raise unknown from error
     # The hub's HTTP client has errors of its own, which change with its version.

@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -92,7 +93,7 @@ def fit(
 
 
 def _optimiser(model: nn.Module, learning_rate: float) -> torch.optim.Optimizer:
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [weight for weight in model.parameters() if weight.ndim > 1]},
         {"params": [weight for weight in model.parameters() if weight.ndim <= 1], "weight_decay": 0},
     ]

@@ -43,7 +43,7 @@ def training_patches(ratings: Ratings, images: Path, seed: int) -> Patches:
             'Give a task with unit = "patch", such as gleason; slide tasks can then use the encoder.'
         )
     train = ratings.subset(assign_splits(ratings, seed).train)
-    seen = train.subset(train.counts[:, : len(task.classes)].any(axis=1))
+    seen = train.subset(np.flatnonzero(train.counts[:, : len(task.classes)].sum(axis=1)))
     if (patients := len(set(map(fingerprint, seen.patients)))) < VALIDATION_FOLDS:
         raise RatingsError(
             f"Tuning needs graded patches of {VALIDATION_FOLDS} patients or more in the train split, "

@@ -1,0 +1,50 @@
+import pytest
+from PIL import Image
+from tests.support.encoders import write_tiny_encoder
+from tests.support.slides import tissue_picture
+from typer.testing import CliRunner
+
+from gradepanel_cli.main import app
+
+
+@pytest.fixture
+def embed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_tiny_encoder("tiny")
+    (tmp_path / "images").mkdir()
+    Image.fromarray(tissue_picture(96, 96)).save("images/good.png")
+    Image.new("RGB", (96, 96), "white").save("images/[blank].png")
+    command = [
+        "embed",
+        "images",
+        "--task",
+        "gleason",
+        "--encoder",
+        "tiny",
+        "--out",
+        "bags",
+        "--device",
+        "cpu",
+    ]
+    return lambda *options: CliRunner().invoke(app, [*command, *options], catch_exceptions=False)
+
+
+def test_a_slide_that_is_not_gradable_is_named_and_is_no_failure(embed):
+    result = embed()
+    assert result.exit_code == 0
+    assert "Embedding on cpu" in result.stderr
+    assert "[blank].png (no_tissue)" in result.stdout
+    assert result.stdout.endswith("bags: 1 embedded, 0 already there, 1 not gradable, 0 failed\n")
+
+
+def test_a_slide_that_failed_fails_the_command_after_the_rest_is_done(embed, tmp_path):
+    (tmp_path / "images" / "lost.png").symlink_to("nowhere.png")
+    result = embed()
+    assert result.exit_code == 1
+    assert "lost.png (error)" in result.stdout
+    assert (tmp_path / "bags" / "good.h5").exists()
+
+
+def test_a_shard_is_written_as_a_fraction(embed):
+    assert "1 embedded, 0 already there, 0 not gradable" in embed("--shard", "2/2").stdout
+    assert "I/N" in embed("--shard", "2").stderr

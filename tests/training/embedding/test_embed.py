@@ -1,0 +1,204 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import h5py
+import numpy as np
+import pytest
+from PIL import Image
+from tests.support.encoders import write_tiny_encoder
+from tests.support.slides import glass_picture, tissue_picture, write_slide
+
+from gradepanel.bags.storage import read_bag
+from gradepanel.embedding.encoder import Encoder
+from gradepanel.embedding.pipeline import embed_slide
+from gradepanel.errors import BagError, EncoderError
+from gradepanel.tasks.task import Task
+from gradepanel_training.embedding import embed
+from gradepanel_training.embedding.inputs import InputError
+
+SLIDES = Task(name="slides", classes=("a", "b"), mpp=1, tile_px=128)
+PATCHES = Task(name="patches", classes=("a", "b"), unit="patch", tile_px=128)
+
+
+@pytest.fixture
+def encoder(tmp_path):
+    write_tiny_encoder(tmp_path / "tiny", tile_px=128)
+    return str(tmp_path / "tiny")
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "bags"
+
+
+@pytest.fixture
+def slides(tmp_path):
+    (folder := tmp_path / "slides").mkdir()
+    for seed, name in enumerate(["one.tiff", "S1.2.TIF"]):
+        write_biopsy(folder / name, seed)
+    return folder
+
+
+@pytest.fixture
+def patches(tmp_path):
+    (folder := tmp_path / "patches").mkdir()
+    for seed in range(5):
+        Image.fromarray(tissue_picture(96, 96, seed)).save(folder / f"p{seed}.png")
+    return folder
+
+
+def write_biopsy(path, seed):
+    picture = glass_picture(1024, 768)
+    picture[128:640, 128:896] = tissue_picture(768, 512, seed)
+    write_slide(path, picture, mpp=1)
+
+
+def names(out):
+    return sorted(path.stem for path in out.glob("*.h5"))
+
+
+def outcome(summary):
+    return summary.embedded, summary.already_there, [(miss.slide.stem, miss.code) for miss in summary.misses]
+
+
+@pytest.mark.parametrize("task", [SLIDES, PATCHES], ids=lambda task: task.name)
+def test_bags_are_the_ones_that_grading_makes_and_a_bad_file_stops_nothing(task, encoder, out, request):
+    folder = request.getfixturevalue(task.name)
+    sound, seen = sorted(folder.iterdir()), []
+    (folder / "p2-broken.tiff").write_text("not an image")
+    (folder / "._one.tiff").write_text("a Mac's resource fork")
+    (folder / "notes.txt").write_text("not a slide")
+
+    summary = embed([folder, sound[0]], task, encoder, out, progress=seen.append)
+
+    assert outcome(summary) == (len(sound), 0, [("p2-broken", "unreadable")])
+    assert (summary.failed, seen[0].done, seen[-1].done) == (0, 0, len(sound) + 1)
+    for path in sound:
+        stored = read_bag(out / f"{path.stem}.h5")
+        graded = embed_slide(path, summary.recipe, Encoder(out / "encoder", summary.device))
+        np.testing.assert_array_equal(stored.features, graded.features)
+        np.testing.assert_array_equal(stored.coords, graded.coords)
+        assert (stored.slide, stored.findings) == (graded.slide, graded.findings)
+
+
+def test_a_rerun_redoes_only_what_is_damaged_missing_or_changed(patches, encoder, out, tmp_path):
+    embed([patches], PATCHES, encoder, out)
+    (out / "p0.h5").write_bytes((out / "p0.h5").read_bytes()[:500])
+    (out / "p1.h5").unlink()
+    Image.fromarray(tissue_picture(96, 96, 9)).save(patches / "p2.png")
+    moved = shutil.copytree(patches, tmp_path / "moved", copy_function=shutil.copy)
+
+    assert outcome(embed([moved], PATCHES, encoder, out)) == (3, 2, [])
+    assert outcome(embed([moved], PATCHES, encoder, out, slide_mpp=0.5)) == (5, 0, [])
+
+
+def test_a_finished_cohort_needs_neither_torch_nor_the_hub(patches, encoder, out):
+    embed([patches], PATCHES, encoder, out)
+    spec = out / "encoder" / "encoder.json"
+    spec.write_text(json.dumps(json.loads(spec.read_text()) | {"name": "virchow2"}))
+    script = f"""
+import sys
+from pathlib import Path
+sys.modules["torch"] = sys.modules["huggingface_hub"] = None
+from gradepanel.tasks.task import Task
+from gradepanel_training.embedding import embed
+task = Task.model_validate_json({PATCHES.model_dump_json()!r})
+print(embed([Path({str(patches)!r})], task, "paige-ai/Virchow2", Path({str(out)!r})))
+"""
+    assert "5 already there" in subprocess.check_output([sys.executable, "-c", script], text=True)
+
+
+def test_another_recipe_is_refused_and_changes_nothing(patches, encoder, out, tmp_path):
+    embed([patches / "p0.png"], PATCHES, encoder, out)
+    write_tiny_encoder(tmp_path / "other", tile_px=128, seed=1)
+    for task, name in [
+        (PATCHES, str(tmp_path / "other")),
+        (PATCHES.model_copy(update={"mpp": 2.0}), encoder),
+        (PATCHES.model_copy(update={"tile_px": 64}), encoder),
+    ]:
+        with pytest.raises(BagError, match="another folder"):
+            embed([patches / "p1.png"], task, name, out)
+    assert names(out) == ["p0"]
+
+
+def test_another_tools_bags_are_never_overwritten(patches, encoder, out):
+    out.mkdir()
+    with h5py.File(out / "p0.h5", "w") as file:
+        file["features"] = np.ones((3, 8))
+    with pytest.raises(BagError, match="CLAM"):
+        embed([patches], PATCHES, encoder, out)
+    assert [path.name for path in out.iterdir()] == ["p0.h5"]
+
+
+def test_shards_running_at_once_share_the_cohort_out(patches, encoder, out):
+    with ThreadPoolExecutor(3) as pool:
+        shards = list(pool.map(lambda i: embed([patches], PATCHES, encoder, out, shard=(i, 3)), [1, 2, 3]))
+    assert [shard.embedded for shard in shards] == [2, 2, 1]
+    assert sorted(path.name for path in out.iterdir()) == ["encoder", *(f"p{i}.h5" for i in range(5))]
+
+
+def test_a_crash_in_the_decoder_costs_one_bag(patches, encoder, out, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("""
+import os, sys
+sys.addaudithook(lambda event, args: event == "open" and str(args[0]).endswith("p2.png") and os._exit(139))
+""")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    summary = embed([patches], PATCHES, encoder, out)
+    assert (outcome(summary), summary.failed) == ((4, 0, [("p2", "crashed")]), 1)
+    assert names(out) == ["p0", "p1", "p3", "p4"]
+
+
+def test_a_damaged_encoder_is_one_error_and_not_one_a_slide(patches, encoder, out, tmp_path):
+    (tmp_path / "tiny" / "encoder.onnx").write_text("damaged")
+    with pytest.raises(EncoderError, match="can't be loaded"):
+        embed([patches], PATCHES, encoder, out)
+    assert not (out / "encoder").exists()
+
+
+def test_regions_limit_the_tiles_and_a_slide_without_one_has_no_bag(slides, encoder, out, tmp_path):
+    embed([slides], SLIDES, encoder, out)
+    whole = read_bag(out / "one.h5").coords
+    (regions := tmp_path / "regions").mkdir()
+    left = {"type": "Polygon", "coordinates": [[[0, 0], [380, 0], [380, 768], [0, 768], [0, 0]]]}
+    (regions / "ONE.geojson").write_text(json.dumps(left))
+
+    summary = embed([slides], SLIDES, encoder, out, regions=regions)
+
+    assert (outcome(summary), summary.failed) == ((1, 0, [("S1.2", "no_region")]), 1)
+    assert names(out) == ["one"]
+    np.testing.assert_array_equal(read_bag(out / "one.h5").coords, whole[whole[:, 0] < 380])
+
+    (regions / "ONE.geojson").write_text("{")
+    Image.new("L", (64, 48), 255).save(regions / "S1.2.png")
+    assert outcome(embed([slides], SLIDES, encoder, out, regions=regions)) == (1, 0, [("one", "bad_region")])
+    assert names(out) == ["S1.2"]
+
+
+def test_a_bag_that_was_set_aside_returns_with_its_slide(patches, encoder, out, tmp_path):
+    embed([patches], PATCHES, encoder, out)
+    (patches / "p0.png").rename(tmp_path / "away.png")
+    (patches / "p0.png").symlink_to(tmp_path / "mounted.png")
+    assert outcome(embed([patches], PATCHES, encoder, out)) == (0, 4, [("p0", "error")])
+    assert "p0" not in names(out)
+    (tmp_path / "away.png").rename(tmp_path / "mounted.png")
+    assert outcome(embed([patches], PATCHES, encoder, out)) == (0, 5, [])
+    assert "p0" in names(out)
+
+
+def test_mistakes_are_refused_before_anything_is_written(slides, patches, encoder, out, tmp_path):
+    (tmp_path / "One.svs").touch()
+    for inputs, options, message in [
+        ([slides, tmp_path / "One.svs"], {}, "have one name"),
+        ([tmp_path / "missing"], {}, "no file or folder"),
+        ([patches], {}, "holds no slide files"),
+        ([slides], {"shard": (0, 4)}, "count from 1"),
+        ([slides], {"slide_mpp": 500}, "not believable"),
+        ([slides], {"regions": patches}, "holds no region of these slides"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            embed(inputs, SLIDES, encoder, out, **options)
+    assert not out.exists()
