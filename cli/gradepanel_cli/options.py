@@ -19,3 +19,6 @@ SlideMppOption = Annotated[
 FeaturesOption = Annotated[
     Path, typer.Option("--features", exists=True, file_okay=False, help="The folder of bags.")
 ]
+ModelOption = Annotated[
+    Path, typer.Option("--model", help="A bundle's folder, or a model's name in GRADEPANEL_MODELS.")
+]

@@ -5,15 +5,13 @@ def train(table: Table, task: TaskOption) -> None:
     ratings = load_table(table, task)
 """
 
-import functools
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from gradepanel_cli.option_groups import option_group
 from gradepanel_cli.progress import stderr
 
 if TYPE_CHECKING:
@@ -59,23 +57,7 @@ class Table:
     ] = None
 
 
-def takes_table(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of `Table` in place of the command's `table` parameter."""
-    fields = inspect.signature(Table).parameters
-    own = inspect.signature(command, eval_str=True).parameters
-    # The prefix keeps them apart from the command's own parameters, such as `raters`.
-    added = [field.replace(name=f"table_{name}") for name, field in fields.items()]
-    kept = [parameter for name, parameter in own.items() if name != "table"]
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (added[0], *kept, *added[1:])]
-
-    @functools.wraps(command)
-    def with_table(**values: Any) -> None:
-        table = Table(**{name: values.pop(f"table_{name}") for name in fields})
-        command(table=table, **values)
-
-    with_table.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_table.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_table
+takes_table = option_group("table", Table)
 
 
 def load_table(table: Table, task: "Task | str") -> "Ratings":

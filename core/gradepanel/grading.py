@@ -1,5 +1,6 @@
 """From a slide to its verdict."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -42,17 +43,24 @@ class Grader:
             return bundle.not_gradable(refusal.reason)
 
     def embed(
-        self, slide: str | Path, bundle: Bundle, *, slide_mpp: float | None = None, region: Path | None = None
+        self,
+        slide: str | Path,
+        bundle: Bundle,
+        *,
+        slide_mpp: float | None = None,
+        region: Path | None = None,
+        progress: Callable[[int, int], None] | None = None,
     ) -> Bag:
-        """The bag that `bundle` needs. Raises NotGradable."""
+        """The bag that `bundle` needs. Raises NotGradable. `progress` gets the tiles done, and all."""
         recipe = bundle.manifest.recipe
         if recipe is None or bundle.encoder_reference is None:
             raise BundleError(
                 f"{bundle.name} holds no encoder, so it grades bags (.h5) but not slides. "
                 "To grade slides, train it with --encoder to declare what made its bags."
             )
+        encoder = self._encoder(bundle, recipe)
         return embed_slide(
-            Path(slide), recipe, self._encoder(bundle, recipe), slide_mpp=slide_mpp, region=region
+            Path(slide), recipe, encoder, slide_mpp=slide_mpp, region=region, progress=progress
         )
 
     def _encoder(self, bundle: Bundle, recipe: Recipe) -> Encoder:

@@ -45,7 +45,7 @@ class Manifest(Value):
     task: Task
     demonstration: bool
     recipe: Recipe | None
-    """How a slide becomes a bag. None for a model that was trained on another tool's bags and grades only those."""
+    """How a slide becomes a bag. None for a model that grades only another tool's bags."""
     foreign_recipe: ForeignRecipe | None = None
     raters: tuple[str, ...]
     head: HeadSpec

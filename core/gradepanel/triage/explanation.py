@@ -41,7 +41,7 @@ _SENTENCES = {
 def explain(policy: Policy, assessment: Assessment, distance: Floats) -> list[Reason]:
     """The reasons for flagging an assessment of one case."""
     task = assessment.task
-    by_boundary = policy.promise is not None and policy.promise.errors == "boundary"
+    by_boundary = policy.errors == "boundary"
     words = {
         "unit": task.unit,
         "grade": task.classes[assessment.grade[0]],

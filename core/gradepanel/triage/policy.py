@@ -34,6 +34,10 @@ class Policy(Value):
     shortfall: str | None = None
     """Why the promise could not be made, in which case everything is flagged."""
 
+    @property
+    def errors(self) -> ErrorKind:
+        return "any" if self.promise is None else self.promise.errors
+
 
 @dataclass(frozen=True, eq=False)
 class Check:
@@ -64,8 +68,8 @@ def run_checks(policy: Policy, assessment: Assessment, distance: Floats) -> dict
         )
     if policy.split_probability_from is not None:
         checks["likely_split"] = _from(assessment.split_probability(), policy.split_probability_from)
-    if policy.promise is not None and policy.doubt_from is not None:
-        checks["error_risk"] = _from(assessment.doubt(policy.promise.errors), policy.doubt_from)
+    if policy.doubt_from is not None:
+        checks["error_risk"] = _from(assessment.doubt(policy.errors), policy.doubt_from)
     return checks
 
 

@@ -1,6 +1,6 @@
 """The one place where cases are divided. A patient's cases always stay together."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,8 @@ from gradepanel_training.ratings.ratings import NOT_RATED, Ratings, RatingsError
 from gradepanel_training.ratings.wording import counted
 
 SHARES = {"train": 0.6, "calibration": 0.2, "test": 0.2}
+SITE_SHARES = {"train": 0.25, "calibration": 0.55, "test": 0.2}
+"""For calibrating a finished model, where the train split fits only a few numbers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,14 +25,14 @@ class Splits:
     test: Ints
 
 
-def assign_splits(ratings: Ratings, seed: int) -> Splits:
-    """The table's own splits, or else 60/20/20 by patient, stratified by reference grade."""
+def assign_splits(ratings: Ratings, seed: int, shares: Mapping[str, float] = SHARES) -> Splits:
+    """The table's own splits, or else `shares` of the patients, stratified by reference grade."""
     if ratings.splits is not None:
         _refuse_divided_patients(ratings, ratings.splits)
         return Splits(*(np.flatnonzero([split == name for split in ratings.splits]) for name in SHARES))
     patients = _patients(ratings, len(SHARES), "Training, calibration and test splits")
     strata = np.column_stack([np.zeros(len(ratings), dtype=int), ratings.reference + 1])
-    parts = _deal(patients, strata, [1, 2], list(SHARES.values()), seed)
+    parts = _deal(patients, strata, [1, 2], [shares[name] for name in SHARES], seed)
     return Splits(*(np.flatnonzero(parts == part) for part in range(len(SHARES))))
 
 

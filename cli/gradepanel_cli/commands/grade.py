@@ -1,0 +1,79 @@
+"""`gradepanel grade`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gradepanel_cli.bundles import open_bundle
+from gradepanel_cli.options import DeviceOption, ModelOption, SlideMppOption
+from gradepanel_cli.progress import progress_bar, stderr
+from gradepanel_cli.verdicts import print_verdict
+
+
+def grade(
+    slides: Annotated[
+        list[Path], typer.Argument(metavar="SLIDE...", exists=True, help="Slides, patches, or bags (.h5).")
+    ],
+    model: ModelOption,
+    slide_mpp: SlideMppOption = None,
+    region: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A mask or GeoJSON: grade only that tissue."),
+    ] = None,
+    samples: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="Also show this many latent doctors' view.")
+    ] = None,
+    panel: Annotated[
+        str | None, typer.Option(help="Also show this panel's, or these members', view.")
+    ] = None,
+    evidence: Annotated[
+        Path | None,
+        typer.Option(file_okay=False, help="Write each slide's heatmap and top tiles under here."),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="One JSON verdict a line, in the slides' order.")
+    ] = False,
+    device: DeviceOption = "auto",
+) -> None:
+    """Print what a panel would say about each slide, and whether it needs review."""
+    if region and len(slides) > 1:
+        raise typer.BadParameter("a region belongs to one slide.", param_hint="--region")
+    if evidence and len({slide.stem.casefold() for slide in slides}) < len(slides):
+        raise typer.BadParameter(
+            "two slides have one name, and would share a folder.", param_hint="--evidence"
+        )
+    from gradepanel.bags.storage import read_bag
+    from gradepanel.grading import Grader
+    from gradepanel.reasons import NotGradable
+    from gradepanel.verdict import ViewRequest
+
+    bundle, grader, view = open_bundle(model), Grader(device), ViewRequest(samples=samples, panel=panel)
+    bundle.check_view(view)
+    bags = {slide for slide in slides if slide.suffix.lower() == ".h5"}
+    if bags and (region or evidence or slide_mpp is not None):
+        raise typer.BadParameter("--region, --slide-mpp and --evidence need slides, not bags.")
+    stderr.print(f"{bundle.name}, version {bundle.manifest.version}, on {grader.device}")
+    if bundle.manifest.demonstration:
+        stderr.print("This model is a demonstration, trained on simulated data.")
+
+    for slide in slides:
+        try:
+            with progress_bar("Tiles", logged=False) as progress:
+                bag = (
+                    read_bag(slide)
+                    if slide in bags
+                    else grader.embed(slide, bundle, slide_mpp=slide_mpp, region=region, progress=progress)
+                )
+        except NotGradable as refusal:
+            bag, verdict = None, bundle.not_gradable(refusal.reason)
+        else:
+            verdict = bundle.verdict(bag, view)
+        if as_json:
+            typer.echo(verdict.model_dump_json())
+        else:
+            print_verdict(slide.name, verdict)
+        if evidence and bag:
+            from gradepanel.evidence.folder import write_evidence
+
+            write_evidence(slide, bag, bundle, evidence / slide.stem)

@@ -1,0 +1,42 @@
+"""The demo's verdicts, beside what the simulated pathologists said."""
+
+from collections.abc import Sequence
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from gradepanel.verdict import Verdict
+from gradepanel_cli.verdicts import status
+from gradepanel_training.agreement import misses_consensus
+from gradepanel_training.ratings.ratings import Ratings
+
+_SHORT_REASONS = {"high_entropy": "spread", "low_agreement": "disagree", "likely_split": "split"}
+LEGEND = (
+    "spread: the likely grades are many. disagree: the model's opinions differ. "
+    "split: a real panel would likely miss consensus."
+)
+
+
+def verdict_table(ratings: Ratings, verdicts: Sequence[Sequence[Verdict]]) -> Table:
+    """`verdicts` has a row for each case, with a verdict for each model."""
+    table = Table("Slide", "Simulated raters", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for verdict in verdicts[0]:
+        table.add_column(verdict.model.name)
+    split = misses_consensus(ratings.counts, ratings.task)
+    for case, counts, no_consensus, row in zip(ratings.cases, ratings.counts, split, verdicts, strict=True):
+        votes = [
+            f"{counts[index]}×{ratings.answer_names[index]}" for index in (-counts).argsort() if counts[index]
+        ]
+        agreement = "unanimous" if len(votes) == 1 else "no consensus" if no_consensus else "consensus"
+        table.add_row(case, f"{' '.join(votes)}\n{agreement}", *map(_cell, row))
+        table.add_section()
+    return table
+
+
+def _cell(verdict: Verdict) -> Text:
+    grade = (
+        f"{verdict.grade} {max(verdict.distribution.values()):.0%}" if verdict.distribution else "no grade"
+    )
+    why = ", ".join(_SHORT_REASONS.get(reason.code, reason.code) for reason in verdict.reasons)
+    return Text.assemble(grade, " ", status(verdict), "\n", (why, "dim"))

@@ -1,0 +1,36 @@
+"""Verdicts for a person to read."""
+
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from gradepanel.verdict import Verdict, View
+
+stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def status(verdict: "Verdict") -> Text:
+    return Text("flagged", "bold yellow") if verdict.flagged else Text("cleared", "green")
+
+
+def print_verdict(name: str, verdict: "Verdict") -> None:
+    stdout.print(Text.assemble((name, "bold"), f": {verdict.grade or 'not gradable'}, ", status(verdict)))
+    if verdict.outcome == "graded":
+        stdout.print(f"  {_spread(verdict)}")
+        stdout.print(
+            f"  A real panel would split with chance {verdict.split_probability:.0%}. "
+            "A pathologist's grade is in "
+            f"{{{', '.join(verdict.grade_set or ())}}} with chance {verdict.grade_set_coverage:.0%}."
+        )
+    if verdict.view:
+        stdout.print(f"  As asked, {len(verdict.view.opinions)} opinions: {_spread(verdict.view)}")
+    for reason in verdict.reasons:
+        stdout.print(f"  - {reason.message}")
+
+
+def _spread(opinions: "Verdict | View") -> str:
+    shares = ", ".join(f"{grade} {share:.0%}" for grade, share in (opinions.distribution or {}).items())
+    agreement = "" if opinions.agreement is None else f", agreement {opinions.agreement:.0%}"
+    return f"{shares}; entropy {opinions.entropy:.2f}{agreement}"

@@ -1,0 +1,26 @@
+"""The model card, generated from the manifest alone."""
+
+from pathlib import Path
+
+from gradepanel.bundles.manifest import Manifest
+from gradepanel_training.bundling.findings import DEMONSTRATION, findings, validation_of
+from gradepanel_training.bundling.record import TrainingRecord
+from gradepanel_training.bundling.workload_plot import workload_plot
+from gradepanel_training.pages import write_page
+
+CARD = "model-card.html"
+
+
+def write_card(folder: Path, manifest: Manifest) -> None:
+    validation = validation_of(manifest)
+    write_page(
+        "model_card.html",
+        folder / CARD,
+        name=folder.name,
+        manifest=manifest,
+        warning=DEMONSTRATION if manifest.demonstration else None,
+        findings=[sentence for sentence in findings(manifest) if sentence != DEMONSTRATION],
+        record=TrainingRecord.model_validate(manifest.training),
+        validation=validation,
+        workload=validation and workload_plot(validation),
+    )

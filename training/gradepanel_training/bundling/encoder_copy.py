@@ -1,0 +1,42 @@
+"""Putting the encoder that made a cohort's bags into its bundle, so that the bundle can grade slides."""
+
+import shutil
+from pathlib import Path
+
+from gradepanel.bundles.manifest import ENCODER
+from gradepanel.embedding.encoder import read_encoder_spec
+from gradepanel.recipe import ForeignRecipe, Recipe
+from gradepanel_training.cohort import Cohort, Report
+from gradepanel_training.errors import TrainingError
+
+
+def add_encoder(
+    draft: Path, cohort: Cohort, features: Path, declared: str | None, report: Report
+) -> Recipe | None:
+    """Returns the bundle's recipe: the bags' own, or for another tool's bags the declared one."""
+    task, made = cohort.ratings.task, cohort.recipe
+    if declared is not None:
+        # Imported here, because it loads timm and transformers, which nothing else in training needs.
+        from gradepanel_training.encoders.export import export_encoder
+
+        export_encoder(
+            declared, draft / ENCODER, made.encoder.tile_px if isinstance(made, Recipe) else task.tile_px
+        )
+    elif isinstance(made, Recipe) and (features / ENCODER).is_dir():
+        shutil.copytree(features / ENCODER, draft / ENCODER)
+    else:
+        report(f"{features} has no encoder for these bags, so the bundle will grade bags but not slides.")
+        return made if isinstance(made, Recipe) else None
+
+    recipe = Recipe.for_task(task, read_encoder_spec(draft / ENCODER))
+    fits = (
+        recipe.encoder.features == made.features
+        if isinstance(made, ForeignRecipe)
+        else recipe.key == made.key
+    )
+    if not fits:
+        raise TrainingError(
+            f"The bags are {made}, but the encoder is {recipe} with {recipe.encoder.features} features. "
+            "Name the encoder that made them with --encoder, or embed again."
+        )
+    return recipe

@@ -1,0 +1,77 @@
+"""A bundle's results in plain sentences, for its card and for the terminal."""
+
+from gradepanel.bundles.manifest import Manifest
+from gradepanel.triage.policy import Policy, Promise
+from gradepanel_training.bundling.record import TrainingRecord
+from gradepanel_training.calibrating.promise import patients_needed
+from gradepanel_training.scoring.validation import Validation
+
+DEMONSTRATION = "DEMONSTRATION: trained on simulated data. Its grades say nothing about a real patient."
+
+
+def validation_of(manifest: Manifest) -> Validation | None:
+    return Validation.model_validate(manifest.validation) if manifest.validation else None
+
+
+def findings(manifest: Manifest) -> list[str]:
+    record, validation = TrainingRecord.model_validate(manifest.training), validation_of(manifest)
+    sentences = [DEMONSTRATION] if manifest.demonstration else []
+    if record.chosen:
+        sentences.append(f"On the inner folds, auto chose {record.chosen}.")
+    unsettled = [rater.name for rater in record.virtual_raters if not rater.converged]
+    if unsettled and len(unsettled) == len(record.virtual_raters):
+        sentences.append(
+            "No virtual rater passed the convergence test, so it excludes none. Train for longer."
+        )
+    elif unsettled:
+        sentences.append(f"Left off every panel, for not converging: {', '.join(unsettled)}.")
+    sentences.append(
+        policy_sentence(manifest.policy, (record.site_splits or record.splits)["calibration"].patients)
+    )
+    if validation is None:
+        return [*sentences, "There was no test case, so nothing about this model has been measured."]
+    kl = validation.figures["kl"]
+    if kl is not None:
+        sentences.append(
+            f"On {validation.cases:,} test cases, KL from the raters is {kl:.3f}; "
+            f"the class frequencies give {validation.prior_kl:.3f}."
+        )
+    if not validation.beats_prior:
+        sentences.append(
+            f"WARNING: it is not shown to beat the class frequencies (p = {validation.prior_p:.2f}). "
+            "Try another encoder, or more cases."
+        )
+    wrong = "Wrong across a clinical boundary" if manifest.policy.errors == "boundary" else "Wrong"
+    return [
+        *sentences,
+        f"Flagged: {validation.flagged}. {wrong} among the cleared: {validation.cleared_error}.",
+    ]
+
+
+def policy_sentence(policy: Policy, calibration_patients: int) -> str:
+    if policy.shortfall:
+        return f"The promise can't be made, so every case is flagged. {policy.shortfall}"
+    if policy.promise:
+        return f"Promise, with {policy.promise.confidence * 100:g}% confidence: {_bounds(policy.promise)}."
+    sentence = f"A review budget of {policy.review_share:.0%} sets the flag, which promises nothing."
+    if calibration_patients < (needed := patients_needed(0.05, 0.9)):
+        sentence += (
+            f" The cohort is too small for a promise: at most 5% wrong takes {needed} cleared calibration "
+            f"patients, and it has {calibration_patients} in all."
+        )
+    return sentence
+
+
+def _bounds(promise: Promise) -> str:
+    bounds = []
+    if promise.max_error is not None:
+        across = " across a clinical boundary" if promise.errors == "boundary" else ""
+        bounds.append(
+            f"at most {promise.max_error * 100:g}% of cleared cases differ from the reference{across}"
+        )
+    if promise.max_missed is not None:
+        bounds.append(
+            f"at most {promise.max_missed * 100:g}% of cases with {promise.boundary} or above "
+            "are cleared below it"
+        )
+    return ", and ".join(bounds)

@@ -1,0 +1,41 @@
+"""Thresholds that spend a review budget on the most doubtful cases. They promise nothing."""
+
+import math
+from bisect import bisect_left
+
+import numpy as np
+
+from gradepanel.triage.assessment import Assessment
+from gradepanel.triage.policy import Policy, run_checks
+
+_DOUBTS = ("high_entropy", "low_agreement", "likely_split")
+
+
+def fit_budget(base: Policy, assessment: Assessment, share: float) -> Policy:
+    """Each signal flags its own worst cases, equally many, until together they reach `share` of all.
+
+    Cases that tie at a threshold are all flagged, so a model that tells no case from another flags them all.
+    Flags for other reasons come on top.
+    """
+    cases, base = len(assessment.entropy), base.model_copy(update={"review_share": share})
+    if share == 0:
+        return base
+    if share == 1:
+        return base.model_copy(update={"entropy_from": 0.0})
+    entropies, splits = np.sort(assessment.entropy)[::-1], np.sort(assessment.split_probability())[::-1]
+    agreements = None if assessment.agreement is None else np.sort(assessment.agreement)
+
+    def flagging(worst: int) -> Policy:
+        # A hair below, so that rounding on another processor can't clear a tie.
+        thresholds = {
+            "entropy_from": float(entropies[worst] * (1 - 1e-5)),
+            "split_probability_from": float(splits[worst] * (1 - 1e-5)),
+            "agreement_below": None if agreements is None else float(agreements[min(worst + 1, cases - 1)]),
+        }
+        return base.model_copy(update=thresholds)
+
+    def flagged(worst: int) -> int:
+        checks = run_checks(flagging(worst), assessment, np.zeros(cases))
+        return int(np.any([checks[code].tripped for code in _DOUBTS if code in checks], axis=0).sum())
+
+    return flagging(bisect_left(range(cases - 1), math.ceil(share * cases - 1e-9), key=flagged))

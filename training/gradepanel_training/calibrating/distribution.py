@@ -1,0 +1,44 @@
+"""Fitting a head's probabilities, and how votes scatter around them, to held-out votes."""
+
+import numpy as np
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import gammaln
+
+from gradepanel.triage.calibration import rescale
+from gradepanel.values import Floats, Ints
+
+PRIOR_SD = 0.5
+"""Of the log-temperature and of each bias. It keeps a few dozen cases from bending a head far."""
+INDEPENDENT_VOTES = 1e4
+
+
+def fit_rescaling(opinions: Floats, counts: Ints) -> tuple[float, Floats]:
+    """The temperature and biases under which the mean opinion best predicts each case's shares of votes."""
+    shares = counts / counts.sum(axis=1, keepdims=True)
+
+    def loss(parameters: Floats) -> float:
+        mean = rescale(opinions, float(np.exp(parameters[0])), parameters[1:]).mean(axis=1)
+        return float(-(shares * np.log(mean)).sum() + (parameters**2).sum() / (2 * PRIOR_SD**2))
+
+    start = np.zeros(1 + counts.shape[1])
+    best = minimize(loss, start, method="L-BFGS-B", bounds=[(-3, 3)] + [(None, None)] * counts.shape[1]).x
+    return float(np.exp(best[0])), best[1:]
+
+
+def fit_concentration(predicted: Floats, counts: Ints) -> float:
+    """By Dirichlet-multinomial likelihood.
+
+    Single ratings say nothing about how raters differ. Votes are then taken as independent, which
+    overstates splits and so errs towards review.
+    """
+    voters = counts.sum(axis=1)
+    if voters.max() < 2:
+        return INDEPENDENT_VOTES
+
+    def loss(log_concentration: float) -> float:
+        concentration = np.exp(log_concentration)
+        weights = concentration * predicted
+        by_answer = (gammaln(counts + weights) - gammaln(weights)).sum()
+        return float((gammaln(voters + concentration) - gammaln(concentration)).sum() - by_answer)
+
+    return float(np.exp(minimize_scalar(loss, bounds=(np.log(0.05), np.log(INDEPENDENT_VOTES))).x))

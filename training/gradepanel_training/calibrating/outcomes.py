@@ -1,0 +1,22 @@
+"""What counts as an error, and as missed disease, if a case is cleared."""
+
+import numpy as np
+
+from gradepanel.tasks.task import Task
+from gradepanel.triage.assessment import ErrorKind, error_bands
+from gradepanel.values import Bools, Ints
+
+
+def wrong(task: Task, grade: Ints, reference: Ints, errors: ErrorKind) -> Bools:
+    """A case with no reference (a tie, or an abstention) is wrong whatever its grade."""
+    bands = error_bands(task, errors)
+    return np.asarray((reference < 0) | (bands[grade] != bands[reference]))
+
+
+def diseased(task: Task, reference: Ints, boundary: str) -> Bools:
+    return reference >= task.classes.index(boundary)
+
+
+def undercalled(task: Task, grade: Ints, reference: Ints, boundary: str) -> Bools:
+    """Graded below the boundary, with a reference that is not: at or above it, or none at all."""
+    return (grade < task.classes.index(boundary)) & (diseased(task, reference, boundary) | (reference < 0))

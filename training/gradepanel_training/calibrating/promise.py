@@ -1,0 +1,111 @@
+"""A threshold with a guarantee, by Learn-then-Test (Angelopoulos et al. 2021) in a fixed sequence.
+
+The thresholds to try, and their order, are fixed on one set of held-out cases. They are then tested, from
+strict to lenient, on independent calibration patients, up to the first that fails. A threshold passes only
+if an exact binomial test passes for every bound, so the bounds hold together.
+"""
+
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+from scipy.stats import binom
+
+from gradepanel.triage.assessment import Assessment
+from gradepanel.triage.policy import Policy, Promise, flags
+from gradepanel.values import Bools, Floats, Ints
+from gradepanel_training.calibrating.outcomes import diseased, undercalled, wrong
+
+MOST_DOUBT = 0.5
+"""A grade that is likelier wrong than right is never cleared, whatever the bounds would allow."""
+STEPS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """One bound's evidence at each threshold: `failures` among `trials`."""
+
+    bound: float
+    failures: Ints
+    trials: Ints
+    patients: str
+    failure: str
+
+    def passes(self, confidence: float) -> Bools:
+        return np.asarray(binom.cdf(self.failures, self.trials, self.bound) <= 1 - confidence)
+
+    def power(self, growth: float, confidence: float) -> Floats:
+        """The chance of passing on a sample `growth` times as large, if the rates here are about right."""
+        trials = np.rint(self.trials * growth)
+        most_failures = binom.ppf(1 - confidence, trials, self.bound) - 1
+        return np.nan_to_num(binom.cdf(most_failures, trials, (self.failures + 0.5) / (self.trials + 1)))
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Held-out cases, as the test sees them."""
+
+    assessment: Assessment
+    reference: Ints
+    distance: Floats
+    has_findings: Bools
+
+    def tallies(self, base: Policy, promise: Promise, thresholds: Floats) -> list[Tally]:
+        task, grade = self.assessment.task, self.assessment.grade
+        clearable = ~(self.has_findings | flags(base, self.assessment, self.distance))
+        cleared = clearable & (self.assessment.doubt(promise.errors) < thresholds[:, None])
+        tallies = []
+        if promise.max_error is not None:
+            errors = (cleared & wrong(task, grade, self.reference, promise.errors)).sum(axis=1)
+            tallies.append(Tally(promise.max_error, errors, cleared.sum(axis=1), "cleared patients", "wrong"))
+        if promise.max_missed is not None and promise.boundary is not None:
+            missed = cleared & undercalled(task, grade, self.reference, promise.boundary)
+            at_risk = (missed | diseased(task, self.reference, promise.boundary)).sum(axis=1)
+            patients = f"patients with {promise.boundary} or above"
+            tallies.append(Tally(promise.max_missed, missed.sum(axis=1), at_risk, patients, "missed"))
+        return tallies
+
+
+def patients_needed(bound: float, confidence: float, failures: int = 0) -> int:
+    """The fewest trials in which that many failures still prove the bound."""
+    for most in (2**power for power in count(6)):
+        proven = binom.cdf(failures, np.arange(most), bound) <= 1 - confidence
+        if proven.any():
+            return int(proven.argmax())
+    raise AssertionError
+
+
+def fit_promise(base: Policy, promise: Promise, planning: Evidence, calibration: Evidence) -> Policy:
+    """`calibration` has one case a patient. `base` holds every other check, and must not depend on it."""
+    thresholds = _sequence(base, promise, planning, len(calibration.reference))
+    tallies = calibration.tallies(base, promise, thresholds)
+    passed = np.logical_and.accumulate(
+        np.all([tally.passes(promise.confidence) for tally in tallies], axis=0)
+    )
+    if passed.any():
+        return base.model_copy(update={"promise": promise, "doubt_from": float(thresholds[passed][-1])})
+    failed = [tally for tally in tallies if not tally.passes(promise.confidence)[0]]
+    shortfall = " ".join(_shortfall(tally, promise.confidence) for tally in failed)
+    return base.model_copy(update={"promise": promise, "shortfall": shortfall})
+
+
+def _sequence(base: Policy, promise: Promise, planning: Evidence, patients: int) -> Floats:
+    """The strictest thresholds clear too few to prove anything, so start at the likeliest to pass."""
+    doubts = np.quantile(planning.assessment.doubt(promise.errors), np.linspace(0, 1, STEPS + 1)[1:])
+    thresholds = np.unique(np.minimum(np.append(doubts, MOST_DOUBT), MOST_DOUBT))
+    growth = patients / len(planning.reference)
+    tallies = planning.tallies(base, promise, thresholds)
+    power = np.prod([tally.power(growth, promise.confidence) for tally in tallies], axis=0)
+    # Where none can pass, the most lenient shows how far short the cohort falls.
+    return thresholds[int(power.argmax()) if power.max() > 0 else -1 :]
+
+
+def _shortfall(tally: Tally, confidence: float) -> str:
+    failures, trials = int(tally.failures[0]), int(tally.trials[0])
+    needs = f"{patients_needed(tally.bound, confidence)} {tally.patients} with none {tally.failure}"
+    if failures:
+        needs += f", or {patients_needed(tally.bound, confidence, failures)} with {failures}"
+    return (
+        f"A bound of {tally.bound * 100:g}% at {confidence * 100:g}% confidence needs {needs}; "
+        f"calibration had {trials}, with {failures} {tally.failure}."
+    )

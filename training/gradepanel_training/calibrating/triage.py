@@ -1,0 +1,99 @@
+"""The whole calibration, in the order that its guarantees need."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gradepanel.triage.assessment import Assessment
+from gradepanel.triage.calibration import Calibration, rescale
+from gradepanel.triage.familiarity import Familiarity
+from gradepanel.triage.grade_set import inclusion_levels
+from gradepanel.triage.policy import Policy
+from gradepanel.values import Bools, Floats
+from gradepanel_training.calibrating.budget import fit_budget
+from gradepanel_training.calibrating.distribution import fit_concentration, fit_rescaling
+from gradepanel_training.calibrating.familiarity import (
+    fit_familiarity,
+    out_of_fold_distances,
+    unfamiliar_threshold,
+)
+from gradepanel_training.calibrating.goal import DEFAULT_REVIEW_SHARE, Goal
+from gradepanel_training.calibrating.grade_set import fit_set_threshold
+from gradepanel_training.calibrating.predictions import Predictions
+from gradepanel_training.calibrating.promise import Evidence, fit_promise
+from gradepanel_training.errors import TrainingError
+from gradepanel_training.ratings.splits import patient_folds
+
+LEAST_PATIENTS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Triage:
+    calibration: Calibration
+    familiarity: Familiarity
+    policy: Policy
+
+
+def fit_triage(
+    train: Predictions, held_out: Bools, calibration: Predictions, goal: Goal, seed: int
+) -> Triage:
+    """First the distribution and what is familiar, then the thresholds on `calibration`, and nothing after.
+
+    `held_out` marks the `train` cases whose opinions come from weights that never saw them. Where those are
+    too few, as after fine-tuning on the train split, a third of the calibration patients take their place.
+    """
+    task = calibration.ratings.task
+    if train.subset(held_out).patients >= max(LEAST_PATIENTS, calibration.patients // 3):
+        fitting = train.subset(held_out)
+        folds = patient_folds(train.ratings, LEAST_PATIENTS, seed)
+        familiarity, distance = (
+            fit_familiarity(train.profiles),
+            out_of_fold_distances(train.profiles, folds)[held_out],
+        )
+    else:
+        fitting, calibration = _divided(calibration, seed)
+        if train.patients < LEAST_PATIENTS:
+            return fit_triage(fitting, np.ones(len(fitting), bool), calibration, goal, seed)
+        familiarity = fit_familiarity(train.profiles)
+        distance = familiarity.distance(fitting.profiles)
+
+    independent = calibration.one_case_a_patient(seed)
+    fitted = _fit_calibration(fitting, independent, goal.coverage)
+    base = Policy(unfamiliar_above=unfamiliar_threshold(distance))
+
+    def evidence(cases: Predictions, distances: Floats) -> Evidence:
+        assessment = Assessment(task, fitted, cases.opinions)
+        return Evidence(assessment, cases.ratings.reference, distances, cases.has_findings)
+
+    if promise := goal.promise(task):
+        tested = evidence(independent, familiarity.distance(independent.profiles))
+        policy = fit_promise(base, promise, evidence(fitting, distance), tested)
+    else:
+        share = DEFAULT_REVIEW_SHARE if goal.review_share is None else goal.review_share
+        policy = fit_budget(base, Assessment(task, fitted, calibration.opinions), share)
+    return Triage(fitted, familiarity, policy)
+
+
+def _divided(calibration: Predictions, seed: int) -> tuple[Predictions, Predictions]:
+    if calibration.patients < 4 * LEAST_PATIENTS:
+        raise TrainingError(
+            f"No training case is held out, so calibration needs {4 * LEAST_PATIENTS} patients "
+            f"of its own. It has {calibration.patients}."
+        )
+    third = patient_folds(calibration.ratings, 3, seed) == 0
+    return calibration.subset(third), calibration.subset(~third)
+
+
+def _fit_calibration(fitting: Predictions, independent: Predictions, coverage: float) -> Calibration:
+    task, counts = fitting.ratings.task, fitting.ratings.counts
+    temperature, bias = fit_rescaling(fitting.opinions, counts)
+    without_sets = Calibration(
+        temperature=temperature,
+        bias=tuple(bias.tolist()),
+        concentration=fit_concentration(rescale(fitting.opinions, temperature, bias).mean(axis=1), counts),
+        set_coverage=coverage,
+        set_threshold=0,
+    )
+    levels = inclusion_levels(Assessment(task, without_sets, independent.opinions).distribution, task.ordinal)
+    threshold = fit_set_threshold(levels, independent.ratings.counts[:, : len(task.classes)], coverage)
+    return without_sets.model_copy(update={"set_threshold": threshold})

@@ -1,0 +1,144 @@
+"""Ratings joined with their bags, which stay on disk except for a bounded cache."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from gradepanel.bags.bag import Bag, pool_bags
+from gradepanel.bags.storage import BagHeader, read_bag, read_bag_header, read_tiles
+from gradepanel.errors import BagError
+from gradepanel.recipe import ForeignRecipe, Recipe
+from gradepanel.triage.familiarity import profile
+from gradepanel.values import Bools, Floats, Ints
+from gradepanel_training.errors import TrainingError
+from gradepanel_training.ratings.files import describe_missing, match_files
+from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.ratings.splits import Splits
+
+CACHE_BYTES = 2**30
+
+Report = Callable[[str], None]
+"""Takes a sentence that the user should read."""
+
+
+@dataclass(eq=False)
+class _Shelf:
+    """The bag files of a whole table. The first to be read stay in memory, until the cache is full."""
+
+    headers: dict[Path, BagHeader]
+    cached: dict[Path, Floats] = field(default_factory=dict)
+    profiles: dict[tuple[Path, ...], Floats] = field(default_factory=dict)
+    room: int = CACHE_BYTES
+
+    def tiles(self, path: Path, rows: Ints | None) -> Floats:
+        header = self.headers[path]
+        if path not in self.cached and 4 * header.slide.tiles * header.features <= self.room:
+            self.cached[path] = read_bag(path).features
+            self.room -= self.cached[path].nbytes
+        if path in self.cached:
+            return self.cached[path] if rows is None else self.cached[path][rows]
+        return read_bag(path).features if rows is None else read_tiles(path, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    table: Ratings
+    """Every case of the table, with or without a bag. Splits are drawn on it, so that they never move."""
+    rows: Ints
+    """Which of those are this cohort's."""
+    files: Sequence[tuple[Path, ...]]
+    _shelf: _Shelf
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        return self.table.subset(self.rows)
+
+    @property
+    def recipe(self) -> Recipe | ForeignRecipe:
+        return next(iter(self._shelf.headers.values())).recipe
+
+    @property
+    def features(self) -> int:
+        return next(iter(self._shelf.headers.values())).features
+
+    @property
+    def simulated(self) -> bool:
+        return any(header.slide.simulated for header in self._shelf.headers.values())
+
+    @property
+    def has_findings(self) -> Bools:
+        return np.array([any(h.findings for h in self._headers(case)) for case in range(len(self))], bool)
+
+    @property
+    def profiles(self) -> Floats:
+        known = self._shelf.profiles
+        for case, row in enumerate(self.rows):
+            if self.files[row] not in known:
+                known[self.files[row]] = profile(self.tiles(case))
+        return np.array([known[self.files[row]] for row in self.rows]).reshape(len(self), self.features)
+
+    def subset(self, cases: Ints | Bools) -> "Cohort":
+        return replace(self, rows=self.rows[cases])
+
+    def split(self, splits: Splits) -> tuple["Cohort", "Cohort", "Cohort"]:
+        """The train, calibration and test cases, given the splits of `table`."""
+        train, calibration, test = (
+            self.subset(np.isin(self.rows, part)) for part in (splits.train, splits.calibration, splits.test)
+        )
+        return train, calibration, test
+
+    def size(self, case: int) -> int:
+        return sum(header.slide.tiles for header in self._headers(case))
+
+    def tiles(self, case: int, rows: Ints | None = None) -> Floats:
+        """The features of a case's pooled slides: all of them, or some increasing `rows`."""
+        parts, start = [], 0
+        for path in self.files[self.rows[case]]:
+            end = start + self._shelf.headers[path].slide.tiles
+            own = None if rows is None else rows[(rows >= start) & (rows < end)] - start
+            if own is None or len(own):
+                parts.append(self._shelf.tiles(path, own))
+            start = end
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def bag(self, case: int) -> Bag:
+        return pool_bags([read_bag(path) for path in self.files[self.rows[case]]])
+
+    def _headers(self, case: int) -> list[BagHeader]:
+        return [self._shelf.headers[path] for path in self.files[self.rows[case]]]
+
+
+def load_cohort(
+    ratings: Ratings, folder: Path, *, skip_missing: bool = False, report: Report = print
+) -> Cohort:
+    """Find each case's bags, and check that all were made in one way that suits the task."""
+    files = match_files(ratings, folder, {".h5"})
+    rows = np.flatnonzero([bool(paths) for paths in files])
+    missing = describe_missing(ratings, files)
+    if not len(rows):
+        raise TrainingError(f"No case has a bag in {folder}. Make them with `gradepanel embed`. {missing}")
+    if missing and not skip_missing:
+        raise TrainingError(f"{missing} Embed their slides, or go on without them with --skip-missing.")
+    if missing:
+        report(f"Left out. {missing}")
+    headers = {path: read_bag_header(path) for paths in files for path in paths}
+    (first, expected), *others = headers.items()
+    for path, header in others:
+        if header.recipe != expected.recipe and header.recipe.key != expected.recipe.key:
+            raise BagError(
+                f"The bags were made in different ways. {first.name}: {expected.recipe}. "
+                f"{path.name}: {header.recipe}. Embed them all in one way."
+            )
+    task, recipe = ratings.task, expected.recipe
+    if isinstance(recipe, Recipe) and (recipe.unit, recipe.mpp) != (task.unit, task.tile_mpp):
+        raise BagError(
+            f"The bags in {folder} were cut for another task: they hold {recipe.unit} tiles of {recipe}. "
+            f"Embed again with the task {task.name}, or set its unit and mpp to match."
+        )
+    return Cohort(ratings, rows, files, _Shelf(headers))

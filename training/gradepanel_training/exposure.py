@@ -1,0 +1,64 @@
+"""Which patients a set of weights or thresholds has seen, so that none is then used to judge them."""
+
+from pathlib import Path
+
+import numpy as np
+from pydantic import ValidationError
+
+from gradepanel.bundles.manifest import ENCODER
+from gradepanel.errors import first_problem
+from gradepanel.values import Bools, Value
+from gradepanel_training.errors import TrainingError
+from gradepanel_training.ratings.ratings import Ratings, fingerprint
+
+TUNED_ON = "tuned_on.json"
+"""In an encoder's folder."""
+TRAINED_ON = "trained_on.json"
+CALIBRATED_ON = "calibrated_on.json"
+"""These two are in a bundle's folder."""
+
+
+class Exposure(Value):
+    """Fingerprints, never the names themselves."""
+
+    cases: tuple[str, ...] = ()
+    patients: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, ratings: Ratings) -> "Exposure":
+        return cls() | cls(
+            cases=tuple(map(fingerprint, ratings.cases)), patients=tuple(map(fingerprint, ratings.patients))
+        )
+
+    @classmethod
+    def read(cls, path: Path) -> "Exposure":
+        """Nobody, if there is no such file."""
+        try:
+            return cls.model_validate_json(path.read_bytes()) if path.exists() else cls()
+        except ValidationError as error:
+            raise TrainingError(f"{path} is damaged ({first_problem(error)}). Copy it again.") from error
+
+    @classmethod
+    def of_encoder(cls, features: Path) -> "Exposure":
+        """Whom the encoder in a folder of bags was tuned on."""
+        return cls.read(features / ENCODER / TUNED_ON)
+
+    def write(self, path: Path) -> None:
+        path.write_text(self.model_dump_json(), encoding="utf-8")
+
+    def __or__(self, other: "Exposure") -> "Exposure":
+        return Exposure(
+            cases=tuple(sorted({*self.cases, *other.cases})),
+            patients=tuple(sorted({*self.patients, *other.patients})),
+        )
+
+    def covers(self, ratings: Ratings) -> Bools:
+        """For each case, whether its patient was seen, by that name or through any of their cases."""
+        patients, cases = [fingerprint(patient) for patient in ratings.patients], set(self.cases)
+        through_cases = (
+            patient
+            for case, patient in zip(ratings.cases, patients, strict=True)
+            if fingerprint(case) in cases
+        )
+        seen = {*self.patients, *through_cases}
+        return np.array([patient in seen for patient in patients], bool)

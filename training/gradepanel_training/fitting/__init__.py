@@ -1,0 +1,1 @@
+"""From a cohort to fold models: settings, methods and the training loop."""

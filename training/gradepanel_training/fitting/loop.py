@@ -1,0 +1,95 @@
+"""Training one network until its held-out loss stops falling."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from gradepanel.values import Floats
+from gradepanel_training.cohort import Cohort
+from gradepanel_training.errors import TrainingError
+from gradepanel_training.fitting.batches import make_batch, scoring_batches
+from gradepanel_training.fitting.objectives import Objective
+from gradepanel_training.fitting.settings import Settings
+from gradepanel_training.networks.ensemble import Standardiser
+
+LEAST_GAIN = 5e-4
+AVERAGING = 0.3
+"""What is scored and kept is a running mean of the weights, which moves this far each epoch. The raw weights
+jitter, and stopping at their luckiest epoch would fit the held-out fold."""
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Held-out figures, epochs × members. NaN for a member with no held-out label."""
+
+    loss: Floats
+    accuracy: Floats
+    best_epoch: int
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutFold:
+    cohort: Cohort
+    targets: Floats
+    """cases × M × A"""
+    noise: Tensor
+
+
+@torch.no_grad()
+def predict(
+    network: nn.Module, cohort: Cohort, standardiser: Standardiser, noise: Tensor, most: int | None = None
+) -> Floats:
+    """cases × opinions × answers, from one fold's network."""
+    network.eval()
+    batches = scoring_batches(cohort, standardiser, most)
+    return torch.cat([network(batch.tiles, batch.real, noise)[0] for batch in batches]).exp().cpu().numpy()
+
+
+def fit_network(
+    network: nn.Module,
+    objective: Objective,
+    cohort: Cohort,
+    held_out: HeldOutFold,
+    standardiser: Standardiser,
+    settings: Settings,
+    random: np.random.Generator,
+) -> History:
+    """Leave `network` at its best epoch. Members stop together: one rater's held-out cases can be few."""
+    optimiser = torch.optim.AdamW(
+        network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+    )
+    averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(1 - AVERAGING), use_buffers=True)
+    labels = held_out.targets.sum(axis=-1)
+    losses, accuracies, best_loss, best_epoch, best_state = [], [], np.inf, 0, None
+    for epoch in range(settings.epochs):
+        network.train()
+        # Even batches, because BatchNorm can't learn from a remainder of one case.
+        for cases in np.array_split(random.permutation(len(cohort)), max(len(cohort) // settings.batch, 1)):
+            optimiser.zero_grad()
+            torch.autograd.backward(
+                objective(make_batch(cohort, cases, standardiser, settings.bag_tiles, random))
+            )
+            optimiser.step()
+
+        averaged.update_parameters(network)
+        opinions = predict(averaged, held_out.cohort, standardiser, held_out.noise, settings.bag_tiles)
+        if labels.shape[1] == 1:
+            opinions = opinions.mean(axis=1, keepdims=True)
+        surprise = -(held_out.targets * np.log(np.maximum(opinions, 1e-12))).sum(axis=-1)
+        right = labels * (opinions.argmax(axis=-1) == held_out.targets.argmax(axis=-1))
+        with np.errstate(invalid="ignore"):
+            losses.append(surprise.sum(axis=0) / labels.sum(axis=0))
+            accuracies.append(right.sum(axis=0) / labels.sum(axis=0))
+        loss = surprise.sum() / max(labels.sum(), 1)
+        if loss < best_loss - LEAST_GAIN:
+            best_loss, best_epoch, best_state = loss, epoch, deepcopy(averaged.module.state_dict())
+        if epoch - best_epoch >= settings.patience:
+            break
+    if best_state is None:
+        raise TrainingError("Training diverged: the loss is not a number. Lower learning_rate with --set.")
+    network.load_state_dict(best_state)
+    return History(np.array(losses), np.array(accuracies), best_epoch + 1)

@@ -1,0 +1,70 @@
+"""How a head is shaped and trained."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from pydantic import Field, ValidationError
+
+from gradepanel.errors import first_problem
+from gradepanel.tasks.task import Task
+from gradepanel.values import Value
+from gradepanel.verdict import MAX_SAMPLES
+from gradepanel_training.errors import TrainingError
+
+PanelName = Literal["full", "golden", "golden-consensus", "diverse", "random"]
+
+
+class Settings(Value):
+    folds: int = Field(default=5, ge=2, le=20, description="Fold models; each stops early on its own fold")
+    epochs: int = Field(default=150, ge=1, description="At most")
+    patience: int = Field(default=12, ge=1, description="Epochs with no gain before stopping")
+    batch: int = Field(default=32, ge=2, description="Cases a step")
+    learning_rate: float = Field(default=5e-3, gt=0)
+    weight_decay: float = Field(default=0.05, ge=0)
+    bag_tiles: int | None = Field(
+        default=512, ge=1, description="Random tiles of a case a step; none for all"
+    )
+    standardise: bool = Field(default=True, description="Centre and scale each feature")
+    feature_dropout: float = Field(default=0.2, ge=0, lt=1)
+    attention_units: int = Field(default=16, ge=1, le=1024)
+    layers: int = Field(default=3, ge=1, le=3, description="Linear layers after pooling")
+    width: int | None = Field(
+        default=128, ge=8, description="Layers halve from it; none for the feature count"
+    )
+    dropout: float = Field(default=0.2, ge=0, lt=1, description="Before the last of several layers")
+    latent_dims: int = Field(default=6, ge=1, le=256)
+    support: int = Field(default=16, ge=1, le=256, description="Cases in a support set")
+    beta: float = Field(default=1e-3, ge=0, description="Weight of the KL term")
+    samples: int = Field(default=64, ge=1, le=MAX_SAMPLES, description="Latent doctors that decide")
+    convergence: float = Field(default=0.05, gt=0, description="ε of the virtual raters' convergence test")
+    panel: PanelName = Field(default="full", description="The panel that decides")
+
+
+_LATENT_DOCTOR_PAPER = {"bag_tiles": 128, "layers": 3, "width": None, "dropout": 0.5, "feature_dropout": 0}
+_PANEL_PAPER = {
+    "layers": 1,
+    "learning_rate": 1e-5,
+    "weight_decay": 1e-5,
+    "bag_tiles": None,
+    "standardise": False,
+    "feature_dropout": 0,
+    "epochs": 2000,
+}
+
+
+def settings_for(
+    method: str, task: Task, *, paper: bool = False, changes: Mapping[str, object] = {}
+) -> Settings:
+    """Our defaults for a method, or with `paper` what its paper states, and then the user's `changes`."""
+    from_panel_paper = method in ("panel", "consensus")
+    fields: dict[str, object] = {"support": 32 if task.unit == "patch" else 16}
+    if from_panel_paper:
+        fields |= {"layers": 1, "learning_rate": 3e-3}
+    if paper:
+        fields |= _PANEL_PAPER if from_panel_paper else _LATENT_DOCTOR_PAPER
+    if unknown := changes.keys() - Settings.model_fields.keys():
+        raise TrainingError(f"No setting {min(unknown)!r}. There are: {', '.join(Settings.model_fields)}.")
+    try:
+        return Settings.model_validate(fields | dict(changes))
+    except ValidationError as error:
+        raise TrainingError(f"The setting {first_problem(error)}.") from error

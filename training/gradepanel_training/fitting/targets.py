@@ -1,0 +1,44 @@
+"""What each method is taught to say, as cases × members × answers.
+
+Every method learns the share of abstentions beside its grades. Given a grade, that is the same loss as
+leaving abstentions out, and a case that most raters declined does not pass for an easy one.
+"""
+
+import numpy as np
+
+from gradepanel.values import Floats
+from gradepanel_training.agreement import NO_GRADE, agreed_grade, staple_grade
+from gradepanel_training.ratings.ratings import NOT_RATED, Ratings
+
+
+def histogram(ratings: Ratings) -> Floats:
+    return np.asarray(ratings.counts / ratings.counts.sum(axis=1, keepdims=True))[:, None]
+
+
+def majority(ratings: Ratings) -> Floats:
+    """The most frequent grade. Tied grades share the case."""
+    votes = ratings.counts[:, : len(ratings.task.classes)]
+    leaders = votes == votes.max(axis=1, keepdims=True)
+    return _with_abstentions(leaders / leaders.sum(axis=1, keepdims=True), ratings)
+
+
+def consensus(ratings: Ratings) -> Floats:
+    """The table's consensus, or else the 75% rule. STAPLE stands in for a meeting that was not recorded."""
+    classes = len(ratings.task.classes)
+    agreed = agreed_grade(ratings.counts, ratings.task)
+    grade = np.where(agreed == NO_GRADE, staple_grade(ratings.answers, classes), agreed)
+    if ratings.consensus is not None:
+        grade = np.where(ratings.consensus == NOT_RATED, grade, ratings.consensus)
+    decided = _with_abstentions(np.eye(classes + 1)[grade, :classes], ratings)
+    # With no grade to teach, the votes are all that is known.
+    return np.where(((grade >= 0) & (grade < classes))[:, None, None], decided, histogram(ratings))
+
+
+def own_grades(ratings: Ratings) -> Floats:
+    """Each rater's own answer, and zeros where they gave none."""
+    return (ratings.answers[..., None] == np.arange(ratings.task.answers)).astype(np.float32)
+
+
+def _with_abstentions(grades: Floats, ratings: Ratings) -> Floats:
+    abstained = histogram(ratings)[:, 0, grades.shape[1] :]
+    return np.hstack([grades * (1 - abstained.sum(axis=1, keepdims=True)), abstained])[:, None]

@@ -1,0 +1,63 @@
+"""Starting from the weights of another bundle, such as one trained on a large single-label cohort."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from gradepanel.bundles.bundle import Bundle
+from gradepanel_training.cohort import Cohort
+from gradepanel_training.errors import TrainingError
+from gradepanel_training.fitting.settings import Settings
+from gradepanel_training.networks.ensemble import Ensemble, Standardiser
+
+WEIGHTS = "weights.safetensors"
+SHAPE_SETTINGS = ("attention_units", "layers", "width")
+"""A model that starts from another has that one's shape."""
+
+
+@dataclass(frozen=True, eq=False)
+class WarmStart:
+    standardiser: Standardiser
+    folds: list[dict[str, Tensor]]
+    """Each fold model's attention and classifier."""
+    shape: dict[str, object]
+
+    @torch.no_grad()
+    def load_into(self, network: nn.Module, fold: int) -> None:
+        """Every member of `network` gets the same weights."""
+        weights = self.folds[fold % len(self.folds)]
+        for name, own in network.state_dict().items():
+            if name in weights and own.ndim:
+                own.copy_(weights[name].repeat(len(own) // len(weights[name]), *[1] * (own.ndim - 1)))
+
+
+def save_weights(ensemble: Ensemble, folder: Path) -> None:
+    save_file({name: values.contiguous() for name, values in ensemble.state_dict().items()}, folder / WEIGHTS)
+
+
+def warm_start(bundle: Bundle, cohort: Cohort) -> WarmStart:
+    manifest, task = bundle.manifest, cohort.ratings.task
+    bundle.check_recipe(cohort.recipe)
+    if (manifest.task.classes, manifest.task.answers) != (task.classes, task.answers):
+        raise TrainingError(
+            f"{bundle.name} grades {', '.join(manifest.task.classes)}, which is another task."
+        )
+    if manifest.head.panels or manifest.method == "prior" or WEIGHTS not in manifest.files:
+        raise TrainingError(
+            f"{bundle.name} has no single network to start from. Train one with --method hod."
+        )
+    weights = load_file(bundle.folder / WEIGHTS)
+    settings = Settings.model_validate(manifest.training["settings"])
+    folds = [
+        {
+            name.removeprefix(prefix): values
+            for name, values in weights.items()
+            if name.startswith((f"{prefix}pooling.", f"{prefix}classifier."))
+        }
+        for prefix in (f"networks.{fold}." for fold in range(settings.folds))
+    ]
+    standardiser = Standardiser(weights["standardiser.centre"], weights["standardiser.scale"])
+    return WarmStart(standardiser, folds, settings.model_dump(include=set(SHAPE_SETTINGS)))

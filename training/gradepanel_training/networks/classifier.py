@@ -1,0 +1,26 @@
+"""Attention pooling and a classifier: one network, or one for each rater side by side."""
+
+from torch import Tensor, nn
+
+from gradepanel_training.fitting.settings import Settings
+from gradepanel_training.networks.attention import AttentionPooling
+from gradepanel_training.networks.layers import Perceptron
+
+
+class Classifier(nn.Module):
+    """Tiles B × N × F → log-probabilities B × M × A, and attention B × M × N.
+
+    With one layer this is the virtual rater of Grove et al. 2026; with three, the baseline network of
+    Linmans et al. 2024, whose first BatchNorm is replaced by fixed standardisation of the tiles.
+    """
+
+    def __init__(self, members: int, features: int, answers: int, settings: Settings) -> None:
+        super().__init__()
+        self.pooling = AttentionPooling(members, features, settings.attention_units)
+        self.feature_dropout = nn.Dropout(settings.feature_dropout)
+        width = settings.width or features
+        self.classifier = Perceptron(members, features, width, answers, settings.layers, settings.dropout)
+
+    def forward(self, tiles: Tensor, real: Tensor | None, noise: Tensor) -> tuple[Tensor, Tensor]:
+        pooled, attention = self.pooling(tiles, real)
+        return self.classifier(self.feature_dropout(pooled)).log_softmax(dim=-1), attention

@@ -1,0 +1,32 @@
+"""Self-contained HTML pages: the model card and the evaluation report."""
+
+import base64
+import io
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
+
+
+def write_page(template: str, path: Path, **values: object) -> None:
+    """Fill a file of `templates/`. Every value is escaped, so users' names stay text."""
+    environment = Environment(
+        loader=PackageLoader("gradepanel_training"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"picture": _picture, "number": _number}
+    path.write_text(environment.get_template(template).render(values), encoding="utf-8")
+
+
+def _picture(figure: Figure) -> str:
+    """For an image's `src`."""
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=130)
+    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+
+
+def _number(value: float | None, style: str = ".3f") -> str:
+    return "–" if value is None else format(value, style)

@@ -1,0 +1,1 @@
+"""The figures that compare a model with real raters."""

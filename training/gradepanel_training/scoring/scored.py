@@ -1,0 +1,62 @@
+"""Held-out cases with what their verdicts would say."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gradepanel.triage.assessment import Assessment
+from gradepanel.triage.policy import flags, run_checks
+from gradepanel.values import Bools, Floats, Ints
+from gradepanel_training.calibrating.predictions import Predictions
+from gradepanel_training.calibrating.triage import Triage
+from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.scoring.divergence import mean_grade_distribution
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Every array has a row for each case of `ratings`."""
+
+    ratings: Ratings
+    distribution: Floats
+    uncalibrated: Floats
+    """The distribution as the head gave it, which is what the papers score."""
+    agreement: Floats
+    """NaN for a model with one opinion."""
+    split_probability: Floats
+    """For a panel as large as the case's own number of ratings."""
+    grade_set: Bools
+    doubt: Floats
+    unfamiliar: Bools
+    always_flagged: Bools
+    """Flagged at any threshold: by a quality finding, as unfamiliar, or for its grade."""
+    flagged: Bools
+
+    @property
+    def grade(self) -> Ints:
+        return np.asarray(self.distribution.argmax(axis=1))
+
+
+def score(cases: Predictions, triage: Triage) -> Scored:
+    """Through the same assessment and checks as a verdict."""
+    task, policy = cases.ratings.task, triage.policy
+    assessment = Assessment(task, triage.calibration, cases.opinions)
+    distance = triage.familiarity.distance(cases.profiles)
+    checks = run_checks(policy, assessment, distance)
+    voters, split = cases.ratings.counts.sum(axis=1), np.empty(len(cases))
+    for size in np.unique(voters).tolist():
+        split[voters == size] = assessment.split_probability(size)[voters == size]
+    return Scored(
+        ratings=cases.ratings,
+        distribution=assessment.distribution,
+        uncalibrated=mean_grade_distribution(cases.opinions, len(task.classes)),
+        agreement=np.full(len(cases), np.nan) if assessment.agreement is None else assessment.agreement,
+        split_probability=split,
+        grade_set=assessment.grade_set,
+        doubt=assessment.doubt(policy.errors),
+        unfamiliar=checks["unfamiliar"].tripped,
+        always_flagged=cases.has_findings
+        | checks["unfamiliar"].tripped
+        | checks["grade_needs_review"].tripped,
+        flagged=cases.has_findings | flags(policy, assessment, distance),
+    )

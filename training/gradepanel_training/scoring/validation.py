@@ -1,0 +1,98 @@
+"""What a lab needs to know about a model on held-out cases. A bundle's manifest and card hold this."""
+
+import numpy as np
+
+from gradepanel.triage.assessment import ErrorKind
+from gradepanel.values import Bools, Floats, Value
+from gradepanel_training.calibrating.outcomes import diseased, undercalled, wrong
+from gradepanel_training.ratings.ratings import fingerprint
+from gradepanel_training.scoring.divergence import kl_by_case
+from gradepanel_training.scoring.figures import figures
+from gradepanel_training.scoring.inference import Share, gain_p_value, share_of
+from gradepanel_training.scoring.scored import Scored
+
+CURVE_POINTS = 50
+
+
+class Workload(Value):
+    """The shares of cases and of patients that are reviewed, and of the rest that hold an error."""
+
+    cases_reviewed: float
+    case_error: float | None
+    patients_reviewed: float
+    patient_error: float | None
+
+
+class GradeSensitivity(Value):
+    """Of the cases with one reference grade."""
+
+    graded_right: Share
+    right_or_flagged: Share
+
+
+class Validation(Value):
+    cases: int
+    patients: int
+    figures: dict[str, float | None]
+    prior_kl: float | None
+    """The KL of the training cases' class frequencies."""
+    prior_p: float
+    """Of the model's gain over those frequencies, one-sided and paired by patient."""
+    flagged: Share
+    cleared_error: Share
+    missed: dict[str, Share]
+    """By boundary: of the cases at or above it, those cleared below it."""
+    sensitivity: dict[str, GradeSensitivity]
+    workload: Workload
+    workload_curve: tuple[Workload, ...]
+    """As ever more of the most doubtful cases are reviewed."""
+
+    @property
+    def beats_prior(self) -> bool:
+        return self.prior_p < 0.05
+
+
+def validate(
+    scored: Scored, frequencies: Floats, errors: ErrorKind, boundary: str | None = None
+) -> Validation:
+    """`frequencies` is what the `prior` method would say. `boundary` is counted beside the task's own."""
+    ratings, task, grade = scored.ratings, scored.ratings.task, scored.grade
+    reference, patients, cleared = ratings.reference, ratings.patients, ~scored.flagged
+    mistaken = wrong(task, grade, reference, errors)
+    prior_kl = kl_by_case(ratings.counts, np.broadcast_to(frequencies, scored.distribution.shape))
+    people = np.unique([fingerprint(patient) for patient in patients], return_inverse=True)[1]
+
+    def missed(name: str) -> Share:
+        slipped = cleared & undercalled(task, grade, reference, name)
+        return share_of(slipped, slipped | diseased(task, reference, name), patients)
+
+    def workload(flagged: Bools) -> Workload:
+        # One flag opens the patient's whole accession, and one error spoils it.
+        opened, spoilt = np.bincount(people, flagged) > 0, np.bincount(people, mistaken) > 0
+        return Workload(
+            cases_reviewed=flagged.mean(),
+            case_error=None if flagged.all() else mistaken[~flagged].mean(),
+            patients_reviewed=opened.mean(),
+            patient_error=None if opened.all() else spoilt[~opened].mean(),
+        )
+
+    thresholds = np.unique(np.quantile(scored.doubt, np.linspace(0, 1, CURVE_POINTS), method="nearest"))
+    return Validation(
+        cases=len(ratings),
+        patients=int(people.max()) + 1,
+        figures=figures(scored, errors),
+        prior_kl=float(np.nanmean(prior_kl)) if np.isfinite(prior_kl).any() else None,
+        prior_p=gain_p_value(prior_kl - kl_by_case(ratings.counts, scored.distribution), patients),
+        flagged=share_of(scored.flagged, np.ones_like(cleared), patients),
+        cleared_error=share_of(mistaken, cleared, patients),
+        missed={name: missed(name) for name in task.classes if name in (*task.boundaries, boundary)},
+        sensitivity={
+            name: GradeSensitivity(
+                graded_right=share_of(grade == index, reference == index, patients),
+                right_or_flagged=share_of((grade == index) | scored.flagged, reference == index, patients),
+            )
+            for index, name in enumerate(task.classes)
+        },
+        workload=workload(scored.flagged),
+        workload_curve=tuple(workload(scored.always_flagged | (scored.doubt > t)) for t in thresholds[::-1]),
+    )

@@ -1,0 +1,124 @@
+"""From ratings and bags to a bundle."""
+
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from gradepanel.bundles.bundle import Bundle, load_bundle
+from gradepanel.bundles.manifest import ENCODER, HEAD, Manifest
+from gradepanel.embedding.device import Device
+from gradepanel.recipe import ForeignRecipe
+from gradepanel_training.bundling.assembly import bundle_draft, class_frequencies, finish
+from gradepanel_training.bundling.encoder_copy import add_encoder
+from gradepanel_training.bundling.head_export import export_head
+from gradepanel_training.bundling.record import Census, TrainingRecord
+from gradepanel_training.calibrating.goal import Goal
+from gradepanel_training.calibrating.predictions import Predictions
+from gradepanel_training.calibrating.triage import fit_triage
+from gradepanel_training.cohort import Cohort, Report, load_cohort
+from gradepanel_training.errors import TrainingError
+from gradepanel_training.exposure import CALIBRATED_ON, TRAINED_ON, TUNED_ON, Exposure
+from gradepanel_training.fitting.fitter import Fitter
+from gradepanel_training.fitting.methods import AUTO, method_named
+from gradepanel_training.fitting.warm_start import save_weights, warm_start
+from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.ratings.splits import assign_splits
+from gradepanel_training.torch_device import torch_device
+
+
+def train(
+    ratings: Ratings,
+    features: Path,
+    out: Path,
+    *,
+    method: str = AUTO,
+    goal: Goal = Goal(),  # noqa: B008 (frozen)
+    seed: int = 0,
+    paper: bool = False,
+    settings: Mapping[str, object] = {},
+    start_from: Bundle | None = None,
+    encoder: str | None = None,
+    skip_missing: bool = False,
+    device: Device = "auto",
+    report: Report = print,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Bundle:
+    """Train on the train split, set thresholds on the calibration split, and score the test split.
+
+    `settings` changes fields of `Settings`, after `paper` has chosen the papers' own. `encoder` declares
+    what made bags that came without theirs. `progress` is told the fold models done and their total.
+    """
+    method, task = method_named(method), ratings.task
+    goal.promise(task)  # Refuses a goal that the task can't count before, not after, training.
+    cohort = load_cohort(ratings, features, skip_missing=skip_missing, report=report)
+
+    with bundle_draft(out) as draft:
+        recipe = add_encoder(draft, cohort, features, encoder, report)
+        seen = Exposure.read(draft / ENCODER / TUNED_ON)
+        if start_from is not None:
+            seen |= Exposure.read(start_from.folder / TRAINED_ON)
+        learn, calibration, test = _splits(cohort, seen, seed, report)
+
+        start = None if start_from is None else warm_start(start_from, cohort)
+        fitter = Fitter(learn, seed, paper, settings, start, torch_device(device))
+        total, done = fitter.fold_count(method), count(1)
+        fitter.on_fold = lambda: progress(next(done), total)
+        report(f"Training {method} on {fitter.device}.")
+        model = fitter.fit(method)
+        head = export_head(model, draft / HEAD)
+        save_weights(model.ensemble, draft)
+
+        out_of_fold = Predictions.of(learn, model.deciding(model.out_of_fold))
+        triage = fit_triage(
+            out_of_fold, ~seen.covers(learn.ratings), Predictions.served(calibration, head), goal, seed
+        )
+        (seen | Exposure.of(learn.ratings)).write(draft / TRAINED_ON)
+        Exposure.of(calibration.ratings).write(draft / CALIBRATED_ON)
+        frequencies = class_frequencies(learn.ratings)
+        record = TrainingRecord(
+            seed=seed,
+            device=fitter.device,
+            settings=model.settings,
+            epochs=model.epochs,
+            splits=Census.of_splits(learn.ratings, calibration.ratings, test.ratings),
+            ratings_by_rater=dict(
+                zip(ratings.raters, (learn.ratings.answers >= 0).sum(axis=0).tolist(), strict=True)
+            ),
+            frequencies=tuple(frequencies.tolist()),
+            chosen=model.chosen,
+            candidates=model.candidates,
+            virtual_raters=tuple(model.virtual_raters),
+            started_from=None if start_from is None else f"{start_from.name} {start_from.manifest.version}",
+        )
+        manifest = Manifest(
+            created=datetime.now(UTC),
+            method=method,
+            task=task,
+            demonstration=cohort.simulated or (start_from is not None and start_from.manifest.demonstration),
+            recipe=recipe,
+            foreign_recipe=cohort.recipe if isinstance(cohort.recipe, ForeignRecipe) else None,
+            raters=ratings.raters,
+            head=model.spec,
+            calibration=triage.calibration,
+            policy=triage.policy,
+            training=record.model_dump(mode="json"),
+        )
+        finish(draft, manifest, head, triage, test, frequencies)
+    return load_bundle(out)
+
+
+def _splits(cohort: Cohort, seen: Exposure, seed: int, report: Report) -> tuple[Cohort, Cohort, Cohort]:
+    """Patients whom the encoder or starting weights have `seen` may train, but not calibrate or test."""
+    learn, *held_out = cohort.split(assign_splits(cohort.table, seed))
+    calibration, test = (part.subset(~seen.covers(part.ratings)) for part in held_out)
+    if spoilt := sum(map(len, held_out)) - len(calibration) - len(test):
+        report(
+            f"Left out: {spoilt:,} calibration and test cases whose patients the encoder or starting model "
+            "learnt from. The same split column, or the same table and --seed, keeps them apart."
+        )
+    for name, part in (("train", learn), ("calibration", calibration)):
+        if not len(part):
+            raise TrainingError(f"The {name} split has no case. Give some rows the split {name!r}.")
+    report(f"Splits: {len(learn):,} train, {len(calibration):,} calibration and {len(test):,} test cases.")
+    return learn, calibration, test
