@@ -6,6 +6,7 @@ from fastapi import FastAPI
 
 from gradepanel_service.analyses import routes as analyses
 from gradepanel_service.context import Service
+from gradepanel_service.evidence import routes as evidence
 from gradepanel_service.models import routes as models
 from gradepanel_service.monitoring import routes as monitoring
 from gradepanel_service.monitoring.requests import ObserveRequests, RequestMetrics
@@ -27,6 +28,6 @@ def create_app(service: Service) -> FastAPI:
     app.state.request_metrics = RequestMetrics()
     app.add_middleware(ObserveRequests, metrics=app.state.request_metrics)
     answer_errors_with_problems(app)
-    for feature in (analyses, models, monitoring):
+    for feature in (analyses, evidence, models, monitoring):
         app.include_router(feature.router)
     return app

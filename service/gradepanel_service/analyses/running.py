@@ -28,7 +28,7 @@ def start(database: Database, store: SlideStore, analysis_id: str, worker_id: st
         analysis = session.scalars(select(Analysis).filter_by(id=analysis_id)).one()
         return Order(
             model=analysis.model,
-            slides=tuple(_slide_order(store, slide) for slide in analysis.case.slides),
+            slides=tuple(slide_order(store, slide) for slide in analysis.case.slides),
             view=view_request(analysis.samples, analysis.panel),
         )
 
@@ -72,7 +72,7 @@ def _while_unfinished(analysis_id: str) -> Update:
     return update(Analysis).where(Analysis.id == analysis_id, Analysis.status.in_(UNFINISHED))
 
 
-def _slide_order(store: SlideStore, slide: Slide) -> SlideOrder:
+def slide_order(store: SlideStore, slide: Slide) -> SlideOrder:
     region = store.path(slide.region_sha256, slide.region_extension or "") if slide.region_sha256 else None
     return SlideOrder(
         path=store.path(slide.sha256, slide.extension),

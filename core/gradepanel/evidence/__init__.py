@@ -1,0 +1,1 @@
+"""Where a model looked: heatmaps, QuPath objects and top tiles."""

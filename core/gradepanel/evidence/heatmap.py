@@ -1,0 +1,73 @@
+"""A value for each tile as a picture: bare for a viewer, or over the slide and with a legend."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from gradepanel.evidence.attention import Attention
+from gradepanel.evidence.scales import Scale
+from gradepanel.values import Floats, Ints, Pixels
+
+_LEGEND_EMS = 40
+"""The least width of a figure, in heights of its text."""
+_INK = (30, 30, 30)
+
+
+def overlay(attention: Attention, values: Floats, scale: Scale, size: tuple[int, int]) -> Image.Image:
+    """RGBA that covers the whole level-0 canvas, and is transparent where there is no tile."""
+    # Highest last, so that a hot tile shows even where several tiles fall on one pixel.
+    order = np.argsort(values)
+    tile_at = np.zeros(size[::-1], np.int32)
+    for number, (left, top, right, bottom) in enumerate(_boxes(attention, order, size).tolist(), 1):
+        tile_at[top:bottom, left:right] = number
+    colours = np.vstack([np.zeros((1, 4), np.uint8), scale.colours(scale.position(values[order]))])
+    return Image.fromarray(colours[tile_at])
+
+
+def figure(overview: Pixels, layer: Image.Image, scale: Scale, notes: Sequence[str]) -> Image.Image:
+    """The overview lies at the top left, in grey, since the stain's colours would shift the scale's."""
+    tissue = Image.fromarray(overview).convert("L").convert("RGBA")
+    em = _em(layer.size)
+    size = max(layer.width, _LEGEND_EMS * em), layer.height + round((6 + 1.4 * len(notes)) * em)
+    page = Image.new("RGB", size, "white")
+    page.paste(Image.alpha_composite(tissue, layer))
+
+    pen, font, top = ImageDraw.Draw(page), ImageFont.load_default(em), layer.height
+    pen.line((0, top, page.width, top), "lightgrey")
+    pen.text((em, top + 0.7 * em), scale.title, _INK, font)
+    length = 24 * em
+    bar = Image.fromarray(scale.colours(np.linspace(0, 1, length))[None].repeat(em, axis=0))
+    page.paste(bar, (em, top + round(2.3 * em)), bar)
+    for value, label in scale.ticks:
+        position = float(scale.position(np.array(value)))
+        x = em + position * (length - 1)
+        pen.line((x, top + 3.3 * em, x, top + 3.6 * em), _INK)
+        pen.text((x - position * font.getlength(label), top + 3.7 * em), label, _INK, font)
+    for line, note in enumerate(notes):
+        pen.text((em, top + (5.4 + 1.4 * line) * em), note, _INK, font)
+    return page
+
+
+def number_tiles(page: Image.Image, attention: Attention, tiles: Ints, size: tuple[int, int]) -> None:
+    """Outline and number `tiles` on a figure whose overview is of `size`."""
+    pen, em = ImageDraw.Draw(page), _em(size)
+    font = ImageFont.load_default(em)
+    for rank, (left, top, right, bottom) in enumerate(_boxes(attention, tiles, size).tolist(), 1):
+        pen.rectangle((left - 1, top - 1, right, bottom), outline=_INK)
+        # Beside a small tile, or the number would hide it.
+        x = left + 3 if min(right - left, bottom - top) > 2 * em else right + 3
+        pen.text((min(x, page.width - em), top), str(rank), _INK, font, stroke_width=2, stroke_fill="white")
+
+
+def _em(size: tuple[int, int]) -> int:
+    return max(14, max(size) // 90)
+
+
+def _boxes(attention: Attention, tiles: Ints, size: tuple[int, int]) -> Ints:
+    """tiles × (left, top, right, bottom) in a picture of the canvas, each at least one pixel."""
+    shrink, corners = np.divide(size, attention.canvas), attention.coords[tiles]
+    near = np.rint(corners * shrink).clip(0, np.subtract(size, 1))
+    # Rounded as the next tile's corner was, so that no seam opens between the two.
+    far = np.rint(np.ceil(corners + attention.tile_size) * shrink).clip(near + 1, size)
+    return np.hstack([near, far]).astype(np.int64)

@@ -1,0 +1,39 @@
+"""The tiles as GeoJSON, in the form of QuPath's own tile objects."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from gradepanel.evidence.attention import Attention
+from gradepanel.evidence.scales import ATTENTION
+from gradepanel.slides.slide import Header
+from gradepanel.verdict import ModelIdentity
+
+
+def qupath_origin(header: Header) -> tuple[int, int]:
+    """QuPath crops a slide to OpenSlide's bounds, as MIRAX and Leica files have, and counts from there."""
+    return (header.bounds.x, header.bounds.y) if header.bounds else (0, 0)
+
+
+def write_geojson(attention: Attention, origin: tuple[int, int], model: ModelIdentity, path: Path) -> None:
+    """Written a tile at a time: as objects, a large slide's tiles would take hundreds of megabytes."""
+    near = attention.coords - origin
+    far = np.rint(np.minimum(attention.coords + attention.tile_size, attention.canvas)).astype(int) - origin
+    colours = ATTENTION.colours(ATTENTION.position(attention.mean))[:, :3]
+    measures = [f'"Attention (even = 1)":{value:.5g}' for value in attention.mean.tolist()]
+    if attention.disagreement is not None:
+        both = zip(measures, attention.disagreement.tolist(), strict=True)
+        measures = [f'{first},"Disagreement":{value:.5g}' for first, value in both]
+    about = json.dumps({"model": model.model_dump(), "origin": origin})
+    tiles = zip(np.hstack([near, far, colours]).tolist(), measures, strict=True)
+    with path.open("w", encoding="utf-8") as file:
+        file.write(f'{{"type":"FeatureCollection","gradepanel":{about},"features":[')
+        for number, ((left, top, right, bottom, *colour), measured) in enumerate(tiles):
+            ring = f"[{left},{top}],[{right},{top}],[{right},{bottom}],[{left},{bottom}],[{left},{top}]"
+            file.write(
+                f'{"," if number else ""}\n{{"type":"Feature",'
+                f'"geometry":{{"type":"Polygon","coordinates":[[{ring}]]}},'
+                f'"properties":{{"objectType":"tile","color":{colour},"measurements":{{{measured}}}}}}}'
+            )
+        file.write("\n]}\n")

@@ -1,0 +1,44 @@
+"""Colour scales. Their ends are fixed, so that small differences are never stretched into hot spots."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from gradepanel.values import Floats, Pixels
+
+_OPACITY = (110, 200)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Logarithmic from the first tick to the last."""
+
+    title: str
+    colormap: int
+    ticks: tuple[tuple[float, str], ...]
+
+    def position(self, values: Floats) -> Floats:
+        """From 0 to 1."""
+        low, high = self.ticks[0][0], self.ticks[-1][0]
+        position: Floats = np.log(values.clip(low, high) / low) / np.log(high / low)
+        return position
+
+    def colours(self, positions: Floats) -> Pixels:
+        """positions × RGBA"""
+        levels = np.rint(positions * 255).astype(np.uint8)
+        rgb = cv2.applyColorMap(levels[:, None], self.colormap)[:, 0, ::-1]
+        return np.column_stack([rgb, np.interp(positions, (0, 1), _OPACITY)]).astype(np.uint8)
+
+
+# Both colour maps rise steadily in lightness, so they can be read with any kind of colour blindness.
+ATTENTION = Scale(
+    "Attention, in multiples of an even share",
+    cv2.COLORMAP_VIRIDIS,
+    ((1 / 4, "1/4 or less"), (1, "even"), (4, "4"), (16, "16 or more")),
+)
+DISAGREEMENT = Scale(
+    "Where the panel's members attend differently",
+    cv2.COLORMAP_PLASMA,
+    ((1 / 16, "alike"), (1 / 4, "0.25"), (1, "1"), (4, "4 or more")),
+)

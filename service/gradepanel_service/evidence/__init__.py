@@ -1,0 +1,1 @@
+"""Where the model looked: drawn by a child process when first asked for, and then kept."""

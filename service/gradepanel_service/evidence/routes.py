@@ -1,0 +1,72 @@
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Path, Response
+from fastapi.responses import FileResponse
+
+from gradepanel.evidence.summary import GEOJSON, tile_name
+from gradepanel_service.analyses.schemas import Line
+from gradepanel_service.context import TheService
+from gradepanel_service.evidence import finding
+from gradepanel_service.evidence.messages import Subject
+from gradepanel_service.evidence.schemas import Evidence, SlideEvidence
+from gradepanel_service.keys.permissions import Reader
+from gradepanel_service.problems import documented
+
+PNG, GEO_JSON = "image/png", "application/geo+json"
+# A patient's tissue must not stay in a shared computer's cache.
+NOT_CACHED = {"Cache-Control": "no-store"}
+
+router = APIRouter(
+    prefix="/v1/analyses/{id}/evidence",
+    tags=["evidence"],
+    responses=documented(401, 403, 404, 409, 410, 422, 503),
+)
+
+
+def _subject(account: Reader, service: TheService, id: Line) -> Subject:
+    return finding.subject_of(service, account, id)
+
+
+def _file(media_type: str) -> dict[str, Any]:
+    content = {media_type: {"schema": {"type": "string", "format": "binary"}}}
+    return {"response_class": Response, "responses": {200: {"content": content}}}
+
+
+Readable = Annotated[Subject, Depends(_subject)]
+Index = Annotated[int, Path(ge=0, description="The slide's place in the analysis's `slides`, from 0")]
+Picture = Literal["heatmap", "heatmap-overlay", "disagreement", "disagreement-overlay"]
+
+
+@router.get("")
+async def get_evidence(subject: Readable, service: TheService, id: Line) -> Evidence:
+    """Where the model looked: each slide's top tiles, and links. The first request waits for the drawing."""
+    slides = []
+    for index, slide in enumerate(subject.slides):
+        address = f"{router.prefix.format(id=id)}/slides/{index}"
+        slides.append(
+            SlideEvidence.of(await finding.summary_of(service, subject, index), slide.sha256, address)
+        )
+    return Evidence(model=subject.model, slides=slides)
+
+
+@router.get("/slides/{index}/{picture}.png", **_file(PNG))
+async def get_heatmap(subject: Readable, service: TheService, index: Index, picture: Picture) -> Response:
+    """A layer over the slide's overview, or as a transparent overlay for a viewer."""
+    path = await finding.file_of(service, subject, index, f"{picture}.png")
+    return FileResponse(path, headers=NOT_CACHED, media_type=PNG)
+
+
+@router.get(f"/slides/{{index}}/{GEOJSON}", **_file(GEO_JSON))
+async def get_heatmap_geojson(subject: Readable, service: TheService, index: Index) -> Response:
+    """Every tile as a QuPath object, in level-0 pixels from the corner of the scanned area."""
+    path = await finding.file_of(service, subject, index, GEOJSON)
+    return FileResponse(path, headers=NOT_CACHED, media_type=GEO_JSON)
+
+
+@router.get("/slides/{index}/tiles/{rank}.png", **_file(PNG))
+async def get_top_tile(
+    subject: Readable, service: TheService, index: Index, rank: Annotated[int, Path(ge=1, le=1000)]
+) -> Response:
+    """The picture of one of the top tiles."""
+    path = await finding.file_of(service, subject, index, tile_name(rank))
+    return FileResponse(path, headers=NOT_CACHED, media_type=PNG)

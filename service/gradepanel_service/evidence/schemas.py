@@ -1,0 +1,55 @@
+"""Evidence as the API shows it."""
+
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from gradepanel.evidence.summary import GEOJSON, Layer, Summary, TopTile, figure_name, overlay_name
+from gradepanel.verdict import ModelIdentity
+
+
+class LinkedTile(TopTile):
+    picture: str
+
+
+class LayerLinks(BaseModel):
+    picture: str = Field(description="PNG: over the slide's overview, with a legend")
+    overlay: str = Field(description="Transparent PNG, to be stretched over the whole level-0 canvas")
+
+
+class SlideEvidence(BaseModel):
+    sha256: str
+    width: int = Field(description="Of the level-0 canvas")
+    height: int
+    tiles: int
+    attention_share: float = Field(description="The part of the case's attention that falls on this slide")
+    heatmap: LayerLinks | None = Field(description="Null for a patch task")
+    disagreement: LayerLinks | None = Field(description="Null unless a panel's members attend apart")
+    geojson: str | None = Field(description="Tile objects for QuPath. Null for a patch task")
+    top_tiles: list[LinkedTile]
+
+    @classmethod
+    def of(cls, summary: Summary, sha256: str, address: str) -> Self:
+        def links(layer: Layer) -> LayerLinks | None:
+            if layer not in summary.layers:
+                return None
+            return LayerLinks(
+                picture=f"{address}/{figure_name(layer)}", overlay=f"{address}/{overlay_name(layer)}"
+            )
+
+        return cls(
+            sha256=sha256,
+            **summary.model_dump(include={"width", "height", "tiles", "attention_share"}),
+            heatmap=links("heatmap"),
+            disagreement=links("disagreement"),
+            geojson=f"{address}/{GEOJSON}" if GEOJSON in summary.files else None,
+            top_tiles=[
+                LinkedTile(**tile.model_dump(), picture=f"{address}/tiles/{tile.rank}.png")
+                for tile in summary.top_tiles
+            ],
+        )
+
+
+class Evidence(BaseModel):
+    model: ModelIdentity = Field(description="The bundle that gave the verdict")
+    slides: list[SlideEvidence] = Field(description="In the order of the analysis's slides")
