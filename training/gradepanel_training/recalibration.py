@@ -45,7 +45,7 @@ def calibrate(
     if len(known := np.flatnonzero(Exposure.read(bundle.folder / TRAINED_ON).covers(ratings))):
         raise TrainingError(
             f"{bundle.name} was trained on the patients of {len(known):,} of these cases: "
-            f"{first_few([ratings.locate(case) for case in known], 5)}. Remove them, or if they are other "
+            f"{first_few([ratings.locate(case) for case in known.tolist()], 5)}. Remove them, or if they are other "
             "people under the same names, rename them."
         )
     cohort = load_cohort(ratings, features, skip_missing=skip_missing, report=report)

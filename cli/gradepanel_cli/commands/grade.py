@@ -65,15 +65,14 @@ def grade(
                     if slide in bags
                     else grader.embed(slide, bundle, slide_mpp=slide_mpp, region=region, progress=progress)
                 )
-        except NotGradable as refusal:
-            bag, verdict = None, bundle.not_gradable(refusal.reason)
-        else:
             verdict = bundle.verdict(bag, view)
+        except NotGradable as refusal:
+            verdict = bundle.not_gradable(refusal.reason)
         if as_json:
             typer.echo(verdict.model_dump_json())
         else:
             print_verdict(slide.name, verdict)
-        if evidence and bag:
+        if evidence and verdict.outcome == "graded":
             from gradepanel.evidence.folder import write_evidence
 
             write_evidence(slide, bag, bundle, evidence / slide.stem)

@@ -64,7 +64,7 @@ def train(
             seed=seed,
             paper=paper,
             settings=settings,
-            start_from=start_from and open_bundle(start_from),
+            start_from=open_bundle(start_from) if start_from else None,
             encoder=encoder,
             skip_missing=skip_missing,
             device=device,

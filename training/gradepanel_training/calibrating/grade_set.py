@@ -17,5 +17,5 @@ def fit_set_threshold(levels: Floats, votes: Ints, coverage: float) -> float:
     if allowed < 0 or not len(levels):
         return 0.0
     order = np.argsort(levels, axis=None)
-    first_kept = np.searchsorted(shares.ravel()[order].cumsum(), allowed, side="right")
+    first_kept = int(np.searchsorted(shares.ravel()[order].cumsum(), allowed, side="right"))
     return float(levels.ravel()[order[min(first_kept, len(order) - 1)]])

@@ -38,7 +38,8 @@ class Tally:
         """The chance of passing on a sample `growth` times as large, if the rates here are about right."""
         trials = np.rint(self.trials * growth)
         most_failures = binom.ppf(1 - confidence, trials, self.bound) - 1
-        return np.nan_to_num(binom.cdf(most_failures, trials, (self.failures + 0.5) / (self.trials + 1)))
+        rate = (self.failures + 0.5) / (self.trials + 1)
+        return np.asarray(np.nan_to_num(binom.cdf(most_failures, trials, rate)))
 
 
 @dataclass(frozen=True, eq=False)

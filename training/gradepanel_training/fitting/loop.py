@@ -1,12 +1,13 @@
 """Training one network until its held-out loss stops falling."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from torch.optim.swa_utils import AveragedModel
 
 from gradepanel.values import Floats
 from gradepanel_training.cohort import Cohort
@@ -62,7 +63,7 @@ def fit_network(
     optimiser = torch.optim.AdamW(
         network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
     )
-    averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(1 - AVERAGING), use_buffers=True)
+    averaged = AveragedModel(network, multi_avg_fn=_move_towards, use_buffers=True)
     labels = held_out.targets.sum(axis=-1)
     losses, accuracies, best_loss, best_epoch, best_state = [], [], np.inf, 0, None
     for epoch in range(settings.epochs):
@@ -93,3 +94,9 @@ def fit_network(
         raise TrainingError("Training diverged: the loss is not a number. Lower learning_rate with --set.")
     network.load_state_dict(best_state)
     return History(np.array(losses), np.array(accuracies), best_epoch + 1)
+
+
+def _move_towards(averaged: Sequence[Tensor], current: Sequence[Tensor], _: Tensor | int) -> None:
+    for mean, weights in zip(averaged, current, strict=True):
+        if mean.is_floating_point():
+            mean.lerp_(weights, AVERAGING)

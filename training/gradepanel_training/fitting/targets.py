@@ -36,7 +36,7 @@ def consensus(ratings: Ratings) -> Floats:
 
 def own_grades(ratings: Ratings) -> Floats:
     """Each rater's own answer, and zeros where they gave none."""
-    return (ratings.answers[..., None] == np.arange(ratings.task.answers)).astype(np.float32)
+    return np.asarray(ratings.answers[..., None] == np.arange(ratings.task.answers), np.float32)
 
 
 def _with_abstentions(grades: Floats, ratings: Ratings) -> Floats:
