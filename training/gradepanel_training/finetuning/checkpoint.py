@@ -23,8 +23,8 @@ from gradepanel_training.encoders.sources import (
     find_source,
 )
 from gradepanel_training.encoders.view import View
+from gradepanel_training.exposure import TUNED_ON, Exposure
 from gradepanel_training.finetuning.densenet import LightDenseNet
-from gradepanel_training.finetuning.tuned_on import TunedOn, read_tuned_on
 
 FOLDER = "checkpoint"
 ORIGIN = "origin.json"
@@ -45,7 +45,7 @@ class Checkpoint:
     origin: Origin
     settings: Path | None
     """The folder of the base model's JSON files. The light DenseNet has none."""
-    tuned_on: TunedOn
+    tuned_on: Exposure
 
     def write(self, encoder_folder: Path) -> str:
         """Returns the weights' hash."""
@@ -69,16 +69,15 @@ def open_checkpoint(encoder: str, tile_px: int, view: View | None) -> Checkpoint
     view = view or View()
     if encoder.lower() == LIGHT_DENSENET:
         origin = Origin(base=LIGHT_DENSENET, licence="none (trained from scratch)", view=view)
-        return Checkpoint(_network(None, tile_px, view), origin, None, TunedOn())
+        return Checkpoint(_network(None, tile_px, view), origin, None, Exposure())
     source = find_source(encoder)
     origin = Origin(base=source.name, licence=source.licence(), view=view)
-    return Checkpoint(_network(source, tile_px, view), origin, source.folder, TunedOn())
+    return Checkpoint(_network(source, tile_px, view), origin, source.folder, Exposure())
 
 
 def _resumed(folder: Path, tile_px: int, view: View | None) -> Checkpoint:
     spec, saved = read_encoder_spec(folder), folder / FOLDER
-    tuned_on = read_tuned_on(folder)
-    if not saved.is_dir() or tuned_on is None:
+    if not saved.is_dir() or not (folder / TUNED_ON).is_file():
         raise EncoderError(
             f"{folder} is not a whole folder from `gradepanel finetune`, and ONNX can't be tuned. "
             f"Give what it was exported from ({spec.name})."
@@ -94,7 +93,7 @@ def _resumed(folder: Path, tile_px: int, view: View | None) -> Checkpoint:
         source = Source(origin.base, saved, preset_named(origin.base)) if (saved / CONFIG).is_file() else None
         network = _network(source, tile_px, origin.view, pretrained=False)
         network.backbone.load_state_dict(load_file(saved / WEIGHTS))
-    return Checkpoint(network, origin, saved, tuned_on)
+    return Checkpoint(network, origin, saved, Exposure.read(folder / TUNED_ON))
 
 
 def _network(source: Source | None, tile_px: int, view: View, *, pretrained: bool = True) -> TileEncoder:

@@ -16,6 +16,7 @@ from gradepanel_training.encoders.backbones import failing_as
 from gradepanel_training.encoders.export import require_replaceable
 from gradepanel_training.encoders.graph import write_encoder
 from gradepanel_training.encoders.view import View
+from gradepanel_training.exposure import TUNED_ON, Exposure
 from gradepanel_training.finetuning.checkpoint import open_checkpoint
 from gradepanel_training.finetuning.fitting import Epoch, fit
 from gradepanel_training.finetuning.patches import decoded, training_patches
@@ -98,7 +99,7 @@ def finetune(
 
     with renamed_into_place(out) as draft:
         weights_sha256 = checkpoint.write(draft)
-        checkpoint.tuned_on.including(patches.seen).write(draft)
+        (checkpoint.tuned_on | Exposure.of(patches.seen)).write(draft / TUNED_ON)
         name = f"{origin.base} tuned for {task.name}"
         spec = write_encoder(network, draft, name, origin.licence, weights_sha256)
     frequencies = patches.targets[training].mean(axis=0, keepdims=True) + 1e-3
