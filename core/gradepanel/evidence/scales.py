@@ -7,7 +7,8 @@ import numpy as np
 
 from gradepanel.values import Floats, Pixels
 
-_OPACITY = (110, 200)
+_OPACITY = 150
+"""The same throughout. A dark end that faded into the glass would be as light as the middle."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Scale:
         """positions × RGBA"""
         levels = np.rint(positions * 255).astype(np.uint8)
         rgb = cv2.applyColorMap(levels[:, None], self.colormap)[:, 0, ::-1]
-        return np.column_stack([rgb, np.interp(positions, (0, 1), _OPACITY)]).astype(np.uint8)
+        return np.column_stack([rgb, np.full(len(rgb), _OPACITY)]).astype(np.uint8)
 
 
 # Both colour maps rise steadily in lightness, so they can be read with any kind of colour blindness.

@@ -53,12 +53,14 @@ async def _run_child(order: DrawingOrder) -> None:
         async with asyncio.timeout(order.timeout_s):
             answer, _ = await child.communicate(order.model_dump_json().encode())
     except TimeoutError:
-        answer = b""
+        answer = None
     finally:
-        if child.returncode is None:
-            with suppress(ProcessLookupError):
+        # A process that is stuck on a dead mount can't be reaped, and must not keep its place.
+        with suppress(ProcessLookupError, TimeoutError):
+            if child.returncode is None:
                 child.kill()
-    if child.returncode in (None, -signal.SIGALRM):
+                await asyncio.wait_for(child.communicate(), 5)
+    if answer is None or child.returncode == -signal.SIGALRM:
         detail = f"Drawing took more than the limit of {order.timeout_s:g} s. The verdict stands."
         raise Problem(503, "evidence_timed_out", detail)
     if child.returncode:
