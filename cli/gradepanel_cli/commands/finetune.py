@@ -23,7 +23,7 @@ def finetune(
         str, typer.Option(help="light-densenet, a preset, a timm or transformers hub id, or a folder.")
     ],
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the tuned encoder.")],
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over the patches.")] = 20,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the patches.")] = 30,
     learning_rate: Annotated[
         float | None, typer.Option(help="By default 0.002 with batch normalisation, or else 0.00005.")
     ] = None,

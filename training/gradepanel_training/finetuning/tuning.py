@@ -23,7 +23,7 @@ from gradepanel_training.finetuning.patches import decoded, training_patches
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.wording import counted
 
-EPOCHS = 20
+EPOCHS = 30
 BATCH_NORM_RATE = 2e-3
 OTHER_RATE = 5e-5
 """Batch normalisation bears large steps, which would wreck a transformer's pretraining."""
