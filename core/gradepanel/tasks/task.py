@@ -10,6 +10,17 @@ from pydantic import Field, model_validator
 from gradepanel.values import Value
 
 DEFAULT_SLIDE_MPP = 1.0
+CODED_ITEMS = (
+    "report",
+    "grade",
+    "flag",
+    "reason",
+    "probability",
+    "entropy",
+    "agreement",
+    "split_probability",
+)
+"""What a result for a hospital system has a code for, besides each class."""
 
 
 def spelling_key(text: str) -> str:
@@ -19,6 +30,14 @@ def spelling_key(text: str) -> str:
     key = re.sub(r"(?<=\d)[\s_]+(?=\d)", "/", key)  # "1 2" is two numbers, not 12.
     # A hyphen after a letter joins words. Elsewhere it is a sign, as in "-1" or "HER2-".
     return re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[\s\w])", "", key)
+
+
+class Code(Value):
+    """A term of a hospital's own choice, for FHIR and HL7 results."""
+
+    system: str = Field(pattern=r"^\S+$", description="The code system's URI, for FHIR")
+    code: str = Field(pattern=r"^\S+( \S+)*$")
+    hl7_system: str | None = Field(default=None, description="The code system's short name, for HL7 v2")
 
 
 class Task(Value):
@@ -36,6 +55,7 @@ class Task(Value):
     boundaries: tuple[str, ...] = Field(default=(), description="Grades from which management changes")
     always_flagged: tuple[str, ...] = ()
     aliases: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    codes: dict[str, Code] = Field(default_factory=dict, description="By class, or by one of CODED_ITEMS")
 
     @property
     def tile_mpp(self) -> float | None:
@@ -70,6 +90,7 @@ class Task(Value):
             ("aliases", self.classes + self.abstentions),
             ("boundaries", self.classes[1:]),
             ("always_flagged", self.classes),
+            ("codes", self.classes + CODED_ITEMS),
         ):
             for name in getattr(self, field):
                 if name not in known:
