@@ -6,7 +6,10 @@ from typing import Literal
 from gradepanel.tasks.task import Task
 from gradepanel.values import Value
 
-TISSUE_FINDER_VERSION = 1
+TISSUE_FINDER_VERSION = 2
+
+Colour = Literal["raw", "srgb"]
+"""The file's own values, or those converted through its ICC profile, if it has one."""
 
 
 class EncoderSpec(Value):
@@ -31,12 +34,12 @@ class Recipe(Value):
     unit: Literal["slide", "patch"]
     mpp: float | None
     resampling: Literal["area"] = "area"
-    colour: Literal["raw"] = "raw"
+    colour: Colour = "raw"
     tissue_finder: int = TISSUE_FINDER_VERSION
 
     @classmethod
-    def for_task(cls, task: Task, encoder: EncoderSpec) -> "Recipe":
-        return cls(encoder=encoder, unit=task.unit, mpp=task.tile_mpp)
+    def for_task(cls, task: Task, encoder: EncoderSpec, colour: Colour = "raw") -> "Recipe":
+        return cls(encoder=encoder, unit=task.unit, mpp=task.tile_mpp, colour=colour)
 
     @property
     def key(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from gradepanel.embedding.threads import map_in_order
 from gradepanel.errors import BagError, EncoderError
 from gradepanel.recipe import TISSUE_FINDER_VERSION, Recipe
 from gradepanel.slides.damage import damage_findings
+from gradepanel.slides.focus import FocusMeter
 from gradepanel.slides.opening import open_slide
 from gradepanel.slides.patches import cut_patch
 from gradepanel.slides.regions import RegionError
@@ -29,7 +31,7 @@ def embed_slide(
     region: Path | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Bag:
-    """Raises NotGradable for a slide that yields no bag.
+    """`path` is a file, or a folder or zip that holds one slide. Raises NotGradable if it yields no bag.
 
     `progress` is called on the caller's thread with the tiles done and their total. If it raises, work stops.
     """
@@ -39,7 +41,7 @@ def embed_slide(
     if recipe.unit == "patch":
         if region is not None:
             raise RegionError("A region applies to whole slides, and this task grades patches. Leave it out.")
-        patch = cut_patch(path, recipe.encoder.tile_px, recipe.mpp, slide_mpp)
+        patch = cut_patch(path, recipe.encoder.tile_px, recipe.mpp, slide_mpp, recipe.colour)
         features = encoder.embed(patch.pixels[None])
         report(1, 1)
         return Bag(features, np.array([patch.corner], np.int64), recipe, patch.facts, patch.findings)
@@ -47,9 +49,10 @@ def embed_slide(
     if recipe.mpp is None or recipe.tissue_finder != TISSUE_FINDER_VERSION:
         raise BagError(f"This version of gradepanel can't follow the recipe {recipe}. Embed and train again.")
     with open_slide(path) as slide:
-        tiling = tile_slide(slide, recipe.encoder.tile_px, recipe.mpp, slide_mpp, region)
-        features, lost = embed_tiles(tiling, encoder, usable_cores(), report)
-    findings = slide.header.findings + damage_findings(lost)
+        tiling = tile_slide(slide, recipe.encoder.tile_px, recipe.mpp, slide_mpp, region, recipe.colour)
+        focus = FocusMeter(tiling)
+        features, lost = embed_tiles(replace(tiling, on_read=focus.measure), encoder, usable_cores(), report)
+    findings = tiling.findings + damage_findings(lost) + focus.findings
     coords = tiling.coords
     if lost.max() == 1:
         features, coords = features[lost < 1], coords[lost < 1]

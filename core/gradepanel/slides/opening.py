@@ -2,71 +2,62 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import openslide
 
-from gradepanel.reasons import NotGradable
+from gradepanel.reasons import NotGradable, Reason
+from gradepanel.slides.folders import slide_file
+from gradepanel.slides.formats import (
+    IMAGE_SUFFIXES,
+    PICTURE_SIGNATURES,
+    SLIDE_SUFFIXES,
+    TIFF_SIGNATURES,
+    is_dicom,
+    signature_of,
+)
 from gradepanel.slides.limits import MAX_SLIDE_PIXELS, refuse_above
 from gradepanel.slides.openslide_reader import OpenSlideReader
 from gradepanel.slides.slide import Slide
 from gradepanel.slides.tiff_reader import TiffReader
 
-SLIDE_SUFFIXES = frozenset(
-    {".avs", ".bif", ".btf", ".czi", ".dcm", ".mrxs", ".ndpi", ".scn", ".svs", ".svslide", ".tif", ".tiff"}
-    | {".vms", ".vmu"}
-)
-IMAGE_SUFFIXES = frozenset({".jpeg", ".jpg", ".png", ".tif", ".tiff"})
+__all__ = ["IMAGE_SUFFIXES", "SLIDE_SUFFIXES", "open_slide"]
 
-_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_PICTURE_SIGNATURES = (b"\x89PNG", b"\xff\xd8")
 _DAMAGED = "The slide file is damaged or incomplete. Send it again, or export it anew."
+_NO_SCAN = (
+    "The DICOM data is damaged, or holds no complete scan. Send the whole series, as a folder or a zip."
+)
+_LAYOUT_UNCHECKED = Reason(
+    code="layout_unchecked",
+    message="The scanner's own description of this file can't be read, so it was read as a plain TIFF. "
+    "Parts of it may overlap or be out of place.",
+)
 
 
 @contextmanager
 def open_slide(path: Path) -> Iterator[Slide]:
-    """Raises NotGradable, in our own words, because the libraries' messages hold the file's name."""
-    with closing(_reader_for(path)) as slide:
+    """`path` is a slide file, or a folder or zip that holds one slide.
+
+    Raises NotGradable, in our own words, because the libraries' messages hold the file's name.
+    """
+    with slide_file(path) as file, closing(_reader_for(file)) as slide:
         width, height = slide.header.size
         refuse_above(MAX_SLIDE_PIXELS, width * height, "The slide's pixel count", "Export the tissue alone.")
         yield slide
 
 
-def signature_of(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            signature = file.read(4)
-    except OSError as error:
-        raise NotGradable("unreadable", f"The file can't be opened: {error.strerror}.") from None
-    if not signature:
-        raise NotGradable("unreadable", "The file is empty. Send it again.")
-    return signature
-
-
 def _reader_for(path: Path) -> Slide:
-    signature = signature_of(path)
-    if path.suffix.lower() == ".mrxs" and not (path.with_suffix("") / "Slidedat.ini").is_file():
-        raise NotGradable(
-            "unreadable",
-            "This MIRAX file is only a preview. The folder of the same name, with Slidedat.ini and the image "
-            "data, is missing; put it beside the file.",
-        )
-    vendor = openslide.OpenSlide.detect_format(path)
-    if signature in _TIFF_SIGNATURES and vendor in (None, "generic-tiff", "aperio"):
-        tiff = _open_tiff(path)
-        if vendor == "aperio" and not tiff.is_jpeg:  # OpenSlide knows the colours of Aperio's JPEG 2000.
-            with suppress(openslide.OpenSlideError):
-                other = OpenSlideReader(path)
-                tiff.close()
-                return other
-        return tiff
+    if path.suffix == ".mrxs":
+        return _open_with_openslide(path, _DAMAGED)
+    signature, vendor = signature_of(path), openslide.OpenSlide.detect_format(path)
+    if signature in TIFF_SIGNATURES and vendor != "dicom":
+        return _open_any_tiff(path, vendor)
+    if is_dicom(path):
+        return _open_with_openslide(path, _NO_SCAN)
     if vendor is not None:
-        # No second try with tifffile: these formats keep overlaps and positions where it does not look.
-        try:
-            return OpenSlideReader(path)
-        except openslide.OpenSlideError:
-            raise NotGradable("unreadable", _DAMAGED) from None
-    if signature.startswith(_PICTURE_SIGNATURES):
+        return _open_with_openslide(path, _DAMAGED)
+    if signature.startswith(PICTURE_SIGNATURES):
         raise NotGradable(
             "unreadable",
             "This is a plain picture, and the task grades whole slides. Send the scanner's file.",
@@ -76,7 +67,31 @@ def _reader_for(path: Path) -> Slide:
     )
 
 
-def _open_tiff(path: Path) -> TiffReader:
+def _open_any_tiff(path: Path, vendor: str | None) -> Slide:
+    if vendor not in (None, "generic-tiff", "aperio"):
+        # These vendors keep overlaps and positions where only OpenSlide looks.
+        with suppress(openslide.OpenSlideError):
+            return OpenSlideReader(path)
+        tiff = _open_with_tifffile(path)
+        tiff.header = replace(tiff.header, findings=(*tiff.header.findings, _LAYOUT_UNCHECKED))
+        return tiff
+    tiff = _open_with_tifffile(path)
+    if vendor == "aperio" and not tiff.is_jpeg:  # OpenSlide knows the colours of Aperio's JPEG 2000.
+        with suppress(openslide.OpenSlideError):
+            other = OpenSlideReader(path)
+            tiff.close()
+            return other
+    return tiff
+
+
+def _open_with_openslide(path: Path, otherwise: str) -> OpenSlideReader:
+    try:
+        return OpenSlideReader(path)
+    except openslide.OpenSlideError:
+        raise NotGradable("unreadable", otherwise) from None
+
+
+def _open_with_tifffile(path: Path) -> TiffReader:
     try:
         return TiffReader(path)
     except NotGradable:

@@ -8,10 +8,11 @@ import numpy as np
 import openslide
 
 from gradepanel.slides.resampling import on_white, reduce_by
-from gradepanel.slides.slide import SIMULATOR, Box, ChunkLost, Header, Level, downsample_of
+from gradepanel.slides.slide import SIMULATOR, Box, ChunkLost, Header, Level, downsample_of, magnification_of
 from gradepanel.values import Pixels
 
 _CHUNK_PX = 512
+_FORMATS = {"aperio": "Aperio SVS", "dicom": "DICOM", "generic-tiff": "TIFF", "mirax": "MIRAX"}
 
 
 class OpenSlideReader:
@@ -25,7 +26,9 @@ class OpenSlideReader:
         self._idle.put(handle)
         self._downsamples = handle.level_downsamples
         properties = dict(handle.properties)
+        vendor = properties["openslide.vendor"]
         self.header = Header(
+            format=_FORMATS.get(vendor, vendor.capitalize()),
             levels=tuple(
                 Level(index, *size, downsample_of(size, handle.dimensions), _chunk(properties, index))
                 for index, size in enumerate(handle.level_dimensions)
@@ -33,6 +36,11 @@ class OpenSlideReader:
             mpp=_mpp(properties),
             bounds=_bounds(properties),
             simulated=properties.get("tiff.Software") == SIMULATOR,
+            icc_profile=_icc_profile(handle),
+            properties={
+                "reader": "OpenSlide",
+                **magnification_of(properties.get("openslide.objective-power")),
+            },
         )
 
     def read_chunk(self, level: Level, column: int, row: int, reduction: int) -> Pixels | None:
@@ -41,12 +49,16 @@ class OpenSlideReader:
         corner = round(column * level.chunk[0] * downsample), round(row * level.chunk[1] * downsample)
         handle = self._borrow()
         try:
-            rgba = handle.read_region(corner, level.index, level.chunk)
+            rgba = np.asarray(handle.read_region(corner, level.index, level.chunk))
         except openslide.OpenSlideError as error:
             handle.close()
             raise ChunkLost from error
         self._idle.put(handle)
-        return reduce_by(on_white(np.asarray(rgba)), reduction)
+        alpha = np.ascontiguousarray(rgba[..., 3])
+        if not alpha.any():
+            return None
+        pixels = reduce_by(on_white(rgba), reduction)
+        return pixels if alpha.all() else np.dstack([pixels, reduce_by(alpha, reduction)])
 
     def close(self) -> None:
         while not self._idle.empty():
@@ -73,6 +85,14 @@ def _chunk(properties: Mapping[str, str], level: int) -> tuple[int, int]:
     sides = (int(properties.get(f"openslide.level[{level}].tile-{side}", 0)) for side in ("width", "height"))
     width, height = (side if 128 <= side <= 2048 and side % 8 == 0 else _CHUNK_PX for side in sides)
     return width, height
+
+
+def _icc_profile(handle: openslide.OpenSlide) -> bytes | None:
+    try:
+        profile = handle.color_profile
+    except OSError:
+        return b"damaged"
+    return None if profile is None else bytes(profile.tobytes())
 
 
 def _mpp(properties: Mapping[str, str]) -> tuple[float, float] | None:

@@ -9,9 +9,12 @@ from PIL import Image, ImageOps, TiffImagePlugin
 
 from gradepanel.bags.bag import SlideFacts
 from gradepanel.reasons import NotGradable, Reason
+from gradepanel.recipe import Colour
 from gradepanel.slides.brightfield import light_counts, require_brightfield
+from gradepanel.slides.colour import recipe_colours
+from gradepanel.slides.focus import patch_focus_findings
+from gradepanel.slides.formats import IMAGE_SUFFIXES, SLIDE_SUFFIXES, ZIP_SIGNATURE, signature_of
 from gradepanel.slides.limits import MAX_PATCH_PIXELS
-from gradepanel.slides.opening import IMAGE_SUFFIXES, SLIDE_SUFFIXES, signature_of
 from gradepanel.slides.resampling import on_white, resize_by_area
 from gradepanel.slides.scale import believed_scale, require_fine_enough
 from gradepanel.slides.slide import BACKGROUND, SIMULATOR
@@ -30,15 +33,19 @@ class Patch:
     findings: tuple[Reason, ...]
 
 
-def load_patch(path: Path, tile_px: int, mpp: float | None = None, slide_mpp: float | None = None) -> Pixels:
+def load_patch(
+    path: Path, tile_px: int, mpp: float | None = None, slide_mpp: float | None = None, colour: Colour = "raw"
+) -> Pixels:
     """The tile that the encoder sees of this image, in fine-tuning as in grading."""
-    return cut_patch(path, tile_px, mpp, slide_mpp).pixels
+    return cut_patch(path, tile_px, mpp, slide_mpp, colour).pixels
 
 
-def cut_patch(path: Path, tile_px: int, mpp: float | None = None, slide_mpp: float | None = None) -> Patch:
+def cut_patch(
+    path: Path, tile_px: int, mpp: float | None = None, slide_mpp: float | None = None, colour: Colour = "raw"
+) -> Patch:
     """The largest central square, or the one of the task's true size if both scales are known."""
     scale = None if slide_mpp is None else believed_scale(None, slide_mpp)
-    image, simulated = _read_image(path)
+    image, simulated, profile = _read_image(path)
     height, width = image.shape[:2]
     side = min(width, height)
     if side < MIN_PATCH_PX:
@@ -54,7 +61,12 @@ def cut_patch(path: Path, tile_px: int, mpp: float | None = None, slide_mpp: flo
     rows, columns = (max(1, round(length * tile_px / side)) for length in centre.shape[:2])
     top, left = (tile_px - rows) // 2, (tile_px - columns) // 2
     pixels = np.full((tile_px, tile_px, 3), BACKGROUND, np.uint8)
-    pixels[top : top + rows, left : left + columns] = resize_by_area(centre, columns, rows)
+    convert, findings = recipe_colours(colour, profile)
+    pixels[top : top + rows, left : left + columns] = convert(resize_by_area(centre, columns, rows))
+    findings += _coverage_findings(rows * columns / tile_px**2)
+    # Without a given scale, an image that has the pixels for it is taken to show the task's field.
+    nominal_mpp = mpp * tile_px / side if mpp and side >= tile_px else None
+    findings += patch_focus_findings(centre, scale.mpp if scale else nominal_mpp)
     facts = SlideFacts(
         mpp=scale.mpp if scale else None,
         mpp_source=scale.source if scale else None,
@@ -64,16 +76,18 @@ def cut_patch(path: Path, tile_px: int, mpp: float | None = None, slide_mpp: flo
         tiles=1,
         simulated=simulated,
     )
-    return Patch(pixels, (x, y), facts, _coverage_findings(rows * columns / tile_px**2))
+    return Patch(pixels, (x, y), facts, findings)
 
 
-def _read_image(path: Path) -> tuple[Pixels, bool]:
-    signature_of(path)
+def _read_image(path: Path) -> tuple[Pixels, bool, bytes | None]:
+    """The pixels, whether they are simulated, and their ICC profile."""
     too_large = NotGradable(
         "too_large",
         f"This is a whole slide, or has over {MAX_PATCH_PIXELS:,} pixels, and the task grades patches. "
         "Send one patch as PNG, JPEG or TIFF.",
     )
+    if path.is_dir() or signature_of(path) == ZIP_SIGNATURE:
+        raise too_large
     vendor = openslide.OpenSlide.detect_format(path)
     if vendor not in (None, "generic-tiff") or path.suffix.lower() in SLIDE_SUFFIXES - IMAGE_SUFFIXES:
         raise too_large
@@ -86,7 +100,8 @@ def _read_image(path: Path) -> tuple[Pixels, bool]:
             if is_pyramid or image.width * image.height > MAX_PATCH_PIXELS:
                 raise too_large
             simulated = tags.get(TiffImagePlugin.SOFTWARE) == SIMULATOR
-            return _as_rgb(ImageOps.exif_transpose(image)), simulated
+            profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA", "P") else None
+            return _as_rgb(ImageOps.exif_transpose(image)), simulated, profile
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError, EOFError, TypeError):

@@ -3,12 +3,15 @@
 import math
 import threading
 from collections import OrderedDict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from gradepanel.reasons import NotGradable
+from gradepanel.slides.limits import MAX_LOST_CHUNKS
 from gradepanel.slides.resampling import reduce_by
 from gradepanel.slides.slide import BACKGROUND, Box, ChunkLost, Header, Level, Slide
 from gradepanel.values import Bools, Pixels
@@ -32,8 +35,8 @@ class Cutout(NamedTuple):
 class _Chunk:
     decoding: threading.Lock = field(default_factory=threading.Lock)
     decoded: bool = False
-    lost: bool = False
     pixels: Pixels | None = None
+    lost: Bools | None = None
 
 
 def level_for(header: Header, downsample: float) -> Level:
@@ -43,10 +46,21 @@ def level_for(header: Header, downsample: float) -> Level:
 
 
 class Plane:
-    """Threads can share a plane. Read from top to bottom, it decodes each chunk once."""
+    """Threads can share a plane. Read from top to bottom, it decodes each chunk once.
 
-    def __init__(self, slide: Slide, downsample: float, level: Level | None = None) -> None:
-        self._slide = slide
+    What the file marks as unscanned is background, unless `shows_tissue`, given its place in level-0 pixels
+    and its mask, says that there should be tissue. Then it is lost.
+    """
+
+    def __init__(
+        self,
+        slide: Slide,
+        downsample: float,
+        level: Level | None = None,
+        shows_tissue: Callable[[Box, Bools], bool] | None = None,
+    ) -> None:
+        self._slide, self._shows_tissue = slide, shows_tissue
+        self._undecodable: set[tuple[int, int]] = set()
         self.level = level = level or level_for(slide.header, downsample)
         reduction = 2 ** max(0, math.floor(math.log2(downsample * TOLERANCE / max(level.downsample))))
         self.downsample = level.downsample[0] * reduction, level.downsample[1] * reduction
@@ -98,9 +112,9 @@ class Plane:
             chunk = self._chunk(column, row)
             if chunk.pixels is not None:
                 pixels[to_y, to_x] = chunk.pixels[from_y, from_x]
-            elif chunk.lost:
+            if chunk.lost is not None and chunk.lost[from_y, from_x].any():
                 lost = np.zeros((box.height, box.width), bool) if lost is None else lost
-                lost[to_y, to_x] = True
+                lost[to_y, to_x] = chunk.lost[from_y, from_x]
         return Cutout(pixels, lost)
 
     def _chunk(self, column: int, row: int) -> _Chunk:
@@ -111,12 +125,28 @@ class Plane:
                 self._chunks.popitem(last=False)
         with chunk.decoding:
             if not chunk.decoded:
-                try:
-                    chunk.pixels = self._slide.read_chunk(self.level, column, row, self._in_decoder)
-                except ChunkLost:
-                    chunk.lost = True
+                chunk.pixels, chunk.lost = self._decode(column, row)
                 chunk.decoded = True
         return chunk
+
+    def _decode(self, column: int, row: int) -> tuple[Pixels | None, Bools | None]:
+        try:
+            pixels = self._slide.read_chunk(self.level, column, row, self._in_decoder)
+        except ChunkLost:
+            self._undecodable.add((column, row))
+            if len(self._undecodable) > MAX_LOST_CHUNKS:
+                message = f"The file is damaged in over {MAX_LOST_CHUNKS:,} places. Send it again, or rescan."
+                raise NotGradable("unreadable", message) from None
+            return None, np.broadcast_to(True, self._chunk_size[::-1])
+        if pixels is None:
+            unscanned = np.broadcast_to(True, self._chunk_size[::-1])
+        elif pixels.shape[2] == 4:
+            pixels, unscanned = np.ascontiguousarray(pixels[..., :3]), pixels[..., 3] == 0
+        else:
+            return pixels, None
+        width, height = np.multiply(self.level.chunk, self.level.downsample).tolist()
+        place = Box(round(column * width), round(row * height), round(width), round(height))
+        return pixels, unscanned if self._shows_tissue and self._shows_tissue(place, unscanned) else None
 
 
 def _overlaps(start: int, length: int, chunk: int, low: int, high: int) -> list[tuple[int, slice, slice]]:

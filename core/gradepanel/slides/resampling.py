@@ -6,30 +6,21 @@ import numpy as np
 from gradepanel.slides.slide import BACKGROUND
 from gradepanel.values import Pixels
 
-_NEARLY_EQUAL = 1.15
+_SLIGHT = 1.1
 
 
 def resize_by_area(pixels: Pixels, width: int, height: int) -> Pixels:
     if pixels.shape[:2] == (height, width):
         return pixels
-    return np.asarray(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA))
+    # The mean over a box about one pixel wide is linear interpolation, which OpenCV does much faster.
+    is_slight = 1 <= pixels.shape[1] / width <= _SLIGHT and 1 <= pixels.shape[0] / height <= _SLIGHT
+    method = cv2.INTER_LINEAR if is_slight else cv2.INTER_AREA
+    return np.asarray(cv2.resize(pixels, (width, height), interpolation=method))
 
 
 def reduce_by(pixels: Pixels, factor: int) -> Pixels:
     """Average over squares of `factor` pixels, which is what decoding a JPEG at reduced scale does."""
     return resize_by_area(pixels, pixels.shape[1] // factor, pixels.shape[0] // factor)
-
-
-def fit_tile(pixels: Pixels, side: int) -> Pixels:
-    """Bring pixels that are already averaged to about the right scale to exactly `side` × `side`.
-
-    Averaging them again would blur twice. For a step of a few percent, cubic interpolation comes closer to a
-    single area resampling of the original, in a sixth of the time.
-    """
-    height, width = pixels.shape[:2]
-    if (width, height) == (side, side) or max(width, height) > _NEARLY_EQUAL * side:
-        return resize_by_area(pixels, side, side)
-    return np.asarray(cv2.resize(pixels, (side, side), interpolation=cv2.INTER_CUBIC))
 
 
 def on_white(rgba: Pixels) -> Pixels:

@@ -1,7 +1,8 @@
 """What every reader gives: a pyramid of levels, each stored in chunks that decode on their own."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from gradepanel.reasons import Reason
@@ -37,10 +38,14 @@ class Header:
     """Finest first."""
     mpp: tuple[float, float] | None
     """As the file states it, believable or not."""
+    format: str = "TIFF"
     bounds: Box | None = None
     """The scanned part of the canvas, in level-0 pixels."""
     simulated: bool = False
     findings: tuple[Reason, ...] = ()
+    icc_profile: bytes | None = field(default=None, repr=False)
+    properties: Mapping[str, str | float] = field(default_factory=dict)
+    """Numbers and words of our own, never the file's free text."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -60,6 +65,7 @@ class Slide(Protocol):
         """A whole chunk, averaged over squares of `reduction` pixels. None if it was never scanned.
 
         `reduction` is 1, 2, 4 or 8 and divides the chunk's sides. Pixels past the level are undefined.
+        A chunk that was scanned in part can have a fourth channel, which is 0 where it was not.
         """
 
     def close(self) -> None: ...
@@ -72,3 +78,12 @@ def downsample_of(size: tuple[int, int], full_size: tuple[int, int]) -> tuple[fl
         if all(abs(full / factor - side) <= 1 for side, full in zip(size, full_size, strict=True)):
             return float(factor), float(factor)
     return full_size[0] / size[0], full_size[1] / size[1]
+
+
+def magnification_of(stated: str | None) -> dict[str, float]:
+    """As a property, if what the file states is a number that an objective can have."""
+    try:
+        power = float(stated or "")
+    except ValueError:
+        return {}
+    return {"magnification": power} if 0 < power <= 200 else {}

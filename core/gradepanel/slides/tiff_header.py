@@ -7,8 +7,14 @@ from xml.etree import ElementTree
 from tifffile import PHOTOMETRIC, RESUNIT, TiffFile, TiffPage
 
 from gradepanel.reasons import NotGradable, Reason
-from gradepanel.slides.limits import MAX_CHUNK_PIXELS, MAX_TIFF_IMAGES, refuse_above
-from gradepanel.slides.slide import SIMULATOR, Header, Level, downsample_of
+from gradepanel.slides.limits import (
+    MAX_CHUNK_PIXELS,
+    MAX_CHUNKS,
+    MAX_SLIDE_PIXELS,
+    MAX_TIFF_IMAGES,
+    refuse_above,
+)
+from gradepanel.slides.slide import SIMULATOR, Header, Level, downsample_of, magnification_of
 
 _MICRONS_PER_TAG_UNIT: dict[int, float] = {
     RESUNIT.INCH: 25_400,
@@ -40,7 +46,9 @@ def read_header(tiff: TiffFile) -> tuple[Header, list[TiffPage]]:
     ome_images = _ome_images(pages[0])
     unread = sum(page not in pyramid and (page.is_tiled or _area(page) >= _area(base)) for page in others)
     unread -= sum(bool(_PHOTOGRAPH.search(image.get("Name", ""))) for image in ome_images)
+    power = re.search(r"\|\s*AppMag\s*=([^|]*)", base.description)
     header = Header(
+        format="OME-TIFF" if ome_images else "Aperio SVS" if base.is_svs else "TIFF",
         levels=tuple(
             Level(index, *_size(page), downsample_of(_size(page), _size(base)), _chunk(page))
             for index, page in enumerate(pyramid)
@@ -48,6 +56,12 @@ def read_header(tiff: TiffFile) -> tuple[Header, list[TiffPage]]:
         mpp=_ome_mpp(ome_images, base) or _aperio_mpp(base) or _tag_mpp(base),
         simulated=base.software == SIMULATOR,
         findings=(_unread_images(unread),) if unread > 0 else (),
+        icc_profile=base.iccprofile if isinstance(base.iccprofile, bytes) else None,
+        properties={
+            "reader": "tifffile",
+            "compression": getattr(base.compression, "name", "unknown"),
+            **magnification_of(power[1] if power else None),
+        },
     )
     return header, pyramid
 
@@ -88,6 +102,10 @@ def _require_readable(page: TiffPage, file_size: int) -> None:
         raise NotGradable(
             "unreadable", "The slide's pixels are not 8- or 16-bit RGB. Export it as 8-bit RGB."
         )
+    refuse_above(MAX_SLIDE_PIXELS, _area(page), "The slide's pixel count", "Export the tissue alone.")
+    refuse_above(
+        MAX_CHUNKS, _area(page) / (width * height), "The count of stored pieces", "Use larger tiles."
+    )
     if any(
         start + count > file_size for start, count in zip(page.dataoffsets, page.databytecounts, strict=True)
     ):

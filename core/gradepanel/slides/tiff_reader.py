@@ -1,5 +1,6 @@
 """TIFF slides read from their stored chunks. JPEG tiles are decoded straight to the scale that is needed."""
 
+import math
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -43,6 +44,8 @@ class TiffReader:
         index = row * -(-level.width // width) + column
         try:
             if page.databytecounts[index] == 0:
+                if level.index > 0 and self._is_scanned_beneath(level, column, row):
+                    raise ChunkLost
                 return None
             if opening is None:
                 return reduce_by(self._decode(level, index), reduction)
@@ -53,6 +56,15 @@ class TiffReader:
 
     def close(self) -> None:
         self._opened.close()
+
+    def _is_scanned_beneath(self, level: Level, column: int, row: int) -> bool:
+        """Whether level 0 stores a chunk that lies wholly under this one, which then is not glass."""
+        base, counts = self.header.levels[0], self._pages[0].databytecounts
+        across = -(-base.width // base.chunk[0])
+        x, y = (level.chunk[axis] * level.downsample[axis] / base.chunk[axis] for axis in (0, 1))
+        left, right = math.ceil(column * x), min(across, math.floor((column + 1) * x))
+        rows = range(math.ceil(row * y), min(-(-base.height // base.chunk[1]), math.floor((row + 1) * y)))
+        return any(any(counts[line * across + left : line * across + right]) for line in rows)
 
     def _stored(self, page: TiffPage, index: int) -> bytes:
         with self._seeking:

@@ -1,5 +1,6 @@
 """Which tiles of a slide are embedded, and their pixels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -7,16 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from gradepanel.bags.bag import SlideFacts
-from gradepanel.reasons import NotGradable
+from gradepanel.reasons import NotGradable, Reason
+from gradepanel.recipe import Colour
+from gradepanel.slides.colour import Conversion, recipe_colours
 from gradepanel.slides.grid import Grid
 from gradepanel.slides.limits import MAX_TILES, refuse_above
 from gradepanel.slides.plane import Plane
 from gradepanel.slides.regions import tiles_in_region
-from gradepanel.slides.resampling import fit_tile
-from gradepanel.slides.scale import believed_scale, require_fine_enough
+from gradepanel.slides.resampling import resize_by_area
+from gradepanel.slides.scale import Scale, believed_scale, require_fine_enough
 from gradepanel.slides.slide import Slide
-from gradepanel.slides.tissue import find_tissue
-from gradepanel.values import Ints, Pixels
+from gradepanel.slides.tissue import TissueMap, find_tissue
+from gradepanel.values import Bools, Ints, Pixels
+
+MAX_INKED_SHARE = 0.01
 
 
 class Tile(NamedTuple):
@@ -33,6 +38,13 @@ class Tiling:
     """tiles × (row, column), row by row, which is the order in which they are cheapest to read."""
     tile_px: int
     facts: SlideFacts
+    scale: Scale
+    found: TissueMap
+    findings: tuple[Reason, ...]
+    """Those that are known before any tile is read."""
+    convert: Conversion
+    on_read: Callable[[int, Pixels, Bools | None], None] | None = None
+    """Called on the reading thread with a tile's index, and its cutout from the plane."""
 
     @property
     def coords(self) -> Ints:
@@ -40,28 +52,36 @@ class Tiling:
 
     def read(self, index: int) -> Tile:
         pixels, lost = self.plane.read(self.grid.box(*self.cells[index].tolist()))
-        return Tile(fit_tile(pixels, self.tile_px), 0.0 if lost is None else float(lost.mean()))
+        if self.on_read:
+            self.on_read(index, pixels, lost)
+        pixels = self.convert(resize_by_area(pixels, self.tile_px, self.tile_px))
+        return Tile(pixels, 0.0 if lost is None else float(lost.mean()))
 
 
 def tile_slide(
-    slide: Slide, tile_px: int, mpp: float, slide_mpp: float | None = None, region: Path | None = None
+    slide: Slide,
+    tile_px: int,
+    mpp: float,
+    slide_mpp: float | None = None,
+    region: Path | None = None,
+    colour: Colour = "raw",
 ) -> Tiling:
     """Every tile that holds any tissue, however little: a cancer can be one tile."""
     header = slide.header
     scale = believed_scale(header.mpp, slide_mpp)
     require_fine_enough(scale, mpp)
     across, down = mpp / scale.x, mpp / scale.y
-    plane = Plane(slide, min(across, down))
+    found = find_tissue(slide, scale)
+    plane = Plane(slide, min(across, down), shows_tissue=found.shows_tissue)
     grid = Grid.snapped(header.size, (tile_px * across, tile_px * down), plane.downsample)
 
-    found = find_tissue(slide, scale)
     tissue = grid.counts(found.tissue)
-    wanted = (tissue > 0) | (grid.counts(found.unseen) > 0)
-    if region is not None:
-        wanted &= tiles_in_region(region, grid)
+    inside = np.ones(grid.shape, bool) if region is None else tiles_in_region(region, grid)
+    wanted = inside & ((tissue > 0) | (grid.counts(found.unseen) > 0))
     if not wanted.any():
         place = "inside the given region" if tissue.any() else "on the slide"
-        raise NotGradable("no_tissue", f"No stained tissue was found {place}.")
+        ink = " Ink was left out, and may cover some." if found.marks.ink.any() else ""
+        raise NotGradable("no_tissue", f"No stained tissue was found {place}.{ink}")
     cells = np.argwhere(wanted)
     refuse_above(MAX_TILES, len(cells), "The slide's count of tissue tiles", "Grade a region of it.")
 
@@ -75,4 +95,16 @@ def tile_slide(
         tissue_mm2=round(found.mm2 * float(tissue[wanted].sum() / max(1, tissue.sum())), 4),
         simulated=header.simulated,
     )
-    return Tiling(plane, grid, cells, tile_px, facts)
+    convert, colour_findings = recipe_colours(colour, header.icc_profile)
+    findings = header.findings + colour_findings + _ink_findings(found, grid, inside)
+    return Tiling(plane, grid, cells, tile_px, facts, scale, found, findings, convert)
+
+
+def _ink_findings(found: TissueMap, grid: Grid, inside: Bools) -> tuple[Reason, ...]:
+    if not (inked := found.marks.inked_tissue).any():
+        return ()
+    share = float(grid.counts(inked)[inside].sum() / max(1, grid.counts(found.tissue | inked)[inside].sum()))
+    if share <= MAX_INKED_SHARE:
+        return ()
+    message = f"Ink or another mark covers about {share:.0%} of the tissue. Clean the slide and rescan it."
+    return (Reason(code="ink_on_tissue", message=message, value=share, threshold=MAX_INKED_SHARE),)

@@ -12,9 +12,12 @@ import numpy as np
 
 from gradepanel.slides.brightfield import light_counts, require_brightfield
 from gradepanel.slides.limits import MAX_SLIDE_MM2, MAX_SLIDE_SIDE_MM, refuse_above
+from gradepanel.slides.marks import Marks, find_marks
+from gradepanel.slides.masks import drop_specks, grown, shrunk
 from gradepanel.slides.overview import overview_blocks
+from gradepanel.slides.resampling import resize_by_area
 from gradepanel.slides.scale import Scale
-from gradepanel.slides.slide import BACKGROUND, Slide
+from gradepanel.slides.slide import BACKGROUND, Box, Slide
 from gradepanel.values import Bools, Ints, Pixels
 
 TISSUE_MPP = 8.0
@@ -24,8 +27,9 @@ MIN_STAIN = 5
 MAX_GLASS_TINT = 12
 MAX_GLASS_TEXTURE = 3
 MIN_GLASS_BRIGHTNESS = 170
-
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
+# JPEG spreads colour over a block of up to 16 pixels, at a fraction of its strength.
+_RINGING_PX = 16
+_STRONG_STAIN = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +39,37 @@ class TissueMap:
     tissue: Bools
     unseen: Bools
     """Where the file is damaged on every level, so that there may be tissue."""
+    marks: Marks
     pixel_mm2: float
+    canvas: tuple[int, int]
 
     @property
     def mm2(self) -> float:
         """A pixel on the tissue's edge is, on average, half glass."""
-        mask = self.tissue.view(np.uint8)
-        return (cv2.countNonZero(mask) + cv2.countNonZero(cv2.erode(mask, _NEIGHBOURS))) / 2 * self.pixel_mm2
+        return (
+            int(np.count_nonzero(self.tissue) + np.count_nonzero(shrunk(self.tissue, 1))) / 2 * self.pixel_mm2
+        )
+
+    def tissue_under(self, x: float, y: float, width: float, height: float, size: tuple[int, int]) -> Pixels:
+        """A box in level-0 pixels, as a picture of `size` that is 1 on tissue."""
+        across, down = self.tissue.shape[1] / self.canvas[0], self.tissue.shape[0] / self.canvas[1]
+        columns = ((x + (np.arange(size[0]) + 0.5) * width / size[0]) * across).astype(np.intp)
+        rows = ((y + (np.arange(size[1]) + 0.5) * height / size[1]) * down).astype(np.intp)
+        columns, rows = columns[columns < self.tissue.shape[1]], rows[rows < self.tissue.shape[0]]
+        part = np.zeros(size[::-1], np.uint8)
+        part[: len(rows), : len(columns)] = self.tissue[rows[:, None], columns]
+        return part
+
+    def shows_tissue(self, box: Box, gap: Bools) -> bool:
+        """Whether a fragment lies in `gap`, a mask over `box`. Levels align roughly, so not its rim."""
+        width, height = (
+            max(1, round(box[2 + axis] * self.tissue.shape[1 - axis] / self.canvas[axis])) for axis in (0, 1)
+        )
+        tissue = self.tissue_under(*box, (width, height)).view(bool)
+        if not tissue.any():
+            return False
+        inner = shrunk(np.pad(resize_by_area(gap * np.uint8(255), width, height) == 255, 2), 2)[2:-2, 2:-2]
+        return bool(np.count_nonzero(tissue & inner) * self.pixel_mm2 >= MIN_FRAGMENT_UM2 / 1e6)
 
 
 def find_tissue(slide: Slide, scale: Scale) -> TissueMap:
@@ -52,10 +80,12 @@ def find_tissue(slide: Slide, scale: Scale) -> TissueMap:
     width, height = (max(1, round(side * 1000 / TISSUE_MPP)) for side in sides_mm)
 
     stain, unseen = np.empty((height, width), np.uint8), np.zeros((height, width), bool)
+    greens, colours = np.empty((height, width), np.uint8), []
     glass_tints, light = np.zeros(MAX_GLASS_TINT + 1, np.int64), np.zeros(4, np.int64)
     for rows, (pixels, lost) in overview_blocks(slide, width, height):
         red, green, blue = (np.asarray(channel, np.uint8) for channel in cv2.split(pixels))
-        stain[rows] = _stain(red, green, blue)
+        stain[rows], greens[rows] = _stain(red, green, blue), green
+        colours.append(resize_by_area(pixels, (width + 1) // 2, (len(pixels) + 1) // 2))
         glass_tints += _glass_tints(stain[rows], green)
         light += light_counts(pixels)
         if lost is not None:
@@ -64,9 +94,13 @@ def find_tissue(slide: Slide, scale: Scale) -> TissueMap:
 
     median_tint = int(np.searchsorted(glass_tints.cumsum(), glass_tints.sum() / 2))
     pixel_mm2 = math.prod(sides_mm) / (width * height)
-    tissue = stain >= median_tint + MIN_STAIN
-    _drop_specks(tissue, MIN_FRAGMENT_UM2 / 1e6 / pixel_mm2)
-    return TissueMap(tissue, unseen, pixel_mm2)
+    stained = stain >= median_tint + MIN_STAIN
+    _drop_ringing(stained, stain >= median_tint + _STRONG_STAIN, greens)
+    del stain, greens
+    marks = find_marks(slide, scale, np.concatenate(colours), stained)
+    tissue = stained & ~marks.left_out
+    drop_specks(tissue, MIN_FRAGMENT_UM2 / 1e6 / pixel_mm2)
+    return TissueMap(tissue, unseen, marks, pixel_mm2, slide.header.size)
 
 
 def _stain(red: Pixels, green: Pixels, blue: Pixels) -> Pixels:
@@ -87,12 +121,12 @@ def _glass_tints(stain: Pixels, green: Pixels) -> Ints:
     return np.bincount(stain[::2, ::2][glass[::2, ::2]], minlength=MAX_GLASS_TINT + 1)
 
 
-def _drop_specks(mask: Bools, min_pixels: float) -> None:
-    """Pixels that nearly touch count together, so that loose cells and the thin walls of fat survive."""
-    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
-    if width == 0:
-        return
-    part = mask[y : y + height, x : x + width]
-    _, groups = cv2.connectedComponents(cv2.dilate(part.view(np.uint8), _NEIGHBOURS))
-    members = np.asarray(groups, np.int32)[part]
-    part[part.copy()] = (np.bincount(members) >= min_pixels)[members]
+def _drop_ringing(stained: Bools, strong: Bools, green: Pixels) -> None:
+    """Stain takes light away. Colour that JPEG spills from tissue leaves the glass as bright as before."""
+    near = grown(strong, _RINGING_PX) & ~strong
+    glass = green[near & ~stained]
+    if (
+        glass.size
+        and (brightness := np.percentile(glass[:: glass.size // 100_000 + 1], 75)) >= MIN_GLASS_BRIGHTNESS
+    ):
+        stained &= ~(near & (green > int(brightness) - 2 * MIN_STAIN))

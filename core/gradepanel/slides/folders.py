@@ -1,0 +1,125 @@
+"""The one slide in a file, a folder or a zip, laid out so that OpenSlide can reach nothing else."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import openslide
+
+from gradepanel.reasons import NotGradable
+from gradepanel.slides.archive import unpack
+from gradepanel.slides.dicom_series import scans_among
+from gradepanel.slides.formats import SLIDE_SUFFIXES, TIFF_SIGNATURES, ZIP_SIGNATURE, is_dicom, signature_of
+from gradepanel.slides.indexes import MIRAX_INDEX, check_mirax, check_vms, leads_out
+from gradepanel.slides.limits import MAX_ENTRIES, refuse_above
+from gradepanel.slides.scratch import scratch_folder
+
+_LINK_OUT = "The slide's folder holds a link that leads out of it. Put the files themselves there."
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[Path]:
+    """A zip's content as a folder, and anything else as it is. Use it to open one zip many times."""
+    if path.is_dir() or signature_of(path) != ZIP_SIGNATURE:
+        yield path
+        return
+    with scratch_folder() as folder:
+        unpack(path, folder)
+        yield folder
+
+
+@contextmanager
+def slide_file(path: Path) -> Iterator[Path]:
+    """The file to give to a reader."""
+    with ExitStack() as stack:
+        path = stack.enter_context(unpacked(path))
+        parts = _only_slide_in(path) if path.is_dir() else [_mirax_folder(path) or path]
+        first = parts[0].absolute()
+        if first.is_dir():
+            check_mirax(first)
+            stage = stack.enter_context(scratch_folder())
+            (stage / "slide").symlink_to(first)
+            first = stage / "slide.mrxs"
+            first.touch()
+        elif is_dicom(first):
+            # OpenSlide opens every file beside a DICOM file, which may be another upload, or a link.
+            stage = stack.enter_context(scratch_folder())
+            for number, part in enumerate(parts):
+                (stage / f"{number}.dcm").symlink_to(part.absolute())
+            first = stage / "0.dcm"
+        elif _is_vms(first):
+            first = first.resolve()
+            check_vms(first)
+        yield first
+
+
+def _is_vms(path: Path) -> bool:
+    is_tiff = signature_of(path) in TIFF_SIGNATURES
+    return not is_tiff and openslide.OpenSlide.detect_format(path) == "hamamatsu"
+
+
+def _mirax_folder(path: Path) -> Path | None:
+    if path.suffix.lower() != ".mrxs":
+        return None
+    # Workflow tools link a file and its folder from elsewhere. Then that is where the slide lives.
+    home = path.resolve().parent if path.with_suffix("").is_symlink() else path.parent
+    folder = path.with_suffix("") if path.with_suffix("").exists() else path.resolve().with_suffix("")
+    if folder.is_symlink() and leads_out(folder, home):
+        raise NotGradable("unreadable", _LINK_OUT)
+    if not folder.is_dir():
+        check_mirax(folder)
+    return folder
+
+
+def _only_slide_in(folder: Path) -> list[Path]:
+    """The levels of a DICOM series, a MIRAX data folder, or one file."""
+    files = _files_under(folder)
+    dicom = {
+        path for path in files if is_dicom(path) and path.suffix.lower() not in (".svs", ".tif", ".tiff")
+    }
+    if any(path.suffix.lower() == ".dcm" for path in set(files) - dicom):
+        raise NotGradable(
+            "unreadable", "A file of the DICOM series is damaged or empty. Send the series again."
+        )
+    series = scans_among(sorted(dicom))
+    others = {path.parent for path in files if path.name == MIRAX_INDEX}
+    for path in set(files) - dicom:
+        if path.suffix.lower() == ".mrxs":
+            others.add(path.with_suffix("") if path.with_suffix("").is_dir() else path)
+        elif path.suffix.lower() in SLIDE_SUFFIXES:
+            others.add(path)
+    slides = series + [[path] for path in others]
+    if not slides:
+        raise NotGradable("unreadable", "The folder or zip holds no DICOM series, MIRAX data or slide file.")
+    if len(slides) > 1:
+        what = "slides" if others else "DICOM series"
+        raise NotGradable(
+            "unreadable", f"The folder or zip holds {len(slides)} {what}. Send each on its own."
+        )
+    first = slides[0][0]
+    return [_mirax_folder(first) or first] if first.is_file() and others else slides[0]
+
+
+def _files_under(folder: Path) -> list[Path]:
+    """Regular files, less the hidden ones that operating systems leave about."""
+    files, waiting, count = [], [folder], 0
+    while waiting:
+        try:
+            with os.scandir(waiting.pop()) as entries:
+                for entry in entries:
+                    count += 1
+                    refuse_above(
+                        MAX_ENTRIES, count, "The count of entries in the folder, so far,", "Give one slide."
+                    )
+                    if entry.name.startswith(".") or entry.name == "__MACOSX":
+                        continue
+                    if entry.is_symlink() and leads_out(Path(entry), folder):
+                        raise NotGradable("unreadable", _LINK_OUT)
+                    if entry.is_dir(follow_symlinks=False):
+                        waiting.append(Path(entry))
+                    elif entry.is_file():
+                        files.append(Path(entry))
+        except OSError as error:
+            raise NotGradable("unreadable", f"The folder can't be read: {error.strerror}.") from None
+    return files

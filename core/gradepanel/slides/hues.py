@@ -1,0 +1,73 @@
+"""How far a colour is from those of H&E, by its optical densities against the slide's own glass."""
+
+from enum import IntFlag
+
+import cv2
+import numpy as np
+
+from gradepanel.slides.slide import BACKGROUND
+from gradepanel.values import Pixels
+
+
+class Hue(IntFlag):
+    ODD = 1
+    """At the fringe of H&E or beyond, however pale: the colour of a pen stroke's rim."""
+    VIVID = 2
+    """Odd and strong. Red, pink and violet pens, but also blood and dense nuclei."""
+    FOREIGN = 4
+    """Green, blue, yellow, brown or black. In tissue, only pigments and dyes are."""
+    GREEN = 8
+    """Absorbs far more red than haematoxylin can."""
+    GREY = 16
+    DENSE = 32
+    BLACK = 64
+
+
+def hues_of(pixels: Pixels, glass: tuple[float, float, float]) -> Pixels:
+    """Each pixel's `Hue` flags, from a table of all colours at 6 bits a channel."""
+    levels = np.arange(64, dtype=np.float32) * 4 + 2
+    red, green, blue = np.ix_(*(np.log((light + 4) / (levels + 4)).clip(0) for light in glass))
+    most, least = np.maximum(np.maximum(red, green), blue), np.minimum(np.minimum(red, green), blue)
+    # H&E absorbs green most: red from 0.1 (eosin) to 0.95 (haematoxylin) times as much, and blue 0.4 to 0.8.
+    grey = (most > 0.08) & (least > 0.75 * most)
+    grey |= (most > 0.04) & (most < 0.15) & (red > 0.9 * green) & (least > 0.3 * most)  # Spilt mountant.
+    dark = grey & (least > 1) | (least > 1.8)
+    tinted = (most > 0.06) & ~grey
+    beyond = tinted & (np.maximum(red, blue) > green)
+    scarlet = (red < 0.25 * green) & (blue > 0.66 * green)
+    violet = (blue < 0.38 * green) | (red < 0.06 * green)
+    odd = dark | beyond | tinted & (scarlet | violet)
+    kinds = {
+        Hue.ODD: odd,
+        Hue.VIVID: odd & (most > 0.5),
+        Hue.FOREIGN: dark | beyond & (most > 0.15) & (np.maximum(red, blue) > 1.1 * green),
+        Hue.GREEN: tinted & (red > 0.25) & (red > 1.4 * green),
+        Hue.GREY: grey,
+        Hue.DENSE: most > 0.9,
+    }
+    table = np.zeros((64, 64, 64), np.uint8)
+    for hue, where in kinds.items():
+        table[where] |= np.uint8(hue)
+    table[:2, :2, :2] |= np.uint8(Hue.BLACK)
+    hues = np.empty(pixels.shape[:2], np.uint8)
+    for top in range(0, len(pixels), 128):
+        band = (pixels[top : top + 128] >> 2).astype(np.int32)
+        hues[top : top + 128] = table.take(band[..., 0] << 12 | band[..., 1] << 6 | band[..., 2])
+    return hues
+
+
+def glass_colour(pixels: Pixels) -> tuple[float, float, float]:
+    """The usual colour among the brightest. Pure white may be fill, so it is the last resort."""
+    sample = pixels[:: len(pixels) // 300 + 1, :: pixels.shape[1] // 300 + 1]
+    low, high = sample.min(axis=2), sample.max(axis=2)
+    glass = sample[(low >= 205) & (low < BACKGROUND) & (high - low < 25) & (sample[..., 1] + 6.0 >= high)]
+    if len(glass) < low.size / 20:
+        return (245.0, 245.0, 245.0) if (low < BACKGROUND).all() else (BACKGROUND,) * 3
+    red, green, blue = np.percentile(glass, 75, axis=0).tolist()
+    return red, green, blue
+
+
+def unevenness(pixels: Pixels) -> Pixels:
+    """The range of green around each pixel."""
+    green = cv2.extractChannel(pixels, 1)
+    return np.asarray(cv2.morphologyEx(green, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), np.uint8)
