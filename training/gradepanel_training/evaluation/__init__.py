@@ -1,0 +1,1 @@
+"""Comparing methods, or a finished bundle, with real raters on patients that they never saw."""

@@ -1,0 +1,77 @@
+"""Who trains, who calibrates and who is scored. One design serves every method."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gradepanel.values import Bools, Ints
+from gradepanel_training.calibrating.triage import LEAST_PATIENTS
+from gradepanel_training.cohort import Cohort
+from gradepanel_training.errors import TrainingError
+from gradepanel_training.ratings.ratings import Ratings, fingerprint
+from gradepanel_training.ratings.splits import assign_splits, patient_folds
+from gradepanel_training.ratings.wording import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """One training run. Its arrays index the cohort's cases."""
+
+    repeat: int
+    number: int
+    seed: int
+    train: Ints
+    rounds: tuple[tuple[Ints, Ints], ...]
+    """Pairs of the cases that set the thresholds, and the cases that are then scored."""
+
+
+def patient_numbers(ratings: Ratings) -> Ints:
+    return np.unique([fingerprint(patient) for patient in ratings.patients], return_inverse=True)[1]
+
+
+def patient_count(ratings: Ratings) -> int:
+    return len({fingerprint(patient) for patient in ratings.patients})
+
+
+def cross_validation(ratings: Ratings, seen: Bools, folds: int, repeats: int, seed: int) -> list[Fold]:
+    """Each half of a held-out fold calibrates the other. Cases that the encoder has `seen` always train."""
+    if folds < 2:
+        raise TrainingError(f"Cross-validation needs at least 2 folds, not {folds}.")
+    unseen = ratings.subset(~seen)
+    if (patients := patient_count(unseen)) < (needed := 2 * max(folds, LEAST_PATIENTS + 1)):
+        raise TrainingError(
+            f"Cross-validation with {folds} folds needs {needed} patients who can be scored, and there "
+            f"are {patients}. Add patients{' that the encoder was not tuned on' if seen.any() else ''}"
+            f"{', or lower --folds' if folds > LEAST_PATIENTS + 1 else ''}."
+        )
+    planned = []
+    for repeat in range(repeats):
+        # Dealt as halves, so that none is empty and each is balanced.
+        halves = np.full(len(ratings), -1)
+        halves[~seen] = patient_folds(unseen, 2 * folds, seed + repeat)
+        for number in range(folds):
+            first, second = (np.flatnonzero(halves == 2 * number + half) for half in (0, 1))
+            train = np.flatnonzero(halves // 2 != number)
+            planned.append(Fold(repeat, number, seed + repeat, train, ((first, second), (second, first))))
+    return planned
+
+
+def table_splits(cohort: Cohort, seen: Bools, repeats: int, seed: int) -> list[Fold]:
+    """The table's own `split` column. A repeat is what `train` does with the next seed."""
+    splits = assign_splits(cohort.table, seed)
+    train = np.flatnonzero(np.isin(cohort.rows, splits.train))
+    calibration, test = (
+        np.flatnonzero(np.isin(cohort.rows, part) & ~seen) for part in (splits.calibration, splits.test)
+    )
+    for name, cases in (("train", train), ("calibration", calibration), ("test", test)):
+        if not len(cases):
+            usable = " whose patient the encoder was not tuned on" if seen.any() and name != "train" else ""
+            raise TrainingError(
+                f"The {name} split has no case{usable}. Give some rows the split {name!r}, "
+                "or cross-validate by naming the split column in --ignore-column."
+            )
+    return [Fold(repeat, 0, seed + repeat, train, ((calibration, test),)) for repeat in range(repeats)]
+
+
+def left_out_sentence(cases: int, seen_by: str) -> str:
+    return f"Never scored or calibrated on: {counted(cases, 'case')} whose patients {seen_by}."

@@ -1,0 +1,88 @@
+"""A figure's mean over repeats, with its spread between them and an interval from resampling patients."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from gradepanel.triage.assessment import ErrorKind
+from gradepanel.values import Floats, Ints, Value
+from gradepanel_training.calibrating.outcomes import wrong
+from gradepanel_training.evaluation.design import patient_numbers
+from gradepanel_training.evaluation.weighted import weighted_figures
+from gradepanel_training.scoring.figures import figures
+from gradepanel_training.scoring.inference import share_of
+from gradepanel_training.scoring.scored import Scored
+
+DRAWS = 1000
+LEAST_PATIENTS = 10
+"""Fewer patients resample to an interval that is far too narrow, so they get none."""
+_WEIGHTS_AT_ONCE = 2**21
+
+
+class Estimate(Value):
+    mean: float | None = None
+    sd: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    @classmethod
+    def of(cls, by_repeat: Sequence[float | None], draws: Floats | None = None) -> "Estimate":
+        values = [value for value in by_repeat if value is not None and np.isfinite(value)]
+        if not values:
+            return cls()
+        low = high = None
+        if draws is not None and np.isfinite(draws).any():
+            low, high = np.nanquantile(draws, [0.025, 0.975])
+        return cls(
+            mean=np.mean(values), sd=np.std(values, ddof=1) if values[1:] else None, low=low, high=high
+        )
+
+
+def estimate(
+    repeats: Sequence[Scored], staple: Ints, errors: ErrorKind, seed: int, *, constant: bool = False
+) -> dict[str, Estimate]:
+    """A `constant` model differs only between folds, so its ranking of the cases is not reported."""
+    patients, whole = patient_numbers(repeats[0].ratings), np.ones((1, len(staple)))
+    points = [
+        {key: float(value[0]) for key, value in weighted_figures(scored, staple, whole, errors).items()}
+        | figures(scored, errors)
+        for scored in repeats
+    ]
+    draws: dict[str, list[Floats]] = {}
+    for weights in _resampled(patients, seed):
+        # The same patients in every repeat: repeats add no new ones, so they must not narrow the interval.
+        drawn = [weighted_figures(scored, staple, weights, errors) for scored in repeats]
+        for key in drawn[0]:
+            draws.setdefault(key, []).append(
+                np.ma.masked_invalid([each[key] for each in drawn]).mean(axis=0).filled(np.nan)
+            )
+    estimates = {
+        key: Estimate.of(
+            [point[key] for point in points], np.concatenate(draws[key]) if key in draws else None
+        )
+        for key in points[0]
+    }
+    estimates["cleared_error"] = _with_exact_interval(estimates["cleared_error"], repeats, errors)
+    return estimates | ({"spearman": Estimate(), "auc": Estimate()} if constant else {})
+
+
+def _resampled(patients: Ints, seed: int) -> Iterator[Floats]:
+    people, random = int(patients.max()) + 1, np.random.default_rng(seed)
+    step = max(_WEIGHTS_AT_ONCE // len(patients), 1)
+    for start in range(0, DRAWS if people >= LEAST_PATIENTS else 0, step):
+        times = random.multinomial(people, np.full(people, 1 / people), min(step, DRAWS - start))
+        yield times[:, patients].astype(float)
+
+
+def _with_exact_interval(error: Estimate, repeats: Sequence[Scored], errors: ErrorKind) -> Estimate:
+    """With no error among few cleared cases, every resample has none, and would promise 0 to 0."""
+    ratings = repeats[0].ratings
+    shares = [
+        share_of(wrong(ratings.task, each.grade, ratings.reference, errors), ~each.flagged, ratings.patients)
+        for each in repeats
+        if not each.flagged.all()
+    ]
+    if not shares:
+        return error
+    low, high = np.mean([(share.low, share.high) for share in shares], axis=0)
+    return Estimate(mean=error.mean, sd=error.sd, low=low, high=high)

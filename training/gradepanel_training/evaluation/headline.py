@@ -1,0 +1,59 @@
+"""Which model to use, in a sentence."""
+
+from collections.abc import Mapping
+
+from gradepanel_training.evaluation.comparisons import Comparison
+from gradepanel_training.evaluation.results import Design
+from gradepanel_training.evaluation.variants import PRIOR
+from gradepanel_training.fitting.methods import AUTO
+
+
+def recommend(
+    kl: Mapping[str, float], to_prior: Mapping[str, Comparison], to_auto: Mapping[str, Comparison]
+) -> str | None:
+    """Of the methods that beat the class frequencies: `auto`, unless another is significantly better.
+
+    The lowest of several close figures is partly luck, which `auto` avoids by choosing on inner folds.
+    """
+    useful = [name for name, test in to_prior.items() if test.significant]
+    if AUTO in useful:
+        useful = [name for name in useful if name != AUTO and to_auto[name].significant] or [AUTO]
+    return min(useful, key=kl.__getitem__, default=None)
+
+
+def headline(
+    design: Design,
+    chosen: str | None,
+    kl: Mapping[str, float],
+    to_prior: Mapping[str, Comparison],
+    to_auto: Mapping[str, Comparison],
+) -> str:
+    caveat = " The data are simulated, so this says nothing about real patients." if design.simulated else ""
+    if not to_prior:
+        return f"Only the class frequencies were scored (KL {kl[PRIOR]:.3f}), so there is no model to use.{caveat}"
+    best = chosen or min(to_prior, key=kl.__getitem__)
+    evidence = f"KL {kl[best]:.3f} against {kl[PRIOR]:.3f}, {p_text(to_prior[best].p_holm)}"
+    if design.model and chosen:
+        return f"The model {design.model} beats the class frequencies on this cohort ({evidence}).{caveat}"
+    if design.model:
+        return (
+            f"Do not use the model {design.model} here: it is not shown to beat the class frequencies on this "
+            f"cohort ({evidence}).{caveat}"
+        )
+    if chosen is None:
+        return (
+            f"No method beats the class frequencies significantly, so use none of them. The best, {best}, has "
+            f"{evidence}. Try another encoder, or more cases.{caveat}"
+        )
+    if chosen == AUTO:
+        others = ", and no other method is significantly better" if to_auto else ""
+    elif chosen in to_auto and to_auto[chosen].significant:
+        others = f", and it beats auto too (KL {kl[AUTO]:.3f}, {p_text(to_auto[chosen].p_holm)})"
+    else:
+        several = sum(test.significant for test in to_prior.values()) > 1
+        others = ", with the lowest KL of the methods that do" if several else ""
+    return f"Use {chosen}: it predicts the raters better than the class frequencies do ({evidence}){others}.{caveat}"
+
+
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

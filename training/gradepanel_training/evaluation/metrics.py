@@ -1,0 +1,138 @@
+"""`metrics.json`: every number in the report. docs/evaluation.md describes the format."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from gradepanel.values import Bools, Value
+from gradepanel_training.bundling.findings import policy_sentence
+from gradepanel_training.errors import TrainingError
+from gradepanel_training.evaluation.comparisons import Comparison, compare
+from gradepanel_training.evaluation.design import patient_count
+from gradepanel_training.evaluation.estimates import Estimate, estimate
+from gradepanel_training.evaluation.groups import groups_by
+from gradepanel_training.evaluation.headline import headline, recommend
+from gradepanel_training.evaluation.held_out import Row, some_of
+from gradepanel_training.evaluation.results import Design, Results
+from gradepanel_training.evaluation.variants import PRIOR, Section
+from gradepanel_training.evaluation.virtual_panel import RaterOverRuns, f1_by_label_set, virtual_raters
+from gradepanel_training.fitting.methods import AUTO
+from gradepanel_training.scoring.validation import Validation, validate
+
+METRICS_FORMAT = 1
+
+Table = dict[str, dict[str, Estimate]]
+"""By row, then by figure."""
+Tests = dict[str, dict[str, dict[str, Comparison | None]]]
+"""By baseline, then by method, then by figure."""
+
+
+class Group(Value):
+    cases: int
+    patients: int
+    methods: Table
+
+
+class Scenario(Value):
+    methods: Table
+    tests: Tests
+
+
+class Flag(Value):
+    policy: str
+    first_repeat: Validation
+
+
+class Metrics(Value):
+    format: int = METRICS_FORMAT
+    headline: str
+    recommended: str | None
+    task: str
+    cases: int
+    patients: int
+    design: Design
+    methods: Table
+    tests: Tests
+    auto_chose: dict[str, int]
+    flags: dict[str, Flag]
+    by: dict[str, dict[str, Group]]
+    limited_labels: Scenario | None
+    sweep: Table
+    panels: Table
+    panel_f1: Table
+    virtual_raters: list[RaterOverRuns]
+
+
+def measure(results: Results, by: Sequence[str]) -> Metrics:
+    design, ratings, rows = results.design, results.ratings, results.section("methods")
+    dense = _scenario(results, "methods")
+    kl = {name: figures["kl"].mean for name, figures in dense.methods.items()}
+    known = {name: value for name, value in kl.items() if value is not None}
+    if not known:
+        raise TrainingError(
+            "Every rating of the scored cases is an abstention, so there is nothing to compare."
+        )
+    to_prior, to_auto = (
+        {name: test for name, tests in dense.tests.get(baseline, {}).items() if (test := tests["kl"])}
+        for baseline in (PRIOR, AUTO)
+    )
+    chosen = recommend(known, to_prior, to_auto)
+    with_raters = (row.fits for row in rows.values() if all(fit.virtual_raters for fit in row.fits))
+    return Metrics(
+        headline=headline(design, chosen, known, to_prior, to_auto),
+        recommended=chosen,
+        task=ratings.task.name,
+        cases=len(ratings),
+        patients=patient_count(ratings),
+        design=design,
+        methods=dense.methods,
+        tests=dense.tests,
+        auto_chose=Counter(fit.chosen for row in rows.values() for fit in row.fits if fit.chosen),
+        flags={name: _flag(results, row) for name, row in rows.items()},
+        by={
+            column: {value: _group(results, cases) for value, cases in groups_by(ratings, column).items()}
+            for column in by
+        },
+        limited_labels=_scenario(results, "limited_labels") if design.limited_labels else None,
+        sweep=_table(results, results.section("sweep")),
+        panels=_table(results, results.section("panels")),
+        panel_f1=f1_by_label_set(results),
+        virtual_raters=virtual_raters(next(with_raters, [])),
+    )
+
+
+def _table(results: Results, rows: Mapping[str, Row], cases: Bools | None = None) -> Table:
+    design, staple = results.design, results.staple if cases is None else results.staple[cases]
+    return {
+        name: estimate(repeats, staple, design.errors, design.seed, constant=name == PRIOR)
+        for name, row in rows.items()
+        for repeats in [row.scored if cases is None else [some_of(scored, cases) for scored in row.scored]]
+    }
+
+
+def _scenario(results: Results, section: Section) -> Scenario:
+    rows, seed = results.section(section), results.design.seed
+    tests = {baseline: compare(rows, baseline, seed) for baseline in (PRIOR, "majority") if baseline in rows}
+    if AUTO in rows:
+        tests[AUTO] = compare(rows, AUTO, seed, ["kl"])
+    return Scenario(methods=_table(results, rows), tests=tests)
+
+
+def _group(results: Results, cases: Bools) -> Group:
+    patients = patient_count(results.ratings.subset(cases))
+    return Group(
+        cases=cases.sum(), patients=patients, methods=_table(results, results.section("methods"), cases)
+    )
+
+
+def _flag(results: Results, row: Row) -> Flag:
+    design, policies = results.design, [policy for fit in row.fits for policy in fit.policies]
+    kept = [policy for policy in policies if not policy.shortfall]
+    sentence = policy_sentence((kept or policies)[0], design.calibration_patients)
+    if 0 < len(kept) < len(policies):
+        sentence += (
+            f" It could be made in {len(kept)} of {len(policies)} calibrations; the others flag every case."
+        )
+    return Flag(
+        policy=sentence,
+        first_repeat=validate(row.scored[0], results.frequencies, design.errors, design.boundary),
+    )

@@ -1,0 +1,66 @@
+"""A finished evaluation, before any figure is computed from it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from gradepanel.triage.assessment import ErrorKind
+from gradepanel.values import Floats, Ints, Value
+from gradepanel_training.agreement import staple_grade
+from gradepanel_training.evaluation.held_out import HeldOut, Row
+from gradepanel_training.evaluation.variants import PRIOR, Section, Variant
+from gradepanel_training.ratings.ratings import Ratings
+
+
+class Design(Value):
+    """How the figures came about."""
+
+    kind: Literal["cross_validation", "split", "model"]
+    simulated: bool
+    seed: int
+    folds: int | None = None
+    repeats: int = 1
+    model: str | None = None
+    """The bundle's name and version."""
+    left_out: int
+    """Cases that would have been scored or calibrated on, had the encoder or bundle not seen the patient."""
+    calibration_patients: int
+    """The fewest that any thresholds were set on."""
+    errors: ErrorKind
+    boundary: str | None
+    coverage: float
+    limited_labels: int | None = None
+    paper: bool = False
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    design: Design
+    cohort: Ratings
+    """Every case with a bag, scored or not."""
+    rows: dict[Variant, Row]
+
+    def section(self, section: Section) -> dict[str, Row]:
+        return {variant.name: row for variant, row in self.rows.items() if variant.section == section}
+
+    @property
+    def ratings(self) -> Ratings:
+        """Of the scored cases, which are the same for every variant and repeat."""
+        return self._prior.scored.ratings
+
+    @property
+    def frequencies(self) -> Floats:
+        """What `prior` said of each scored case in the first repeat."""
+        return self._prior.scored.distribution
+
+    @cached_property
+    def staple(self) -> Ints:
+        """Of the scored cases, with the raters' reliability estimated on the whole cohort."""
+        return staple_grade(self.cohort.answers, len(self.cohort.task.classes))[self._prior.cases]
+
+    @property
+    def _prior(self) -> HeldOut:
+        return self.section("methods")[PRIOR].repeats[0]

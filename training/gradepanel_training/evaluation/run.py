@@ -1,0 +1,119 @@
+"""From ratings and bags to a report."""
+
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from gradepanel.bundles.bundle import Bundle
+from gradepanel.embedding.device import Device
+from gradepanel.files import renamed_into_place
+from gradepanel_training.calibrating.goal import Goal
+from gradepanel_training.cohort import Report, load_cohort
+from gradepanel_training.errors import TrainingError
+from gradepanel_training.evaluation.case_table import write_predictions
+from gradepanel_training.evaluation.experiment import run_experiment
+from gradepanel_training.evaluation.finished import score_bundle
+from gradepanel_training.evaluation.groups import groups_by
+from gradepanel_training.evaluation.metrics import measure
+from gradepanel_training.evaluation.report import write_report
+from gradepanel_training.evaluation.variants import ALL_METHODS, plan_variants
+from gradepanel_training.exposure import Exposure
+from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.torch_device import torch_device
+
+METRICS, PREDICTIONS, REPORT = "metrics.json", "predictions.csv", "report.html"
+
+
+def evaluate(
+    ratings: Ratings,
+    features: Path,
+    out: Path,
+    *,
+    methods: Sequence[str] = ALL_METHODS,
+    folds: int = 5,
+    repeats: int = 1,
+    model: Bundle | None = None,
+    by: Sequence[str] = (),
+    limited_labels: int | None = None,
+    sweep: bool = False,
+    goal: Goal = Goal(),  # noqa: B008 (frozen)
+    seed: int = 0,
+    paper: bool = False,
+    settings: Mapping[str, object] = {},
+    skip_missing: bool = False,
+    device: Device = "auto",
+    workers: int | None = None,
+    report: Report = print,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> dict[str, Any]:
+    """Write metrics.json, predictions.csv and report.html into `out`, and return the first's content.
+
+    The `methods` are cross-validated by patient, or follow the table's split column if it has one. With
+    `model`, nothing is trained. `workers` is the number of processes, which changes no result.
+    """
+    changed = {
+        "--methods": tuple(methods) != ALL_METHODS,
+        "--folds": folds != 5,
+        "--repeats": repeats != 1,
+        "--limited-labels": limited_labels is not None,
+        "--sweep": sweep,
+        "--paper": paper,
+        "--set": bool(settings),
+        "the flag's options": goal != Goal(),
+    }
+    if model is not None and any(changed.values()):
+        unused = ", ".join(option for option, given in changed.items() if given)
+        raise TrainingError(f"--model scores a bundle as it is, and trains nothing. Leave out {unused}.")
+    variants = plan_variants(
+        methods, ratings.task, limited=limited_labels is not None, sweep=sweep, paper=paper, settings=settings
+    )
+    for column in by:
+        groups_by(ratings, column)  # Refuses a wrong column before, not after, training.
+    cohort = load_cohort(ratings, features, skip_missing=skip_missing, report=report)
+    tuned_on = Exposure.of_encoder(features)
+    _check_writable(out)
+
+    if model is not None:
+        results = score_bundle(cohort, tuned_on, model, seed, report)
+    else:
+        results = run_experiment(
+            cohort,
+            tuned_on,
+            variants,
+            folds=folds,
+            repeats=repeats,
+            limited_labels=limited_labels,
+            goal=goal,
+            seed=seed,
+            paper=paper,
+            settings=settings,
+            device=torch_device(device),
+            workers=workers,
+            report=report,
+            progress=progress,
+        )
+    metrics = measure(results, by)
+    with (
+        renamed_into_place(out / METRICS) as numbers,
+        renamed_into_place(out / PREDICTIONS) as table,
+        renamed_into_place(out / REPORT) as page,
+    ):
+        numbers.write_text(metrics.model_dump_json(indent=1), encoding="utf-8")
+        write_predictions(results, table)
+        write_report(results, metrics, page)
+    return metrics.model_dump(mode="json")
+
+
+def _check_writable(out: Path) -> None:
+    """Now, so that no training is lost to it."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out).close()
+    except OSError as error:
+        raise TrainingError(
+            f"Can't write into {out}: {error.strerror}. Give --out another folder."
+        ) from error
+    for name in (METRICS, PREDICTIONS, REPORT):
+        if (out / name).is_dir():
+            raise TrainingError(f"{out / name} is a folder. Give --out another folder.")

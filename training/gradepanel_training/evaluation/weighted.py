@@ -1,0 +1,125 @@
+"""Every figure under many weightings of the cases at once. A bootstrap draw is one weighting.
+
+Calling `figures` for each draw would take longer than the training. `weights` is always weightings × cases,
+and a figure is NaN where it is undefined.
+"""
+
+import numpy as np
+
+from gradepanel.triage.assessment import ErrorKind, entropy
+from gradepanel.values import Bools, Floats, Ints
+from gradepanel_training.agreement import misses_consensus
+from gradepanel_training.calibrating.outcomes import wrong
+from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.scoring.divergence import kl_by_case, vote_shares
+from gradepanel_training.scoring.scored import Scored
+
+
+def panel_entropy(ratings: Ratings) -> Floats:
+    """NaN for a case with fewer than two grades. Rounded, so that equal splits tie."""
+    classes = len(ratings.task.classes)
+    several = ratings.counts[:, :classes].sum(axis=1) > 1
+    return np.where(several, entropy(vote_shares(ratings.counts, classes)).round(9), np.nan)
+
+
+def hard_from(entropies: Floats) -> float:
+    """The raters' entropy above which a case is hard: the median, or the mean if that is 0."""
+    known = entropies[np.isfinite(entropies)]
+    return float(np.median(known) or known.mean()) if len(known) else np.nan
+
+
+def confidence_bins(confidence: Floats) -> Ints:
+    return np.asarray(np.clip(np.ceil(confidence * 10 - 1e-9).astype(int) - 1, 0, 9))
+
+
+def stated_confidence(scored: Scored) -> Floats:
+    """The opinions' agreement, or for a model with one opinion its top probability."""
+    return np.where(np.isnan(scored.agreement), scored.distribution.max(axis=1), scored.agreement)
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def weighted_figures(scored: Scored, staple: Ints, weights: Floats, errors: ErrorKind) -> dict[str, Floats]:
+    """The keys of `figures`, and those that only an evaluation has."""
+    ratings, task, grade = scored.ratings, scored.ratings.task, scored.grade
+    classes, counts, reference = len(task.classes), ratings.counts, ratings.reference
+    theirs, ours = panel_entropy(ratings), entropy(scored.distribution)
+    split, right = misses_consensus(counts, task), grade == reference
+    known, panel, spread = weights * (reference >= 0), weights * (counts.sum(axis=1) > 1), np.isfinite(theirs)
+    observed = mean(split, panel)
+    by_boundary = {
+        f"accuracy_from_{name}": mean((grade >= index) == (reference >= index), known)
+        for index, name in enumerate(task.classes)
+        if name in task.boundaries
+    }
+    return {
+        "kl": mean(kl_by_case(counts, scored.distribution), weights),
+        "kl_uncalibrated": mean(kl_by_case(counts, scored.uncalibrated), weights),
+        "spearman": _spearman(np.nan_to_num(theirs), ours.round(9), weights * spread),
+        "auc": auc(theirs > hard_from(theirs), ours, weights * spread),
+        "accuracy": mean(right, known),
+        **by_boundary,
+        "kappa": kappa(reference, grade, classes, weights, linear=task.ordinal),
+        "kappa_linear": kappa(reference, grade, classes, weights, linear=True),
+        "kappa_staple": kappa(staple, grade, classes, weights, linear=False),
+        "f1": _macro_f1(reference, grade, classes, known),
+        "ece": _calibration_error(stated_confidence(scored), right, known),
+        "ece_probability": _calibration_error(scored.distribution.max(axis=1), right, known),
+        "split_brier": mean((scored.split_probability - split) ** 2, panel),
+        "split_brier_constant": observed * (1 - observed),
+        "split_predicted": mean(scored.split_probability, panel),
+        "split_observed": observed,
+        "set_coverage": mean((vote_shares(counts, classes) * scored.grade_set).sum(axis=1), weights),
+        "set_size": mean(scored.grade_set.sum(axis=1), weights),
+        "entropy": mean(ours, weights),
+        "flagged": mean(scored.flagged, weights),
+        "unfamiliar": mean(scored.unfamiliar, weights),
+        "cleared_error": mean(wrong(task, grade, reference, errors), weights * ~scored.flagged),
+    }
+
+
+@np.errstate(invalid="ignore")
+def mean(values: Floats | Bools, weights: Floats) -> Floats:
+    known = np.isfinite(values)
+    return np.asarray(weights @ np.where(known, values, 0) / (weights @ known))
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def kappa(reference: Ints, grade: Ints, classes: int, weights: Floats, *, linear: bool) -> Floats:
+    weights, each = weights * (reference >= 0), np.arange(classes)
+    distance = np.abs(each[:, None] - each) if linear else 1 - np.eye(classes)
+    theirs, ours = (weights @ (labels[:, None] == each) for labels in (reference, grade))
+    by_chance = ((theirs @ distance) * ours).sum(axis=1) / weights.sum(axis=1)
+    return np.asarray(1 - weights @ distance[reference, grade] / by_chance)
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def auc(positive: Bools, scores: Floats, weights: Floats) -> Floats:
+    ones, zeros = weights @ positive, weights @ ~positive
+    above = (weights * _centred_ranks(scores, weights)) @ positive
+    return np.where(ones * zeros > 0, 0.5 + above / (ones * zeros), np.nan)
+
+
+def _centred_ranks(values: Floats, weights: Floats) -> Floats:
+    """Mid-ranks, less their mean."""
+    order = np.argsort(values)
+    levels, starts = np.unique(values[order], return_index=True)
+    totals = np.add.reduceat(weights[:, order], starts, axis=1)
+    ranks = totals.cumsum(axis=1) - totals / 2 - totals.sum(axis=1, keepdims=True) / 2
+    return np.asarray(ranks[:, levels.searchsorted(values)])
+
+
+def _spearman(first: Floats, second: Floats, weights: Floats) -> Floats:
+    one, other = _centred_ranks(first, weights), _centred_ranks(second, weights)
+    variances = (weights * one**2).sum(axis=1) * (weights * other**2).sum(axis=1)
+    return np.asarray((weights * one * other).sum(axis=1) / np.sqrt(variances))
+
+
+def _macro_f1(reference: Ints, grade: Ints, classes: int, weights: Floats) -> Floats:
+    theirs, ours = (labels[:, None] == np.arange(classes) for labels in (reference, grade))
+    by_class = 2 * (weights @ (theirs & ours)) / (weights @ theirs + weights @ ours)
+    return np.asarray(np.nansum(by_class, axis=1) / np.isfinite(by_class).sum(axis=1))
+
+
+def _calibration_error(confidence: Floats, right: Bools, weights: Floats) -> Floats:
+    gaps = (confidence_bins(confidence)[:, None] == np.arange(10)) * (right - confidence)[:, None]
+    return np.asarray(np.abs(weights @ gaps).sum(axis=1) / weights.sum(axis=1))

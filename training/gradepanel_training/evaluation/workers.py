@@ -1,0 +1,68 @@
+"""Trials side by side. The networks are too small to gain from threads, so each gets a process and a core."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import torch
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import threadpool_limits
+
+from gradepanel.embedding.device import usable_cores
+from gradepanel_training.cohort import CACHE_BYTES, Cohort
+from gradepanel_training.errors import TrainingError
+from gradepanel_training.evaluation.trial import Outcome, Trial
+
+_LIBRARY_BYTES = 2**30
+_BATCH_CASES = 4 * 64
+"""A training step holds up to 64 padded bags, about four times over."""
+
+
+def worker_count(cohort: Cohort, bag_tiles: int | None) -> int:
+    """One for each usable core, while together they fit in half of the memory."""
+    sizes = [cohort.size(case) for case in range(len(cohort))]
+    cache = min(4 * cohort.features * sum(sizes), CACHE_BYTES)
+    batch = 4 * cohort.features * _BATCH_CASES * min(max(sizes), bag_tiles or max(sizes))
+    return max(min(usable_cores(), _memory_bytes() // 2 // (_LIBRARY_BYTES + cache + batch)), 1)
+
+
+def run_trials(trials: Sequence[Trial], workers: int, progress: Callable[[int, int], None]) -> list[Outcome]:
+    """In the order of `trials`. A single worker is this process."""
+    outcomes: list[Outcome] = []
+    # Unlike `multiprocessing`, loky starts fresh processes without running the user's script again.
+    with parallel_config("loky", inner_max_num_threads=1):
+        parallel = Parallel(min(workers, len(trials)), return_as="generator", batch_size=1, max_nbytes=None)
+        try:
+            for done, finished in enumerate(parallel(delayed(_on_one_thread)(each) for each in trials), 1):
+                outcomes += finished
+                progress(done, len(trials))
+        except BrokenExecutor as error:
+            raise TrainingError(
+                "A training process died, most likely for want of memory. Free some, or lower bag_tiles "
+                "with --set."
+            ) from error
+    return outcomes
+
+
+def _on_one_thread(trial: Trial) -> list[Outcome]:
+    """Sums depend on how threads divide them, and results must not depend on the number of workers."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with threadpool_limits(1):
+            return trial.run()
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _memory_bytes() -> int:
+    """The machine's, or its container's. Where neither is known, what a laptop has."""
+    limits = []
+    with suppress(AttributeError, ValueError):
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):
+            limits.append(int(Path("/sys/fs/cgroup", name).read_text()))
+    return min(limits, default=8 * 2**30)
