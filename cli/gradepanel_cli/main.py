@@ -1,20 +1,36 @@
 """The entry point: the table of commands, and the one place where a user's mistake becomes a message."""
 
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 
 import typer
 
-from gradepanel_cli.commands.calibrate import calibrate
-from gradepanel_cli.commands.demo import demo
-from gradepanel_cli.commands.embed import embed
-from gradepanel_cli.commands.finetune import finetune
-from gradepanel_cli.commands.grade import grade
-from gradepanel_cli.commands.keys import keys
-from gradepanel_cli.commands.raters import raters
-from gradepanel_cli.commands.serve import serve
-from gradepanel_cli.commands.simulate import simulate
-from gradepanel_cli.commands.train import train
-from gradepanel_cli.commands.worker import worker
+# Each is a function or a group of that name, in the module of that name. Help lists them in this order.
+COMMANDS = (
+    "demo",
+    "simulate",
+    "raters",
+    "inspect",
+    "embed",
+    "finetune",
+    "train",
+    "evaluate",
+    "calibrate",
+    "grade",
+    "doctor",
+    "serve",
+    "worker",
+    "keys",
+    "models",
+    "webhooks",
+    "audit",
+    "accounts",
+    "backup",
+    "restore",
+    "migrate",
+    "export_cohort",
+)
 
 app = typer.Typer(
     help="What a whole panel of pathologists would say about a slide, and which slides need people.",
@@ -22,17 +38,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(demo)
-app.command()(simulate)
-app.command()(raters)
-app.command()(embed)
-app.command()(finetune)
-app.command()(train)
-app.command()(calibrate)
-app.command()(grade)
-app.command()(serve)
-app.command()(worker)
-app.add_typer(keys, name="keys")
+for name in COMMANDS:
+    if find_spec(f"gradepanel_cli.commands.{name}") is None:
+        continue
+    command = getattr(import_module(f"gradepanel_cli.commands.{name}"), name)
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    else:
+        app.command()(command)
 
 
 def main() -> None:

@@ -1,0 +1,50 @@
+"""Train bundles from every rater's own grades. The names here are the public API; all else is internal.
+
+Each is imported when it is first used, so that reading a table does not wait for torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gradepanel_training.calibrating.goal import Goal
+    from gradepanel_training.embedding.cohort import embed
+    from gradepanel_training.evaluation.run import evaluate
+    from gradepanel_training.finetuning.tuning import finetune
+    from gradepanel_training.ratings.ratings import Ratings
+    from gradepanel_training.ratings.table import TableLayout, read_ratings
+    from gradepanel_training.recalibration import calibrate
+    from gradepanel_training.simulation.cohort import simulate
+    from gradepanel_training.training import train
+
+__all__ = [
+    "Goal",
+    "Ratings",
+    "TableLayout",
+    "calibrate",
+    "embed",
+    "evaluate",
+    "finetune",
+    "read_ratings",
+    "simulate",
+    "train",
+]
+
+_MODULES = {
+    "Goal": "calibrating.goal",
+    "Ratings": "ratings.ratings",
+    "TableLayout": "ratings.table",
+    "calibrate": "recalibration",
+    "embed": "embedding.cohort",
+    "evaluate": "evaluation.run",
+    "finetune": "finetuning.tuning",
+    "read_ratings": "ratings.table",
+    "simulate": "simulation.cohort",
+    "train": "training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -23,7 +23,8 @@ def add_encoder(
             declared, draft / ENCODER, made.encoder.tile_px if isinstance(made, Recipe) else task.tile_px
         )
     elif isinstance(made, Recipe) and (features / ENCODER).is_dir():
-        shutil.copytree(features / ENCODER, draft / ENCODER)
+        # The weights for further tuning would double the size, and grading has no use for them.
+        shutil.copytree(features / ENCODER, draft / ENCODER, ignore=shutil.ignore_patterns("checkpoint"))
     else:
         report(f"{features} has no encoder for these bags, so the bundle will grade bags but not slides.")
         return made if isinstance(made, Recipe) else None

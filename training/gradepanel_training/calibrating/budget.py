@@ -24,18 +24,24 @@ def fit_budget(base: Policy, assessment: Assessment, share: float) -> Policy:
         return base.model_copy(update={"entropy_from": 0.0})
     entropies, splits = np.sort(assessment.entropy)[::-1], np.sort(assessment.split_probability())[::-1]
     agreements = None if assessment.agreement is None else np.sort(assessment.agreement)
+    target = math.ceil(share * cases - 1e-9)
 
-    def flagging(worst: int) -> Policy:
+    def flagging(worst: int, least_agreed: int) -> Policy:
         # A hair below, so that rounding on another processor can't clear a tie.
         thresholds = {
             "entropy_from": float(entropies[worst] * (1 - 1e-5)),
             "split_probability_from": float(splits[worst] * (1 - 1e-5)),
-            "agreement_below": None if agreements is None else float(agreements[min(worst + 1, cases - 1)]),
+            "agreement_below": None if agreements is None else float(agreements[least_agreed]),
         }
         return base.model_copy(update=thresholds)
 
-    def flagged(worst: int) -> int:
-        checks = run_checks(flagging(worst), assessment, np.zeros(cases))
+    def flagged(policy: Policy) -> int:
+        checks = run_checks(policy, assessment, np.zeros(cases))
         return int(np.any([checks[code].tripped for code in _DOUBTS if code in checks], axis=0).sum())
 
-    return flagging(bisect_left(range(cases - 1), math.ceil(share * cases - 1e-9), key=flagged))
+    ranks = range(cases - 1)
+    # Agreement moves in coarse steps, so it stops one short and the other two make up the rest.
+    least_agreed = max(bisect_left(ranks, target, key=lambda rank: flagged(flagging(rank, rank))) - 1, 0)
+    return flagging(
+        bisect_left(ranks, target, key=lambda rank: flagged(flagging(rank, least_agreed))), least_agreed
+    )

@@ -1,0 +1,89 @@
+from dataclasses import replace
+
+import h5py
+import numpy as np
+import pytest
+from tests.support.bundles import random_bag
+
+from gradepanel.bags.bag import pool_bags
+from gradepanel.bags.storage import read_bag, read_tiles, write_bag
+from gradepanel.errors import BagError
+from gradepanel.reasons import Reason
+from gradepanel.tasks.loading import load_task
+from gradepanel_training.simulation.bags import simulated_recipe
+
+RECIPE = simulated_recipe(load_task("isup"), 8)
+BLUR = Reason(code="out_of_focus", message="Blurred.", value=0.4, threshold=0.1)
+FEATURES, COORDS = np.arange(12, dtype=np.float16).reshape(3, 4), np.arange(6).reshape(3, 2)
+
+
+def test_a_bag_comes_back_whole(tmp_path):
+    bag = random_bag(RECIPE, findings=(BLUR,))
+    write_bag(bag, tmp_path / "a.h5")
+    read = read_bag(tmp_path / "a.h5")
+    assert np.array_equal(read.features, bag.features)
+    assert np.array_equal(read.coords, bag.coords)
+    assert (read.recipe, read.slide, read.findings) == (RECIPE, bag.slide, (BLUR,))
+    assert np.array_equal(read_tiles(tmp_path / "a.h5", np.array([1, 7])), bag.features[[1, 7]])
+    assert [path.name for path in tmp_path.iterdir()] == ["a.h5"]
+
+
+def write_foreign(path, tool, encoder="uni_v1", size=256):
+    with h5py.File(path, "w") as file:
+        file["feats" if tool == "STAMP" else "features"], file["coords"] = FEATURES, COORDS
+        if tool == "TRIDENT":
+            file["features"].attrs["encoder"] = encoder
+            file["coords"].attrs.update(patch_size=size, target_magnification=20)
+        if tool == "STAMP":
+            file.attrs.update(extractor=encoder, unit="um", tile_size_um=float(size), tile_size_px=224)
+    return read_bag(path)
+
+
+@pytest.mark.parametrize(("tool", "encoder"), [("TRIDENT", "uni_v1"), ("STAMP", "uni_v1"), ("CLAM", None)])
+def test_other_tools_bags_are_read(tmp_path, tool, encoder):
+    bag = write_foreign(tmp_path / "a.h5", tool)
+    assert bag.features.dtype == np.float32
+    assert np.array_equal(bag.features, FEATURES)
+    assert (bag.recipe.tool, bag.recipe.encoder, bag.slide.tiles) == (tool, encoder, 3)
+
+
+@pytest.mark.parametrize("tool", ["TRIDENT", "STAMP"])
+@pytest.mark.parametrize("change", [{"encoder": "virchow2"}, {"size": 512}])
+def test_bags_that_another_tool_made_in_two_ways_do_not_pool(tmp_path, tool, change):
+    with pytest.raises(BagError, match="two ways"):
+        pool_bags([write_foreign(tmp_path / "a.h5", tool), write_foreign(tmp_path / "b.h5", tool, **change)])
+
+
+def test_pooling_keeps_every_tile_and_finding():
+    pooled = pool_bags([random_bag(RECIPE, tiles=3), random_bag(RECIPE, tiles=5, findings=(BLUR,))])
+    assert (len(pooled.features), pooled.slide.tiles, pooled.findings) == (8, 8, (BLUR,))
+
+
+@pytest.mark.parametrize(
+    ("datasets", "cause"),
+    [
+        ({"coords": COORDS}, "no 'features'"),
+        ({"features": np.zeros((0, 4))}, "shape"),
+        ({"features": FEATURES * np.nan}, "NaN"),
+        ({"features": FEATURES, "coords": COORDS[:2]}, "3 tiles"),
+    ],
+)
+def test_a_bad_bag_is_named_with_its_fault(tmp_path, datasets, cause):
+    with h5py.File(tmp_path / "bad.h5", "w") as file:
+        file.update(datasets)
+    with pytest.raises(BagError, match=rf"bad\.h5.*{cause}"):
+        read_bag(tmp_path / "bad.h5")
+
+
+def test_a_bag_past_the_limit_is_refused_before_it_is_read(tmp_path):
+    with h5py.File(tmp_path / "huge.h5", "w") as file:
+        file.create_dataset("features", (10**9, 1024), "f4", chunks=(64, 1024))
+    with pytest.raises(BagError, match="more than"):
+        read_bag(tmp_path / "huge.h5")
+
+
+def test_a_recipe_is_known_by_what_it_does_and_not_by_its_name():
+    renamed = RECIPE.model_copy(update={"encoder": RECIPE.encoder.model_copy(update={"name": "other"})})
+    assert renamed.key == RECIPE.key
+    assert RECIPE.model_copy(update={"mpp": 0.5}).key != RECIPE.key
+    assert len(pool_bags([random_bag(RECIPE), replace(random_bag(RECIPE), recipe=renamed)]).features) == 24

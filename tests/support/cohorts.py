@@ -1,0 +1,27 @@
+"""Simulated cohorts of bags, and ratings typed in by a test."""
+
+import numpy as np
+
+from gradepanel.tasks.loading import load_task
+from gradepanel_training.cohort import load_cohort
+from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.ratings.table import read_ratings
+from gradepanel_training.simulation.cohort import simulate
+
+QUICK = {"epochs": 15, "folds": 2}
+
+
+def simulated_cohort(folder, task="isup", cases=120, seed=0, raters=6, tiles=8, features=24):
+    task = load_task(task)
+    simulate(folder, task, cases=cases, seed=seed, raters=raters, bags=True, tiles=tiles, features=features)
+    return load_cohort(read_ratings(folder / "ratings.csv", task), folder / "features")
+
+
+def ratings_of(answers, task="isup", patients=None, **fields):
+    answers = np.asarray(answers)
+    cases = tuple(f"case-{index:05d}" for index in range(len(answers)))
+    raters = tuple(f"rater-{index}" for index in range(answers.shape[1]))
+    task = load_task(task) if isinstance(task, str) else task
+    return Ratings(
+        task, cases, raters, answers, tuple(map(str, patients)) if patients is not None else cases, **fields
+    )

@@ -1,0 +1,176 @@
+from dataclasses import replace
+
+import h5py
+import numpy as np
+import pytest
+from tests.support.cohorts import QUICK, simulated_cohort
+from tests.support.encoders import write_tiny_encoder
+from tests.support.slides import tissue_picture, write_slide
+
+from gradepanel import GradepanelError, Grader, load_task, read_bag
+from gradepanel.bundles.manifest import ENCODER
+from gradepanel_training import Goal, calibrate, read_ratings, train
+from gradepanel_training.bundling.findings import findings
+from gradepanel_training.exposure import CALIBRATED_ON, TUNED_ON, Exposure
+from gradepanel_training.fitting.fitter import Fitter
+from gradepanel_training.fitting.warm_start import warm_start
+from gradepanel_training.ratings.splits import assign_splits
+from gradepanel_training.scoring.divergence import kl_by_case, mean_grade_distribution
+
+
+def features_of(cohort):
+    return cohort.files[0][0].parent
+
+
+def trained(cohort, out, ratings=None, **options):
+    options = {"method": "hod", "settings": QUICK, "report": lambda _: None} | options
+    return train(ratings or cohort.table, features_of(cohort), out, **options)
+
+
+@pytest.fixture(scope="module")
+def cohort(tmp_path_factory):
+    cohort = simulated_cohort(tmp_path_factory.mktemp("cohort"), cases=400)
+    return replace(cohort, table=replace(cohort.table, raters=("<b>x</b>", *cohort.table.raters[1:])))
+
+
+@pytest.fixture(scope="module")
+def bundle(cohort, tmp_path_factory):
+    return trained(cohort, tmp_path_factory.mktemp("models") / "first")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Other patients, on a scanner that moves every feature."""
+    site = simulated_cohort(tmp_path_factory.mktemp("site"), cases=300, seed=1)
+    for (path,) in site.files:
+        with h5py.File(path, "r+") as file:
+            file["features"][:] += np.resize([0.9, -0.9], 24)
+    return site
+
+
+def test_the_validation_figures_are_those_of_the_verdicts_that_are_served(cohort, bundle):
+    *_, test = cohort.split(assign_splits(cohort.table, 0))
+    verdicts = [bundle.verdict(test.bag(case)) for case in range(len(test))]
+    distributions = np.array([list(verdict.distribution.values()) for verdict in verdicts])
+    validation = bundle.manifest.validation
+    assert validation["figures"]["kl"] == pytest.approx(kl_by_case(test.ratings.counts, distributions).mean())
+    assert validation["flagged"]["count"] == sum(verdict.flagged for verdict in verdicts)
+    assert 0.1 < validation["flagged"]["share"] < 0.55
+
+
+def test_a_model_of_simulated_data_says_so_and_its_card_keeps_names_as_text(cohort, bundle):
+    card = (bundle.folder / "model-card.html").read_text()
+    assert bundle.verdict(cohort.bag(0)).model.demonstration
+    assert all(
+        part in card for part in ("DEMONSTRATION", "Sensitivity by grade", "data:image/png", "Licence")
+    )
+    assert "&lt;b&gt;x" in card
+    assert "<b>x" not in card
+
+
+def test_a_bundle_names_no_patient_or_case(cohort, bundle):
+    stored = b"".join(path.read_bytes() for path in bundle.folder.iterdir())
+    assert b"sim0-" not in stored
+
+
+def test_the_test_split_changes_nothing_but_the_figures(cohort, tmp_path):
+    splits = assign_splits(cohort.table, 0)
+    names = np.full(len(cohort), "train", object)
+    names[splits.calibration], names[splits.test] = "calibration", "test"
+    table = replace(cohort.table, splits=tuple(names))
+    answers = table.answers.copy()
+    answers[splits.test] = np.roll(answers[splits.test], 7, axis=0)
+    first = trained(cohort, tmp_path / "a", table).manifest
+    second = trained(cohort, tmp_path / "b", replace(table, answers=answers)).manifest
+    assert (first.files, first.calibration, first.policy) == (second.files, second.calibration, second.policy)
+    assert not any("WARNING" in sentence for sentence in findings(first))
+    assert any("not shown to beat the class frequencies" in sentence for sentence in findings(second))
+
+
+def test_a_folder_of_other_files_is_never_replaced(cohort, tmp_path):
+    (tmp_path / "thesis.txt").write_text("mine")
+    with pytest.raises(GradepanelError, match="not a bundle"):
+        trained(cohort, tmp_path)
+    assert (tmp_path / "thesis.txt").read_text() == "mine"
+
+
+def test_other_tools_bags_grade_slides_once_declared_and_tuned_patients_never_judge(tmp_path):
+    cohort = simulated_cohort(tmp_path / "cohort", cases=500)
+    for (path,) in cohort.files:
+        with h5py.File(path, "r+") as file:
+            file.attrs.clear()
+    write_tiny_encoder(tmp_path / "narrow", features=8)
+    with pytest.raises(GradepanelError, match="24 features"):
+        trained(cohort, tmp_path / "wrong", encoder=str(tmp_path / "narrow"))
+
+    write_tiny_encoder(tmp_path / "tuned", features=24)
+    learn, calibration, test = cohort.split(assign_splits(cohort.table, 0))
+    spoilt = calibration.ratings.subset([0])
+    (Exposure.of(learn.ratings) | Exposure.of(spoilt) | Exposure.of(test.ratings)).write(
+        tmp_path / "tuned" / TUNED_ON
+    )
+    said = []
+    bundle = trained(cohort, tmp_path / "declared", encoder=str(tmp_path / "tuned"), report=said.append)
+
+    assert any(sentence.startswith("Left out") for sentence in said)
+    assert not bundle.manifest.validation
+    assert not Exposure.read(bundle.folder / CALIBRATED_ON).covers(spoilt).any()
+    assert (bundle.folder / ENCODER / TUNED_ON).exists()
+    write_slide(tmp_path / "slide.tiff", tissue_picture(1000, 1000, 0))
+    assert Grader("cpu").grade(tmp_path / "slide.tiff", bundle).outcome == "graded"
+    assert bundle.verdict(read_bag(cohort.files[0][0])).outcome == "graded"
+
+
+def test_a_bundle_without_an_encoder_says_how_to_grade_slides(bundle, tmp_path):
+    with pytest.raises(GradepanelError, match="--encoder"):
+        Grader("cpu").grade(tmp_path / "slide.tiff", bundle)
+
+
+@pytest.mark.parametrize("method", ["ldm", "panel"])
+def test_starting_from_a_bundle_helps_a_small_cohort(bundle, tmp_path, method):
+    others = simulated_cohort(tmp_path, cases=130, seed=2)
+    few, fresh = others.subset(np.arange(30)), others.subset(np.arange(30, 130))
+
+    def kl(start):
+        model = Fitter(few, changes=QUICK, start=start).fit(method)
+        return kl_by_case(fresh.ratings.counts, mean_grade_distribution(model.opinions(fresh), 6)).mean()
+
+    assert kl(warm_start(bundle, few)) < 0.7 * kl(None)
+
+
+def test_calibrating_makes_a_site_familiar_as_a_new_version_with_the_same_weights(bundle, site, tmp_path):
+    local = calibrate(site.table, features_of(site), bundle, tmp_path / "local", goal=Goal(review_share=0.5))
+
+    def unfamiliar(model):
+        verdicts = [model.verdict(site.bag(case)) for case in range(len(site))]
+        return np.mean([any(reason.code == "unfamiliar" for reason in each.reasons) for each in verdicts])
+
+    assert unfamiliar(bundle) > 0.9
+    assert unfamiliar(local) < 0.06
+    assert local.manifest.version != bundle.manifest.version
+    assert local.manifest.files["head.onnx"] == bundle.manifest.files["head.onnx"]
+    assert local.manifest.policy.review_share == 0.5
+    assert local.manifest.calibration != bundle.manifest.calibration
+
+
+def test_a_table_of_calibration_cases_alone_is_enough_to_calibrate(bundle, site, tmp_path):
+    table = replace(site.table, splits=("calibration",) * len(site))
+    local = calibrate(table, features_of(site), bundle, tmp_path / "local", goal=Goal(max_error=0.4))
+    assert local.manifest.policy.doubt_from > 0
+    assert "nothing about this model has been measured" in findings(local.manifest)[-1]
+
+
+def test_calibrating_refuses_patients_that_the_model_was_trained_on(cohort, bundle, site, tmp_path):
+    known = cohort.table.patients[assign_splits(cohort.table, 0).train[0]]
+    table = replace(site.table, patients=(known.upper(), *site.table.patients[1:]))
+    with pytest.raises(GradepanelError, match=r"trained on the patients of 1 .*sim1-00001' \(row 2\)"):
+        calibrate(table, features_of(site), bundle, tmp_path / "local")
+
+
+@pytest.mark.parametrize("method", ["ldm", "cldm", "panel"])
+def test_real_skin_ratings_are_learnt(real_data, tmp_path, method):
+    skin = real_data / "skin"
+    ratings = read_ratings(skin / "ratings.csv", load_task(skin / "task.toml"))
+    manifest = train(ratings, skin / "features", tmp_path / method, method=method).manifest
+    assert not manifest.demonstration
+    assert manifest.validation["figures"]["kl"] < 0.26
