@@ -56,6 +56,9 @@ def evaluate(
     folds: Annotated[int, typer.Option(min=2, help="Of patients, if the table has no split column.")] = 5,
     repeats: Annotated[int, typer.Option(min=1, max=100, help="Each with the next seed.")] = 1,
     model: Annotated[Path | None, typer.Option(help="Score this finished bundle, and train nothing.")] = None,
+    start_from: Annotated[
+        Path | None, typer.Option(help="A bundle whose weights training starts from.")
+    ] = None,
     by: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Break the figures down by it. Repeatable.")
     ] = None,
@@ -68,6 +71,9 @@ def evaluate(
     paper: PaperOption = False,
     changes: SetOption = None,
     skip_missing: SkipMissingOption = False,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Training processes.", show_default="one a core")
+    ] = None,
     seed: SeedOption = 0,
     device: DeviceOption = "auto",
 ) -> None:
@@ -88,6 +94,7 @@ def evaluate(
             folds=folds,
             repeats=repeats,
             model=bundle,
+            start_from=open_bundle(start_from) if start_from else None,
             by=by or [],
             limited_labels=limited_labels,
             sweep=sweep,
@@ -97,6 +104,7 @@ def evaluate(
             settings=settings,
             skip_missing=skip_missing,
             device=device,
+            workers=workers,
             report=stderr.print,
             progress=progress,
         )

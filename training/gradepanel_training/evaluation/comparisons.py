@@ -61,7 +61,7 @@ def compare(
 
 
 def _merits(scored: Scored, figure: str, *, constant: bool) -> Floats:
-    """Each case's part in a figure, higher being better, whose mean differs between methods as the figure does.
+    """Each case's part in a figure, higher being better. Its mean differs by method as the figure does.
 
     Spearman and AUC are sums over ranks, so a permutation swaps two methods' ranks and not their entropies,
     whose scales differ.

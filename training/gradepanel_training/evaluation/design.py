@@ -34,14 +34,14 @@ def patient_count(ratings: Ratings) -> int:
 
 
 def cross_validation(ratings: Ratings, seen: Bools, folds: int, repeats: int, seed: int) -> list[Fold]:
-    """Each half of a held-out fold calibrates the other. Cases that the encoder has `seen` always train."""
+    """Each half of a held-out fold calibrates the other. Cases that weights have `seen` always train."""
     if folds < 2:
         raise TrainingError(f"Cross-validation needs at least 2 folds, not {folds}.")
     unseen = ratings.subset(~seen)
     if (patients := patient_count(unseen)) < (needed := 2 * max(folds, LEAST_PATIENTS + 1)):
         raise TrainingError(
             f"Cross-validation with {folds} folds needs {needed} patients who can be scored, and there "
-            f"are {patients}. Add patients{' that the encoder was not tuned on' if seen.any() else ''}"
+            f"are {patients}. Add patients{' that no weights have seen' if seen.any() else ''}"
             f"{', or lower --folds' if folds > LEAST_PATIENTS + 1 else ''}."
         )
     planned = []
@@ -65,7 +65,9 @@ def table_splits(cohort: Cohort, seen: Bools, repeats: int, seed: int) -> list[F
     )
     for name, cases in (("train", train), ("calibration", calibration), ("test", test)):
         if not len(cases):
-            usable = " whose patient the encoder was not tuned on" if seen.any() and name != "train" else ""
+            usable = (
+                " that is new to the encoder and starting model" if seen.any() and name != "train" else ""
+            )
             raise TrainingError(
                 f"The {name} split has no case{usable}. Give some rows the split {name!r}, "
                 "or cross-validate by naming the split column in --ignore-column."

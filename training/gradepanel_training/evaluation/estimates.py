@@ -31,7 +31,8 @@ class Estimate(Value):
         if not values:
             return cls()
         low = high = None
-        if draws is not None and np.isfinite(draws).any():
+        # Resamples that all agree, as for a share of 0, show no certainty, so they give no interval.
+        if draws is not None and len(set(draws[np.isfinite(draws)].round(9))) > 1:
             low, high = np.nanquantile(draws, [0.025, 0.975])
         return cls(
             mean=np.mean(values), sd=np.std(values, ddof=1) if values[1:] else None, low=low, high=high

@@ -1,11 +1,11 @@
 """Training and scoring every variant on every fold."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from gradepanel_training.calibrating.goal import Goal
+from gradepanel.bundles.bundle import Bundle
 from gradepanel_training.cohort import Cohort, Report
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.evaluation.design import (
@@ -16,10 +16,10 @@ from gradepanel_training.evaluation.design import (
 )
 from gradepanel_training.evaluation.held_out import Row, pool
 from gradepanel_training.evaluation.results import Design, Results
-from gradepanel_training.evaluation.trial import Outcome, Trial
+from gradepanel_training.evaluation.trial import Outcome, Regimen, Trial
 from gradepanel_training.evaluation.variants import Variant, limit_labels, sharing_fits
 from gradepanel_training.evaluation.workers import run_trials, worker_count
-from gradepanel_training.exposure import Exposure
+from gradepanel_training.exposure import TRAINED_ON, Exposure
 from gradepanel_training.fitting.settings import settings_for
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.wording import counted
@@ -29,26 +29,26 @@ def run_experiment(
     cohort: Cohort,
     tuned_on: Exposure,
     variants: Sequence[Variant],
+    regimen: Regimen,
     *,
+    start_from: Bundle | None,
     folds: int,
     repeats: int,
     limited_labels: int | None,
-    goal: Goal,
     seed: int,
-    paper: bool,
-    settings: Mapping[str, object],
-    device: str,
     workers: int | None,
     report: Report,
     progress: Callable[[int, int], None],
 ) -> Results:
     ratings, task = cohort.ratings, cohort.ratings.task
+    goal, paper, settings, device = regimen.goal, regimen.paper, regimen.settings, regimen.device
     for option, value in (("--repeats", repeats), ("--limited-labels", limited_labels)):
         if value is not None and value < 1:
             raise TrainingError(f"{option} is {value}. Give 1 or more.")
     # "panel" reads the most tiles a step of any method.
     promise, largest = goal.promise(task), settings_for("panel", task, paper=paper, changes=settings)
-    seen = tuned_on.covers(ratings)
+    known = tuned_on | Exposure.read(start_from.folder / TRAINED_ON) if start_from else tuned_on
+    seen = known.covers(ratings)
     if ratings.splits is None:
         planned, left_out = cross_validation(ratings, seen, folds, repeats, seed), seen
         report(f"Cross-validating by patient: {folds} folds, {counted(repeats, 'repeat')}, on {device}.")
@@ -59,13 +59,13 @@ def run_experiment(
         )
         report(f"Using the table's split column, not folds: {counted(repeats, 'repeat')}, on {device}.")
     if left_out.any():
-        report(left_out_sentence(int(left_out.sum()), "the encoder was tuned on"))
+        report(left_out_sentence(int(left_out.sum()), "the encoder or starting model learnt from"))
 
     limited = cohort
     if limited_labels is not None:
         limited = replace(cohort, table=limit_labels(cohort.table, limited_labels, seed))
     trials = [
-        Trial(cohort, taught, seen, fold, group, goal, paper, dict(settings), device)
+        Trial(cohort, taught, seen, fold, group, regimen)
         for group in sharing_fits(variants)
         for taught in [limited if group[0].section == "limited_labels" else cohort]
         for fold in planned
@@ -75,10 +75,11 @@ def run_experiment(
 
     design = Design(
         kind="cross_validation" if ratings.splits is None else "split",
-        simulated=cohort.simulated,
+        simulated=cohort.simulated or (start_from is not None and start_from.manifest.demonstration),
         seed=seed,
         folds=folds if ratings.splits is None else None,
         repeats=repeats,
+        started_from=None if start_from is None else f"{start_from.name} {start_from.manifest.version}",
         left_out=int(left_out.sum()),
         calibration_patients=min(
             patient_count(ratings.subset(calibration)) for fold in planned for calibration, _ in fold.rounds

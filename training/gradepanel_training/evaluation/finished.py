@@ -41,8 +41,8 @@ def score_bundle(cohort: Cohort, tuned_on: Exposure, bundle: Bundle, seed: int, 
     cases, left_out = np.flatnonzero(wanted & ~seen), int((wanted & seen).sum())
     if not len(cases):
         raise TrainingError(
-            f"{bundle.name} was trained or calibrated on every one of these patients. Give it new ones, or if "
-            "they are other people under the same names, rename them."
+            f"{bundle.name} was trained or calibrated on every one of these patients. Give it new ones, or "
+            "if they are other people under the same names, rename them."
         )
     if left_out:
         report(left_out_sentence(left_out, f"{bundle.name} has seen"))

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from gradepanel_training.evaluation.comparisons import Comparison
-from gradepanel_training.evaluation.results import Design
 from gradepanel_training.evaluation.variants import PRIOR
 from gradepanel_training.fitting.methods import AUTO
+
+SIMULATED = " This rests on simulated data, and says nothing about real patients."
 
 
 def recommend(
@@ -22,28 +23,25 @@ def recommend(
 
 
 def headline(
-    design: Design,
+    model: str | None,
     chosen: str | None,
     kl: Mapping[str, float],
     to_prior: Mapping[str, Comparison],
     to_auto: Mapping[str, Comparison],
 ) -> str:
-    caveat = " The data are simulated, so this says nothing about real patients." if design.simulated else ""
+    """`model` names the finished bundle, if one was scored."""
     if not to_prior:
-        return f"Only the class frequencies were scored (KL {kl[PRIOR]:.3f}), so there is no model to use.{caveat}"
+        return f"Only the class frequencies were scored (KL {kl[PRIOR]:.3f}), so there is no model to use."
     best = chosen or min(to_prior, key=kl.__getitem__)
     evidence = f"KL {kl[best]:.3f} against {kl[PRIOR]:.3f}, {p_text(to_prior[best].p_holm)}"
-    if design.model and chosen:
-        return f"The model {design.model} beats the class frequencies on this cohort ({evidence}).{caveat}"
-    if design.model:
-        return (
-            f"Do not use the model {design.model} here: it is not shown to beat the class frequencies on this "
-            f"cohort ({evidence}).{caveat}"
-        )
+    if model and chosen:
+        return f"The model {model} beats the class frequencies on this cohort ({evidence})."
+    if model:
+        return f"Do not use {model} here: it is not shown to beat the class frequencies ({evidence})."
     if chosen is None:
         return (
-            f"No method beats the class frequencies significantly, so use none of them. The best, {best}, has "
-            f"{evidence}. Try another encoder, or more cases.{caveat}"
+            "No method beats the class frequencies significantly, so use none of them. "
+            f"The best, {best}, has {evidence}. Try another encoder, or more cases."
         )
     if chosen == AUTO:
         others = ", and no other method is significantly better" if to_auto else ""
@@ -52,7 +50,7 @@ def headline(
     else:
         several = sum(test.significant for test in to_prior.values()) > 1
         others = ", with the lowest KL of the methods that do" if several else ""
-    return f"Use {chosen}: it predicts the raters better than the class frequencies do ({evidence}){others}.{caveat}"
+    return f"Use {chosen}: it predicts the raters better than the class frequencies do ({evidence}){others}."
 
 
 def p_text(p: float) -> str:

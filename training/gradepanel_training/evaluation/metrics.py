@@ -10,12 +10,13 @@ from gradepanel_training.evaluation.comparisons import Comparison, compare
 from gradepanel_training.evaluation.design import patient_count
 from gradepanel_training.evaluation.estimates import Estimate, estimate
 from gradepanel_training.evaluation.groups import groups_by
-from gradepanel_training.evaluation.headline import headline, recommend
+from gradepanel_training.evaluation.headline import SIMULATED, headline, recommend
 from gradepanel_training.evaluation.held_out import Row, some_of
 from gradepanel_training.evaluation.results import Design, Results
 from gradepanel_training.evaluation.variants import PRIOR, Section
 from gradepanel_training.evaluation.virtual_panel import RaterOverRuns, f1_by_label_set, virtual_raters
 from gradepanel_training.fitting.methods import AUTO
+from gradepanel_training.ratings.splits import SHARES
 from gradepanel_training.scoring.validation import Validation, validate
 
 METRICS_FORMAT = 1
@@ -78,7 +79,8 @@ def measure(results: Results, by: Sequence[str]) -> Metrics:
     chosen = recommend(known, to_prior, to_auto)
     with_raters = (row.fits for row in rows.values() if all(fit.virtual_raters for fit in row.fits))
     return Metrics(
-        headline=headline(design, chosen, known, to_prior, to_auto),
+        headline=headline(design.model, chosen, known, to_prior, to_auto)
+        + (SIMULATED if design.simulated else ""),
         recommended=chosen,
         task=ratings.task.name,
         cases=len(ratings),
@@ -127,7 +129,11 @@ def _group(results: Results, cases: Bools) -> Group:
 def _flag(results: Results, row: Row) -> Flag:
     design, policies = results.design, [policy for fit in row.fits for policy in fit.policies]
     kept = [policy for policy in policies if not policy.shortfall]
-    sentence = policy_sentence((kept or policies)[0], design.calibration_patients)
+    patients = design.calibration_patients
+    if design.kind == "cross_validation":
+        # Whether the cohort is too small depends on what `train` would calibrate on, not on half a fold.
+        patients = round(SHARES["calibration"] * patient_count(results.ratings))
+    sentence = policy_sentence((kept or policies)[0], patients)
     if 0 < len(kept) < len(policies):
         sentence += (
             f" It could be made in {len(kept)} of {len(policies)} calibrations; the others flag every case."

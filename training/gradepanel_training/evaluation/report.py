@@ -64,7 +64,7 @@ def _columns(task: Task) -> dict[str, list[Column]]:
     kappa = ("kappa", "Linear kappa ↑" if task.ordinal else "Kappa ↑", ".3f")
     accuracy, f1 = ("accuracy", "Accuracy ↑", ".1%"), ("f1", "Macro F1 ↑", ".3f")
     ece = ("ece", "ECE, agreement ↓", ".3f")
-    flag = [("flagged", "Flagged", ".1%"), ("cleared_error", "Wrong among the cleared ↓", ".1%")]
+    flag = [("flagged", "Flagged", ".1%"), ("cleared_error", "Cleared, wrong ↓", ".1%")]
     unfamiliar = ("unfamiliar", "Unfamiliar", ".1%")
     linear = [("kappa_linear", "Linear kappa ↑", ".3f")] if not task.ordinal and len(task.classes) > 2 else []
     return {

@@ -24,6 +24,7 @@ class Design(Value):
     repeats: int = 1
     model: str | None = None
     """The bundle's name and version."""
+    started_from: str | None = None
     left_out: int
     """Cases that would have been scored or calibrated on, had the encoder or bundle not seen the patient."""
     calibration_patients: int

@@ -17,8 +17,10 @@ from gradepanel_training.evaluation.finished import score_bundle
 from gradepanel_training.evaluation.groups import groups_by
 from gradepanel_training.evaluation.metrics import measure
 from gradepanel_training.evaluation.report import write_report
+from gradepanel_training.evaluation.trial import Regimen
 from gradepanel_training.evaluation.variants import ALL_METHODS, plan_variants
 from gradepanel_training.exposure import Exposure
+from gradepanel_training.fitting.warm_start import warm_start
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.torch_device import torch_device
 
@@ -34,6 +36,7 @@ def evaluate(
     folds: int = 5,
     repeats: int = 1,
     model: Bundle | None = None,
+    start_from: Bundle | None = None,
     by: Sequence[str] = (),
     limited_labels: int | None = None,
     sweep: bool = False,
@@ -58,6 +61,7 @@ def evaluate(
         "--repeats": repeats != 1,
         "--limited-labels": limited_labels is not None,
         "--sweep": sweep,
+        "--start-from": start_from is not None,
         "--paper": paper,
         "--set": bool(settings),
         "the flag's options": goal != Goal(),
@@ -77,18 +81,17 @@ def evaluate(
     if model is not None:
         results = score_bundle(cohort, tuned_on, model, seed, report)
     else:
+        start = None if start_from is None else warm_start(start_from, cohort)
         results = run_experiment(
             cohort,
             tuned_on,
             variants,
+            Regimen(goal, paper, dict(settings), start, torch_device(device)),
+            start_from=start_from,
             folds=folds,
             repeats=repeats,
             limited_labels=limited_labels,
-            goal=goal,
             seed=seed,
-            paper=paper,
-            settings=settings,
-            device=torch_device(device),
             workers=workers,
             report=report,
             progress=progress,

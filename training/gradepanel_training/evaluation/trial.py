@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from gradepanel.values import Bools
+from gradepanel.triage.policy import Policy
+from gradepanel.values import Bools, Floats, Ints
 from gradepanel_training.calibrating.goal import Goal
 from gradepanel_training.calibrating.predictions import Predictions
 from gradepanel_training.calibrating.triage import fit_triage
@@ -15,6 +17,21 @@ from gradepanel_training.evaluation.held_out import Fit, HeldOut, hold_out
 from gradepanel_training.evaluation.latent_map import map_latents
 from gradepanel_training.evaluation.variants import Variant
 from gradepanel_training.fitting.fitter import Fitter
+from gradepanel_training.fitting.model import Model
+from gradepanel_training.fitting.warm_start import WarmStart
+
+Judged = tuple[list[HeldOut], tuple[Policy, ...]]
+
+
+@dataclass(frozen=True, eq=False)
+class Regimen:
+    """How every variant is trained and calibrated."""
+
+    goal: Goal
+    paper: bool
+    settings: Mapping[str, object]
+    start: WarmStart | None
+    device: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,38 +48,49 @@ class Trial:
     taught: Cohort
     """The same cases, with the ratings that training may see."""
     seen: Bools
-    """By the encoder."""
+    """By the encoder or the starting weights."""
     fold: Fold
     variants: tuple[Variant, ...]
-    goal: Goal
-    paper: bool
-    settings: Mapping[str, object]
-    device: str
+    regimen: Regimen
 
     def run(self) -> list[Outcome]:
-        train = self.taught.subset(self.fold.train)
-        fitter = Fitter(train, self.fold.seed, self.paper, self.settings, device=self.device)
-        return [self._outcome(variant, fitter) for variant in self.variants]
+        fold, how, train = self.fold, self.regimen, self.taught.subset(self.fold.train)
+        fitter = Fitter(train, fold.seed, how.paper, how.settings, how.start, how.device)
+        # `auto`, the panels and the sweep over K reuse other variants' models, which are scored only once.
+        said: dict[object, Floats] = {}
+        judged: dict[object, Judged] = {}
+        outcomes = []
+        for variant in self.variants:
+            model = fitter.fit(variant.method, dict(variant.changes))
+            samples, panel = variant.samples or model.spec.samples, variant.panel or model.spec.panel
+            if (key := (model.method, model.settings, samples)) not in said:
+                said[key] = model.opinions(self.cohort.subset(self._held_out), samples)
+            if (key, panel) not in judged:
+                judged[key, panel] = self._judge(model, train, said[key], panel)
+            parts, policies = judged[key, panel]
 
-    def _outcome(self, variant: Variant, fitter: Fitter) -> Outcome:
-        fold, model = self.fold, fitter.fit(variant.method, dict(variant.changes))
-        rows = np.unique(np.concatenate([cases for pair in fold.rounds for cases in pair]))
-        unseen = self.cohort.subset(rows)
-        said = Predictions.of(unseen, model.deciding(model.opinions(unseen, variant.samples), variant.panel))
-        out_of_fold = model.deciding(model.out_of_fold[:, : variant.samples], variant.panel)
-        trained = Predictions.of(fitter.cohort, out_of_fold)
-        members = model.spec.panels[variant.panel] if variant.panel else ()
+            latent_map = None
+            if (fold.repeat, fold.number, variant.section) == (0, 0, "methods") and not model.chosen:
+                scored = self.cohort.subset(np.concatenate([test for _, test in fold.rounds]))
+                latent_map = map_latents(model, train, scored, fold.seed)
+            fit = Fit(policies, model.chosen, model.virtual_raters, model.spec.panels, latent_map)
+            outcomes.append(Outcome(variant, fold.repeat, parts, fit))
+        return outcomes
 
+    @cached_property
+    def _held_out(self) -> Ints:
+        return np.unique(np.concatenate([cases for pair in self.fold.rounds for cases in pair]))
+
+    def _judge(self, model: Model, train: Cohort, opinions: Floats, panel: str | None) -> Judged:
+        fold, rows = self.fold, self._held_out
+        said = Predictions.of(self.cohort.subset(rows), model.deciding(opinions, panel))
+        trained = Predictions.of(train, model.deciding(model.out_of_fold[:, : opinions.shape[1]], panel))
         parts, policies = [], []
         for calibration, test in fold.rounds:
             calibrating, tested = (said.subset(rows.searchsorted(cases)) for cases in (calibration, test))
-            triage = fit_triage(trained, ~self.seen[fold.train], calibrating, self.goal, fold.seed)
-            parts.append(hold_out(test, fold.number, tested, triage, members))
+            triage = fit_triage(trained, ~self.seen[fold.train], calibrating, self.regimen.goal, fold.seed)
+            parts.append(
+                hold_out(test, fold.number, tested, triage, model.spec.panels[panel] if panel else ())
+            )
             policies.append(triage.policy)
-
-        latent_map = None
-        if (fold.repeat, fold.number, variant.section) == (0, 0, "methods") and not model.chosen:
-            scored = self.cohort.subset(np.concatenate([test for _, test in fold.rounds]))
-            latent_map = map_latents(model, fitter.cohort, scored, fold.seed)
-        fit = Fit(tuple(policies), model.chosen, model.virtual_raters, model.spec.panels, latent_map)
-        return Outcome(variant, fold.repeat, parts, fit)
+        return parts, tuple(policies)

@@ -40,8 +40,7 @@ def run_trials(trials: Sequence[Trial], workers: int, progress: Callable[[int, i
                 progress(done, len(trials))
         except BrokenExecutor as error:
             raise TrainingError(
-                "A training process died, most likely for want of memory. Free some, or lower bag_tiles "
-                "with --set."
+                "A training process died, most likely for want of memory. Free some, or lower --workers."
             ) from error
     return outcomes
 

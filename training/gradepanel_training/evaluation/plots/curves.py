@@ -24,6 +24,8 @@ from gradepanel_training.scoring.scored import Scored
 
 REMOVED = np.linspace(0, 0.8, 33)
 """Beyond this, too few cases are left to measure on."""
+LEAST_JOINED = 10
+"""A line through a bin with fewer predictions would draw noise as a trend."""
 
 
 def rejection_curves(methods: Mapping[str, Sequence[Scored]]) -> Figure | None:
@@ -98,11 +100,12 @@ def _reliability(axes: Axes, chance: Floats, happened: Bools, colour: str, label
     _, bins, sizes = np.unique(weighted.confidence_bins(chance), return_inverse=True, return_counts=True)
     across, up = np.bincount(bins, chance) / sizes, np.bincount(bins, happened) / sizes
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6, zorder=0)
-    axes.plot(across, up, color=colour, linewidth=0.9, label=label)
+    joined = sizes >= LEAST_JOINED
+    axes.plot(across[joined], up[joined], color=colour, linewidth=0.9, label=label)
     axes.scatter(
         across,
         up,
-        s=4 + 250 * sizes / max(len(chance), 1),
+        s=6 + 250 * sizes / max(len(chance), 1),
         color=colour,
         alpha=0.7,
         linewidths=0,

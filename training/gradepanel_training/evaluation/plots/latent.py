@@ -9,27 +9,30 @@ from matplotlib.patches import Circle, Patch
 
 from gradepanel_training.agreement import rater_lean
 from gradepanel_training.evaluation.latent_map import REACH, LatentMap
-from gradepanel_training.evaluation.plots.style import BLUE, GREY, MOST_NAMES, WIDTH, name_ticks, short
+from gradepanel_training.evaluation.plots.style import BLUE, GREY, WIDTH, name_dots, name_ticks, short
 from gradepanel_training.ratings.ratings import Ratings
 
 
 def raters_in_latent_space(latents: LatentMap, ratings: Ratings) -> Figure:
-    figure = Figure(figsize=(7.5, 4.6))
+    figure = Figure(figsize=(9, 4.8))
     axes, centres = figure.subplots(), latents.positions.mean(axis=1)
     axes.scatter(*latents.positions.reshape(-1, 2).T, s=5, color=GREY, alpha=0.2, linewidths=0)
     lean = rater_lean(ratings.answers, len(ratings.task.classes))[latents.raters]
     if (ratings.task.ordinal or len(ratings.task.classes) == 2) and np.isfinite(lean).any():
         dots = axes.scatter(
-            *centres.T, s=60, c=np.nan_to_num(lean), cmap="coolwarm", norm=CenteredNorm(), edgecolors=GREY
+            *centres.T,
+            s=60,
+            c=np.nan_to_num(lean),
+            cmap="coolwarm",
+            norm=CenteredNorm(),
+            edgecolors=GREY,
+            zorder=3,
         )
         figure.colorbar(dots, label="Grades above the other raters, on average")
     else:
-        axes.scatter(*centres.T, s=60, color=BLUE)
-    if len(centres) <= MOST_NAMES:
-        for rater, centre in zip(latents.raters, centres, strict=True):
-            axes.annotate(short(ratings.raters[rater]), centre, (5, 4), textcoords="offset points", size=7.5)
+        axes.scatter(*centres.T, s=60, color=BLUE, zorder=3)
+    name_dots(axes, centres, [ratings.raters[rater] for rater in latents.raters])
     axes.set(xlabel="First axis (standard deviations of the prior)", ylabel="Second axis")
-    axes.margins(0.1)
     return figure
 
 

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
 from gradepanel.values import Floats
 from gradepanel_training.agreement import pairwise_alpha
 from gradepanel_training.evaluation.estimates import Estimate
-from gradepanel_training.evaluation.plots.style import GREY, MOST_NAMES, short
+from gradepanel_training.evaluation.plots.style import BLUE, MOST_NAMES, name_dots, short
 from gradepanel_training.evaluation.virtual_panel import RaterOverRuns
 from gradepanel_training.ratings.ratings import Ratings
 
@@ -23,7 +24,14 @@ def agreement_matrix(ratings: Ratings) -> Figure | None:
         return None
     side = float(np.clip(2 + 0.32 * len(alphas), 3.5, 8.4))
     figure = Figure(figsize=(side + 1, side))
-    image = _heatmap(figure.subplots(), alphas, ratings.raters, ratings.raters, ".2f")
+    image = _heatmap(
+        figure.subplots(),
+        alphas,
+        ratings.raters,
+        ratings.raters,
+        ".2f",
+        Normalize(min(np.nanmin(alphas), 0), 1),
+    )
     kind = "ordinal" if ratings.task.ordinal else "nominal"
     figure.colorbar(image, label=f"Krippendorff's alpha, {kind}", shrink=0.7)
     return figure
@@ -35,7 +43,8 @@ def f1_by_label_set(table: Mapping[str, Mapping[str, Estimate]]) -> Figure | Non
         return None
     figure = Figure(figsize=(6.5, 4))
     axes = figure.subplots()
-    figure.colorbar(_heatmap(axes, scores, list(table), list(table["full"]), ".3f"), label="Macro F1")
+    image = _heatmap(axes, scores, list(table), list(table["full"]), ".3f", Normalize(0, 1))
+    figure.colorbar(image, label="Macro F1")
     axes.set(xlabel="Labels", ylabel="Model", aspect="auto")
     return figure
 
@@ -44,25 +53,22 @@ def own_against_consensus(raters: Sequence[RaterOverRuns]) -> Figure | None:
     points = [(each, each.own_f1, each.consensus_f1) for each in raters if each.own_f1 and each.consensus_f1]
     if not points:
         return None
-    figure = Figure(figsize=(7.5, 5))
+    figure = Figure(figsize=(9, 5))
     axes = figure.subplots()
-    for rater, own, shared in points:
-        axes.hlines(shared.mean, own.least, own.most, color=GREY, linewidth=0.6, alpha=0.4)
-        axes.vlines(own.mean, shared.least, shared.most, color=GREY, linewidth=0.6, alpha=0.4)
-        if len(points) <= MOST_NAMES:
-            axes.annotate(
-                short(rater.name), (own.mean, shared.mean), (5, 4), textcoords="offset points", size=7.5
-            )
+    for _, own, shared in points:
+        axes.hlines(shared.mean, own.least, own.most, color=BLUE, linewidth=2, alpha=0.15)
+        axes.vlines(own.mean, shared.least, shared.most, color=BLUE, linewidth=2, alpha=0.15)
     across, up, cases = np.array([(own.mean, shared.mean, rater.cases) for rater, own, shared in points]).T
     figure.colorbar(axes.scatter(across, up, c=cases, s=45, zorder=3), label="Training cases")
+    name_dots(axes, np.column_stack([across, up]), [rater.name for rater, _, _ in points])
     axes.set(xlabel="F1 against the rater's own grades", ylabel="F1 against the reference")
     return figure
 
 
 def _heatmap(
-    axes: Axes, values: Floats, rows: Sequence[str], columns: Sequence[str], style: str
+    axes: Axes, values: Floats, rows: Sequence[str], columns: Sequence[str], style: str, scale: Normalize
 ) -> AxesImage:
-    image = axes.imshow(values, cmap="YlGnBu")
+    image = axes.imshow(values, cmap="YlGnBu", norm=scale)
     axes.spines[:].set_visible(False)
     if len(rows) <= MOST_NAMES:
         axes.set_yticks(range(len(rows)), [short(name) for name in rows])

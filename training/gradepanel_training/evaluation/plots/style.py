@@ -5,9 +5,12 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from gradepanel.values import Floats
 
 WIDTH = 10.0
 BLUE, ORANGE, GREY = "#2b6a99", "#c8551b", "#55626d"
@@ -57,7 +60,7 @@ def small_multiples(titles: Sequence[str], across: str, up: str) -> tuple[Figure
     """Square axes on one scale, in rows of four or five."""
     columns = len(titles) if len(titles) <= 5 else 4
     rows, side = math.ceil(len(titles) / columns), min(WIDTH / columns, 3.2)
-    figure = Figure(figsize=(max(side * columns, 4.5), side * rows + 0.5))
+    figure = Figure(figsize=(max(side * columns, 4.5), (side + 0.3) * rows + 0.4))
     grid = list(figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).flat)
     for axes, title in zip(grid, titles, strict=False):
         axes.set(title=title, box_aspect=1)
@@ -67,6 +70,29 @@ def small_multiples(titles: Sequence[str], across: str, up: str) -> tuple[Figure
     figure.supxlabel(across, fontsize="medium")
     figure.supylabel(up, fontsize="medium")
     return figure, grid[: len(titles)]
+
+
+def name_dots(axes: Axes, points: Floats, names: Sequence[str]) -> None:
+    """In a column at each side, with a line to each dot, because dots crowd and names beside them collide."""
+    if len(names) > MOST_NAMES:
+        return
+    axes.margins(x=0.35)
+    halves = np.array_split(points[:, 0].argsort(), 2)
+    for half, edge, side, anchor in zip(halves, (0.16, 0.84), ("right", "left"), (1, 0), strict=True):
+        heights = np.linspace(0, 1, len(half) + 2)[1:-1]
+        for dot, height in zip(half[points[half, 1].argsort()], heights, strict=True):
+            line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "relpos": (anchor, 0.5)}
+            axes.annotate(
+                short(names[dot]),
+                points[dot],
+                (edge, height),
+                textcoords="axes fraction",
+                arrowprops=line,
+                ha=side,
+                va="center",
+                size=8,
+                zorder=2,
+            )
 
 
 def name_ticks(axes: Axes, classes: Sequence[str]) -> None:
