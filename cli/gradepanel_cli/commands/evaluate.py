@@ -122,7 +122,7 @@ def _load(table: Table, task: "Task | str", by: list[str]) -> "Ratings":
     try:
         return load_table(replace(table, ignore=[*(table.ignore or []), *describing]), task)
     except RatingsError as error:
-        if any(str(error).startswith(f"--ignore-column {column!r}") for column in describing):
+        if any(f"--ignore-column {column!r}" in str(error) for column in describing):
             raise RatingsError(str(error).replace("--ignore-column", "--by", 1)) from error
         raise
 

@@ -44,10 +44,11 @@ def map_latents(model: Model, train: Cohort, held_out: Cohort, seed: int) -> Lat
         return None
     support = train.subset(np.sort(random.permutation(len(train))[:_SUPPORT_CASES]))
     raters, positions = _place_raters(model, network, support, random)
-    reference, order = held_out.ratings.reference, random.permutation(len(held_out))
-    grades, first = np.unique(reference[order], return_index=True)
+    ratings, classes = held_out.ratings, len(train.ratings.task.classes)
+    order = random.permutation(np.flatnonzero(ratings.counts[:, :classes].any(axis=1)))
+    grades, first = np.unique(ratings.reference[order], return_index=True)
     examples = held_out.subset(order[first[grades >= 0]][:_MOST_CASES])
-    if not len(raters) or not len(examples):
+    if len(raters) < 2 or not len(examples):
         return None
 
     axes = np.linalg.svd(positions.mean(axis=1))[2][:2]
@@ -55,7 +56,7 @@ def map_latents(model: Model, train: Cohort, held_out: Cohort, seed: int) -> Lat
     steps = np.linspace(-REACH, REACH, _STEPS)
     grid = torch.from_numpy(np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2) @ plane).float()
     pooled = _pooled(model, network, examples)
-    graded = network.grade(pooled, network.prior(pooled).at(grid))[..., : len(train.ratings.task.classes)]
+    graded = network.grade(pooled, network.prior(pooled).at(grid))[..., :classes]
     maps = graded.argmax(dim=-1).view(-1, _STEPS, _STEPS).numpy()
     return LatentMap(raters, positions @ plane.T, examples.ratings.counts, maps)
 

@@ -22,6 +22,10 @@ def write_report(results: Results, metrics: Metrics, path: Path) -> None:
     learnt = {name: row for name, row in results.section("methods").items() if name != PRIOR}
     first = {name: row.repeats[0] for name, row in learnt.items()}
     scored = {name: row.scored for name, row in learnt.items()}
+    panels = results.section("panels")
+    if panels and "consensus" in learnt:
+        panels = {"consensus": learnt["consensus"]} | panels
+    several = bool((ratings.counts.sum(axis=1) > 1).any())
     with report_style():
         plots = {
             "entropy": distributions.entropy_scatter(ratings, first),
@@ -32,9 +36,7 @@ def write_report(results: Results, metrics: Metrics, path: Path) -> None:
             "agreement": raters.agreement_matrix(cohort),
             "own_f1": raters.own_against_consensus(metrics.virtual_raters),
             "panel_f1": raters.f1_by_label_set(metrics.panel_f1),
-            "panel_calibration": curves.grade_calibration(
-                {name: row.scored for name, row in results.section("panels").items()}
-            ),
+            "panel_calibration": curves.grade_calibration({name: row.scored for name, row in panels.items()}),
         }
         latents = {
             name: (latent.raters_in_latent_space(found, cohort), latent.grades_in_latent_space(found, cohort))
@@ -48,7 +50,9 @@ def write_report(results: Results, metrics: Metrics, path: Path) -> None:
             design=metrics.design,
             task=ratings.task,
             raters=len(cohort.raters),
-            columns=_columns(ratings.task),
+            columns=_columns(ratings.task, several),
+            several=several,
+            by_patient=ratings.patients != ratings.cases,
             plots=plots,
             latents=latents,
             workloads={name: workload_plot(metrics.flags[name].first_repeat) for name in learnt},
@@ -58,9 +62,9 @@ def write_report(results: Results, metrics: Metrics, path: Path) -> None:
         )
 
 
-def _columns(task: Task) -> dict[str, list[Column]]:
+def _columns(task: Task, several_ratings: bool) -> dict[str, list[Column]]:
     kl, raw = ("kl", "KL ↓", ".3f"), ("kl_uncalibrated", "KL, uncalibrated ↓", ".3f")
-    spearman, auc = ("spearman", "Spearman ↑", ".3f"), ("auc", "AUC ↑", ".3f")
+    spread = [("spearman", "Spearman ↑", ".3f"), ("auc", "AUC ↑", ".3f")] if several_ratings else []
     kappa = ("kappa", "Linear kappa ↑" if task.ordinal else "Kappa ↑", ".3f")
     accuracy, f1 = ("accuracy", "Accuracy ↑", ".1%"), ("f1", "Macro F1 ↑", ".3f")
     ece = ("ece", "ECE, agreement ↓", ".3f")
@@ -68,8 +72,8 @@ def _columns(task: Task) -> dict[str, list[Column]]:
     unfamiliar = ("unfamiliar", "Unfamiliar", ".1%")
     linear = [("kappa_linear", "Linear kappa ↑", ".3f")] if not task.ordinal and len(task.classes) > 2 else []
     return {
-        "papers": [kl, raw, spearman, auc, kappa],
-        "tested": [kl, raw, spearman, auc],
+        "papers": [kl, raw, *spread, kappa],
+        "tested": [kl, raw, *spread],
         "grading": [accuracy, f1, kappa, *linear, ("kappa_staple", "Unweighted kappa, STAPLE ↑", ".3f")],
         "boundaries": [(f"accuracy_from_{name}", f"{name} or above ↑", ".1%") for name in task.boundaries],
         "calibration": [
@@ -89,6 +93,6 @@ def _columns(task: Task) -> dict[str, list[Column]]:
             ("set_coverage", "Set coverage", ".1%"),
             ("set_size", "Set size ↓", ".2f"),
         ],
-        "panels": [kl, spearman, kappa, f1, ece],
-        "groups": [kl, spearman, kappa, *flag, unfamiliar],
+        "panels": [kl, *spread[:1], kappa, f1, ece],
+        "groups": [kl, *spread[:1], kappa, *flag, unfamiliar],
     }

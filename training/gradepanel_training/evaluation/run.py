@@ -70,7 +70,7 @@ def evaluate(
         unused = ", ".join(option for option, given in changed.items() if given)
         raise TrainingError(f"--model scores a bundle as it is, and trains nothing. Leave out {unused}.")
     variants = plan_variants(
-        methods, ratings.task, limited=limited_labels is not None, sweep=sweep, paper=paper, settings=settings
+        methods, ratings, limited=limited_labels is not None, sweep=sweep, paper=paper, settings=settings
     )
     for column in by:
         groups_by(ratings, column)  # Refuses a wrong column before, not after, training.

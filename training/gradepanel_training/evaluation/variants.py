@@ -6,7 +6,6 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from gradepanel.tasks.task import Task
 from gradepanel_training.fitting.fitter import CANDIDATES
 from gradepanel_training.fitting.methods import AUTO, METHODS, method_named
 from gradepanel_training.fitting.settings import PanelName, settings_for
@@ -33,7 +32,7 @@ class Variant:
 
 def plan_variants(
     methods: Sequence[str],
-    task: Task,
+    ratings: Ratings,
     *,
     limited: bool,
     sweep: bool,
@@ -45,10 +44,10 @@ def plan_variants(
     variants = [Variant("methods", name, name) for name in names]
     if limited:
         variants += [Variant("limited_labels", name, name) for name in names]
-    if "panel" in asked:
+    if "panel" in asked and len(ratings.raters) > 1:
         variants += [Variant("panels", name, "panel", panel=name) for name in get_args(PanelName)]
     if sweep:
-        usual = settings_for("ldm", task, paper=paper, changes=settings)
+        usual = settings_for("ldm", ratings.task, paper=paper, changes=settings)
         for setting, values in SWEEP.items():
             for value in sorted({*values, getattr(usual, setting)}):
                 variant = Variant("sweep", f"{setting}={value}", "ldm")

@@ -30,7 +30,7 @@ def agreement_matrix(ratings: Ratings) -> Figure | None:
         ratings.raters,
         ratings.raters,
         ".2f",
-        Normalize(min(np.nanmin(alphas), 0), 1),
+        Normalize(),
     )
     kind = "ordinal" if ratings.task.ordinal else "nominal"
     figure.colorbar(image, label=f"Krippendorff's alpha, {kind}", shrink=0.7)
@@ -51,7 +51,7 @@ def f1_by_label_set(table: Mapping[str, Mapping[str, Estimate]]) -> Figure | Non
 
 def own_against_consensus(raters: Sequence[RaterOverRuns]) -> Figure | None:
     points = [(each, each.own_f1, each.consensus_f1) for each in raters if each.own_f1 and each.consensus_f1]
-    if not points:
+    if len(points) < 2:
         return None
     figure = Figure(figsize=(9, 5))
     axes = figure.subplots()

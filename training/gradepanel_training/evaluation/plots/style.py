@@ -57,8 +57,8 @@ def short(name: str) -> str:
 
 
 def small_multiples(titles: Sequence[str], across: str, up: str) -> tuple[Figure, list[Axes]]:
-    """Square axes on one scale, in rows of four or five."""
-    columns = len(titles) if len(titles) <= 5 else 4
+    """Square axes on one scale, in rows of up to five."""
+    columns = math.ceil(len(titles) / math.ceil(len(titles) / 5))
     rows, side = math.ceil(len(titles) / columns), min(WIDTH / columns, 3.2)
     figure = Figure(figsize=(max(side * columns, 4.5), (side + 0.3) * rows + 0.4))
     grid = list(figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).flat)

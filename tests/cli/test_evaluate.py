@@ -1,0 +1,50 @@
+import json
+
+import pandas as pd
+import pytest
+from tests.support.cohorts import simulated_cohort
+from typer.testing import CliRunner
+
+from gradepanel import GradepanelError
+from gradepanel_cli.main import app
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """One rater, and a column that would pass for a second."""
+    folder = tmp_path_factory.mktemp("cohort")
+    simulated_cohort(folder, "barrett", cases=60, raters=1, tiles=4, features=12)
+    pd.read_csv(folder / "ratings.csv").assign(ward=["1", "2"] * 30).to_csv(
+        folder / "ratings.csv", index=False
+    )
+    return folder
+
+
+def evaluate(folder, options):
+    paths = [folder / "ratings.csv", "--features", folder / "features", "--out", folder / "out"]
+    return CliRunner().invoke(app, ["evaluate", *map(str, paths), *options.split()], catch_exceptions=False)
+
+
+def test_a_lone_raters_table_is_summed_up_first_and_then_evaluated(folder):
+    options = "--methods Panel --folds 2 --repeats 2 --by ward --set epochs=2 --set folds=2 --workers 1"
+    result = evaluate(folder, f"--task barrett {options}")
+    metrics = json.loads((folder / "out/metrics.json").read_text())
+    assert result.stderr.index("1 rater: rater_01\nGrades: NDBE (") < result.stderr.index("Cross-validating")
+    assert result.stdout.startswith(metrics["headline"])
+    assert set(metrics["by"]["ward"]) == {"1", "2"}
+    assert metrics["methods"]["panel"]["kl"]["sd"] > 0
+    assert metrics["methods"]["panel"]["split_brier"]["mean"] is None
+    page = (folder / "out/report.html").read_text()
+    assert "No scored case has two ratings" in page
+    assert "Virtual panels" not in page
+
+
+def test_a_task_is_needed_without_a_model(folder):
+    result = evaluate(folder, "")
+    assert result.exit_code == 2
+    assert "it is needed" in result.stderr
+
+
+def test_a_missing_column_is_blamed_on_the_option_that_named_it(folder):
+    with pytest.raises(GradepanelError, match="--by 'lab' matches no column"):
+        evaluate(folder, "--task barrett --by lab")
