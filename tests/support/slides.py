@@ -6,10 +6,13 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
+from PIL import ImageCms
 
 from gradepanel.reasons import NotGradable
+from gradepanel.slides.inspection import inspect_slide
 from gradepanel.slides.opening import open_slide
 from gradepanel.slides.tiling import tile_slide
+from gradepanel.tasks.task import Task
 
 GLASS = (243, 243, 243)
 
@@ -79,3 +82,26 @@ def refusal_of(action, *arguments, **options):
 def levels_apart(first, second):
     assert first.shape == second.shape
     return np.abs(first.astype(int) - second).mean()
+
+
+def drop_tiles(path, indices, page=0):
+    """Mark stored tiles as never scanned."""
+    with tifffile.TiffFile(path, mode="r+") as tiff:
+        counts = np.array(tiff.pages[page].databytecounts)
+        counts[list(indices)] = 0
+        tiff.pages[page].tags["TileByteCounts"].overwrite(counts.tolist())
+
+
+def report_of(path, slide_mpp=None, **task):
+    """What embedding would find, without an encoder."""
+    return inspect_slide(path, Task(name="any", classes=("a", "b"), **task), slide_mpp).report
+
+
+def codes_of(report):
+    return [reason.code for reason in (*report.findings, report.refusal) if reason]
+
+
+def swapping_profile():
+    """An ICC profile under which a file's red and blue trade places."""
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    return profile.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")

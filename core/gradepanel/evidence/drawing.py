@@ -9,7 +9,7 @@ from gradepanel.bags.bag import Bag
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.evidence import heatmap, scales
 from gradepanel.evidence.attention import Attention, EvidenceError, attention_on
-from gradepanel.evidence.qupath import qupath_origin, write_geojson
+from gradepanel.evidence.qupath import write_geojson
 from gradepanel.evidence.summary import (
     GEOJSON,
     SUMMARY,
@@ -23,7 +23,9 @@ from gradepanel.evidence.summary import (
 from gradepanel.recipe import Recipe
 from gradepanel.slides.opening import open_slide
 from gradepanel.slides.patches import cut_patch
-from gradepanel.slides.pictures import read_tile_at, slide_overview
+from gradepanel.slides.pictures import overview_of, tile_of
+from gradepanel.slides.regions import qupath_origin
+from gradepanel.slides.slide import Slide
 from gradepanel.verdict import ModelIdentity
 
 OVERVIEW_PX = 2048
@@ -40,10 +42,11 @@ def draw_evidence(slide: Path, bags: Sequence[Bag], index: int, bundle: Bundle, 
     if isinstance(bag.recipe, Recipe) and bag.recipe.unit == "patch":
         layers: tuple[Layer, ...] = ()
         given_mpp = bag.slide.mpp if bag.slide.mpp_source == "given" else None
-        pictures = [cut_patch(slide, bag.recipe.encoder.tile_px, bag.recipe.mpp, given_mpp).pixels]
+        pictures = [cut_patch(slide, bag.recipe.encoder.tile_px, bag.recipe.mpp, given_mpp, "srgb").pixels]
     else:
-        layers = _draw_layers(slide, attention, bundle.identity, folder)
-        pictures = [read_tile_at(slide, tile.x, tile.y, attention.tile_size, TILE_PX) for tile in top_tiles]
+        with open_slide(slide) as opened:
+            layers = _draw_layers(opened, attention, bundle.identity, folder)
+            pictures = [tile_of(opened, tile.x, tile.y, attention.tile_size, TILE_PX) for tile in top_tiles]
     for tile, pixels in zip(top_tiles, pictures, strict=True):
         Image.fromarray(pixels).save(folder / tile_name(tile.rank))
     summary = Summary(
@@ -74,16 +77,15 @@ def _top_tiles(attention: Attention) -> tuple[TopTile, ...]:
     )
 
 
-def _draw_layers(slide: Path, attention: Attention, model: ModelIdentity, folder: Path) -> tuple[Layer, ...]:
-    with open_slide(slide) as opened:
-        header = opened.header
+def _draw_layers(slide: Slide, attention: Attention, model: ModelIdentity, folder: Path) -> tuple[Layer, ...]:
+    header = slide.header
     if header.size != attention.canvas:
         raise EvidenceError(
             "The bag was made from a slide of another size. Give the slide that it came from."
         )
     write_geojson(attention, qupath_origin(header), model, folder / GEOJSON)
 
-    overview = slide_overview(slide, OVERVIEW_PX)
+    overview = overview_of(slide, OVERVIEW_PX)
     size = overview.shape[1], overview.shape[0]
     credit = [f"{model.name}, version {model.version}"]
     if model.demonstration:

@@ -7,13 +7,7 @@ import numpy as np
 
 from gradepanel.evidence.attention import Attention
 from gradepanel.evidence.scales import ATTENTION
-from gradepanel.slides.slide import Header
 from gradepanel.verdict import ModelIdentity
-
-
-def qupath_origin(header: Header) -> tuple[int, int]:
-    """QuPath crops a slide to OpenSlide's bounds, as MIRAX and Leica files have, and counts from there."""
-    return (header.bounds.x, header.bounds.y) if header.bounds else (0, 0)
 
 
 def write_geojson(attention: Attention, origin: tuple[int, int], model: ModelIdentity, path: Path) -> None:

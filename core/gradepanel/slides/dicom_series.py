@@ -1,13 +1,21 @@
 """Sorting DICOM files into the scans that they belong to."""
 
+import mmap
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
+
 from gradepanel.reasons import NotGradable
+from gradepanel.slides.limits import MAX_CHUNKS
 
 _WHOLE_SLIDE_IMAGE = "1.2.840.10008.5.1.4.1.1.77.1.6"
 _IMAGE_TYPE, _SERIES_UID = 0x0008_0008, 0x0020_000E
+# The head of compressed pixel data, and of its first item.
+_FRAME_TABLE = b"\xe0\x7f\x10\x00OB\0\0\xff\xff\xff\xff\xfe\xff\x00\xe0"
+_ITEM_HEAD, _LONGEST_HEADER = 8, 256 << 20
+_DAMAGED = "A file of the DICOM series is damaged or incomplete. Send the series again."
 
 
 def scans_among(files: Iterable[Path]) -> list[list[Path]]:
@@ -17,6 +25,18 @@ def scans_among(files: Iterable[Path]) -> list[list[Path]]:
         if (uid := _series_of_level(path)) is not None:
             series.setdefault(uid, []).append(path)
     return list(series.values())
+
+
+def check_frame_table(path: Path) -> None:
+    """OpenSlide's DICOM decoder crashes on a table of frames that is out of order."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as stored:
+        if (found := stored.find(_FRAME_TABLE, 0, _LONGEST_HEADER)) < 0:
+            return
+        stored.seek(found + len(_FRAME_TABLE))
+        table = stored.read(min(int.from_bytes(stored.read(4), "little"), 4 * MAX_CHUNKS))
+    offsets = np.frombuffer(table, "<u4", len(table) // 4).astype(np.int64)
+    if (np.diff(offsets) <= _ITEM_HEAD).any():
+        raise NotGradable("unreadable", _DAMAGED)
 
 
 def _series_of_level(path: Path) -> bytes | None:
@@ -35,7 +55,5 @@ def _series_of_level(path: Path) -> bytes | None:
             # Left as bytes: pydicom would log any value that it finds fault with.
             kind, uid = (bytes(start.get_item(tag).value or b"") for tag in (_IMAGE_TYPE, _SERIES_UID))
     except Exception:  # A damaged header can make the parser fail in any way.
-        raise NotGradable(
-            "unreadable", "A file of the DICOM series is damaged or incomplete. Send the series again."
-        ) from None
+        raise NotGradable("unreadable", _DAMAGED) from None
     return uid if b"VOLUME" in kind else None

@@ -10,7 +10,9 @@ import cv2
 import numpy as np
 
 from gradepanel.reasons import Reason
+from gradepanel.slides.plane import Plane
 from gradepanel.slides.resampling import resize_by_area
+from gradepanel.slides.slide import Box
 from gradepanel.slides.tiling import Tiling
 from gradepanel.values import Bools, Pixels
 
@@ -46,24 +48,32 @@ class FocusMeter:
         self._tiling = tiling
         self._sharpness = np.full(len(tiling.cells), np.inf)
         self._tissue = np.zeros(len(tiling.cells))
+        # The tiles of a task that looks from afar are too coarse to judge, so their place is read again.
+        step = max(tiling.scale.x, tiling.scale.y)
+        is_fine = max(tiling.plane.downsample) * step <= _COARSEST_MPP
+        self._plane = tiling.plane if is_fine else Plane(tiling.plane.slide, FOCUS_MPP / step)
 
     def measure(self, index: int, pixels: Pixels, lost: Bools | None) -> None:
         """`pixels` are the tile as cut from the plane, before the last resizing, which would soften them."""
-        tiling = self._tiling
-        across, down = np.multiply(tiling.plane.downsample, (tiling.scale.x, tiling.scale.y)).tolist()
+        tiling, plane = self._tiling, self._plane
+        across, down = np.multiply(plane.downsample, (tiling.scale.x, tiling.scale.y)).tolist()
         if max(across, down) > _COARSEST_MPP:
             return
         box = tiling.grid.box(*tiling.cells[index].tolist())
+        if plane is not tiling.plane:
+            finer = np.divide(tiling.plane.downsample, plane.downsample)
+            box = Box(*np.rint(np.multiply(box, np.tile(finer, 2))).astype(int).tolist())
+            pixels, lost = plane.read(box)
         # The canvas's edge is perfectly sharp.
         width, height = (
-            min(box.width, tiling.plane.size[0] - box.x),
-            min(box.height, tiling.plane.size[1] - box.y),
+            min(box.width, plane.size[0] - box.x),
+            min(box.height, plane.size[1] - box.y),
         )
         size = round(width * across / FOCUS_MPP), round(height * down / FOCUS_MPP)
         if min(size) < 1 or lost is not None:
             return
-        place = np.multiply((box.x, box.y, width, height), tiling.plane.downsample * 2).tolist()
-        mask = tiling.found.tissue_under(*place, size)
+        place = np.multiply((box.x, box.y, width, height), plane.downsample * 2).tolist()
+        mask = tiling.found.under(tiling.found.tissue, place, size)
         if (tissue := cv2.countNonZero(mask)) >= _MIN_PIXELS:
             green = resize_by_area(_green(pixels[:height, :width]), *size)
             self._sharpness[index], self._tissue[index] = sharpness(green, mask), tissue

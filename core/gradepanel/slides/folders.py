@@ -9,7 +9,7 @@ import openslide
 
 from gradepanel.reasons import NotGradable
 from gradepanel.slides.archive import unpack
-from gradepanel.slides.dicom_series import scans_among
+from gradepanel.slides.dicom_series import check_frame_table, scans_among
 from gradepanel.slides.formats import SLIDE_SUFFIXES, TIFF_SIGNATURES, ZIP_SIGNATURE, is_dicom, signature_of
 from gradepanel.slides.indexes import MIRAX_INDEX, check_mirax, check_vms, leads_out
 from gradepanel.slides.limits import MAX_ENTRIES, refuse_above
@@ -46,12 +46,22 @@ def slide_file(path: Path) -> Iterator[Path]:
             # OpenSlide opens every file beside a DICOM file, which may be another upload, or a link.
             stage = stack.enter_context(scratch_folder())
             for number, part in enumerate(parts):
+                check_frame_table(part)
                 (stage / f"{number}.dcm").symlink_to(part.absolute())
             first = stage / "0.dcm"
         elif _is_vms(first):
             first = first.resolve()
             check_vms(first)
         yield first
+
+
+def is_slide_folder(folder: Path) -> bool:
+    """Whether the files directly in it are the parts of a slide, and not slides themselves."""
+    files = [path for path in folder.iterdir() if path.is_file() and not path.name.startswith(".")]
+    if any(path.name == MIRAX_INDEX for path in files):
+        return True
+    whole = (SLIDE_SUFFIXES | {".zip"}) - {".dcm"}
+    return not any(path.suffix.lower() in whole for path in files) and any(map(is_dicom, files))
 
 
 def _is_vms(path: Path) -> bool:

@@ -8,6 +8,10 @@ import numpy as np
 from gradepanel.slides.slide import BACKGROUND
 from gradepanel.values import Pixels
 
+MIN_GLASS_BRIGHTNESS = 170
+STRONG_STAIN = 20
+"""In 8-bit levels: more than any glass has."""
+
 
 class Hue(IntFlag):
     ODD = 1
@@ -21,6 +25,17 @@ class Hue(IntFlag):
     GREY = 16
     DENSE = 32
     BLACK = 64
+
+
+def stain_of(red: Pixels, green: Pixels, blue: Pixels) -> Pixels:
+    """Haematoxylin and eosin both absorb green most. Shadows, dust and yellowed mountant do not.
+
+    Any other hue, such as brown pigment, counts when it is four times as strong.
+    """
+    green_dip = cv2.subtract(cv2.addWeighted(red, 0.5, blue, 0.5, 0), green)
+    chroma = cv2.subtract(cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue))
+    stain: Pixels = np.maximum(np.asarray(green_dip, np.uint8), np.asarray(chroma, np.uint8) // 4)
+    return stain
 
 
 def hues_of(pixels: Pixels, glass: tuple[float, float, float]) -> Pixels:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from gradepanel.slides.hues import Hue, glass_colour, hues_of, unevenness
-from gradepanel.slides.masks import distance_to, grown, joined_to, shrunk, wide
+from gradepanel.slides.masks import around, distance_to, grown, joined_to, shrunk, wide
 from gradepanel.slides.scale import Scale
 from gradepanel.slides.slide import Slide
 from gradepanel.slides.structure import structure_in
@@ -53,7 +53,8 @@ def find_marks(slide: Slide, scale: Scale, colours: Pixels, stained: Bools) -> M
     seeds = foreign | _strokes_on_glass(stainlike, having(Hue.ODD), coloured)
     strokes = _with_rims(seeds, having(Hue.ODD))
 
-    suspect = _resized(grown(strokes, 2) | grown(grey, 1), stained.shape) & stained
+    suspect = _resized(grown(strokes, 2) | grown(grey, 1), stained.shape)
+    suspect &= stained
     cells = structure_in(slide, scale, suspect) if suspect.any() else suspect
     bare = ~_resized(cells, hues.shape)
     # Pigment, blood and a surgeon's dye have cells throughout. So has tissue under a light green stroke.
@@ -62,15 +63,19 @@ def find_marks(slide: Slide, scale: Scale, colours: Pixels, stained: Bools) -> M
     ink = strokes & ~grown(fill, 2)
     shade = grey & ~ink & bare
 
-    left_out = _resized(grown(ink, 2) | grown(shade, 1), stained.shape) & ~cells
-    tissue = _resized(stained & ~left_out, hues.shape)
-    inked = _presumed_tissue(ink, tissue, having(Hue.ODD)) if ink.any() else ink
+    left_out = _resized(grown(ink, 2) | grown(shade, 1), stained.shape)
+    left_out[cells] = False
+    del suspect, cells
+    inked = np.zeros_like(ink)
+    if ink.any():
+        near, tissue = around(ink, MIN_STROKE_LENGTH), _resized(stained & ~left_out, hues.shape)
+        inked[near] = _presumed_tissue(ink[near], tissue[near], having(Hue.ODD)[near])
     return Marks(*(_resized(mask, stained.shape) for mask in (ink, shade, left_out, inked)))
 
 
 def _resized(mask: Bools, shape: tuple[int, ...]) -> Bools:
-    if mask.shape == shape:
-        return mask
+    if not mask.any():  # As on most slides. Zeros take no memory until they are written.
+        return np.zeros(shape, bool)
     return np.asarray(
         cv2.resize(mask.view(np.uint8), shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     ).view(bool)
@@ -83,6 +88,8 @@ def _border(shape: tuple[int, ...]) -> Bools:
 
 
 def _long(mask: Bools) -> Bools:
+    if not mask.any():
+        return mask
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     long = np.asarray(stats)[:, 2:4].max(axis=1) >= MIN_STROKE_LENGTH
     long[0] = False

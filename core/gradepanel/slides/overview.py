@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
+from gradepanel.slides.gaps import seen_above
 from gradepanel.slides.limits import MAX_OVERVIEW_SOURCE_PIXELS, refuse_above
 from gradepanel.slides.plane import Cutout, Plane, level_for
-from gradepanel.slides.resampling import resize_by_area
+from gradepanel.slides.resampling import resize_by_area, resize_mask
 from gradepanel.slides.slide import Box, Slide
 
 _BLOCK_ROWS = 128
@@ -23,7 +22,8 @@ def overview_blocks(slide: Slide, width: int, height: int) -> Iterator[tuple[sli
         "The pixel count of the slide's smallest usable level",
         "Save it as a pyramid.",
     )
-    planes = [Plane(slide, min(step), finer) for finer in header.levels[level.index :: -1]]
+    shows_tissue = seen_above(slide, level)
+    planes = [Plane(slide, min(step), finer, shows_tissue) for finer in header.levels[level.index :: -1]]
     for top in range(0, height, _BLOCK_ROWS):
         rows = slice(top, min(top + _BLOCK_ROWS, height))
         pixels, lost = _band(planes[0], rows, width, step[1])
@@ -45,5 +45,5 @@ def _band(plane: Plane, rows: slice, width: int, step: float) -> Cutout:
     box = Box(0, top, right, bottom - top)
     pixels, lost = plane.read(box)
     if lost is not None:
-        lost = resize_by_area(lost * np.uint8(255), width, height) > 0
+        lost = resize_mask(lost, width, height)
     return Cutout(resize_by_area(pixels, width, height), lost)

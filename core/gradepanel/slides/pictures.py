@@ -27,10 +27,14 @@ def overview_of(slide: Slide, max_px: int) -> Pixels:
 
 
 def read_tile_at(path: Path, x: int, y: int, size_level0: tuple[float, float], out_px: int) -> Pixels:
-    """The tile with a bag's `coords` and `tile_size`, as `out_px` × `out_px` pixels."""
     with open_slide(path) as slide:
-        plane = Plane(slide, min(size_level0) / out_px)
-        across, down = plane.downsample
-        width, height = max(1, round(size_level0[0] / across)), max(1, round(size_level0[1] / down))
-        pixels = plane.read(Box(round(x / across), round(y / down), width, height)).pixels
-        return for_display(resize_by_area(pixels, out_px, out_px), slide.header.icc_profile)
+        return tile_of(slide, x, y, size_level0, out_px)
+
+
+def tile_of(slide: Slide, x: int, y: int, size_level0: tuple[float, float], out_px: int) -> Pixels:
+    """The tile with a bag's `coords` and `tile_size`, as `out_px` × `out_px` pixels."""
+    plane = Plane(slide, min(size_level0) / out_px)
+    across, down = plane.downsample
+    width, height = max(1, round(size_level0[0] / across)), max(1, round(size_level0[1] / down))
+    pixels = plane.read(Box(round(x / across), round(y / down), width, height)).pixels
+    return for_display(resize_by_area(pixels, out_px, out_px), slide.header.icc_profile)

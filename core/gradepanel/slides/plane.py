@@ -25,6 +25,10 @@ _MAX_DECODER_REDUCTION = 8
 _BAND_PIXELS = 1 << 22
 
 
+GapCheck = Callable[[Box, Bools], bool]
+"""Given a chunk's place in level-0 pixels and a mask of its unscanned part: should there be tissue?"""
+
+
 class Cutout(NamedTuple):
     pixels: Pixels
     lost: Bools | None
@@ -48,8 +52,7 @@ def level_for(header: Header, downsample: float) -> Level:
 class Plane:
     """Threads can share a plane. Read from top to bottom, it decodes each chunk once.
 
-    What the file marks as unscanned is background, unless `shows_tissue`, given its place in level-0 pixels
-    and its mask, says that there should be tissue. Then it is lost.
+    What the file marks as unscanned is background, unless `shows_tissue` says otherwise. Then it is lost.
     """
 
     def __init__(
@@ -57,9 +60,10 @@ class Plane:
         slide: Slide,
         downsample: float,
         level: Level | None = None,
-        shows_tissue: Callable[[Box, Bools], bool] | None = None,
+        shows_tissue: GapCheck | None = None,
+        cache_bytes: int = CACHE_BYTES,
     ) -> None:
-        self._slide, self._shows_tissue = slide, shows_tissue
+        self.slide, self._shows_tissue = slide, shows_tissue
         self._undecodable: set[tuple[int, int]] = set()
         self.level = level = level or level_for(slide.header, downsample)
         reduction = 2 ** max(0, math.floor(math.log2(downsample * TOLERANCE / max(level.downsample))))
@@ -70,7 +74,7 @@ class Plane:
         self._afterwards = reduction // self._in_decoder
         self._chunk_size = level.chunk[0] // self._in_decoder, level.chunk[1] // self._in_decoder
         self._scanned = self._scanned_edges(slide.header.bounds)
-        self._capacity = max(2, CACHE_BYTES // (3 * math.prod(self._chunk_size)))
+        self._capacity = max(2, cache_bytes // (3 * math.prod(self._chunk_size)))
         self._chunks: OrderedDict[tuple[int, int], _Chunk] = OrderedDict()
         self._listing = threading.Lock()
 
@@ -131,7 +135,7 @@ class Plane:
 
     def _decode(self, column: int, row: int) -> tuple[Pixels | None, Bools | None]:
         try:
-            pixels = self._slide.read_chunk(self.level, column, row, self._in_decoder)
+            pixels = self.slide.read_chunk(self.level, column, row, self._in_decoder)
         except ChunkLost:
             self._undecodable.add((column, row))
             if len(self._undecodable) > MAX_LOST_CHUNKS:

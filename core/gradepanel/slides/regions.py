@@ -11,6 +11,7 @@ from PIL import Image
 from gradepanel.errors import GradepanelError
 from gradepanel.slides.grid import Grid
 from gradepanel.slides.limits import MAX_GEOJSON_BYTES, MAX_MASK_PIXELS
+from gradepanel.slides.slide import Header
 from gradepanel.values import Bools, Floats
 
 _MAX_COORDINATE = 1e9
@@ -20,8 +21,13 @@ class RegionError(GradepanelError):
     """A region file can't be used."""
 
 
-def tiles_in_region(path: Path, grid: Grid) -> Bools:
-    """rows × columns. The kind of file is told by its content."""
+def qupath_origin(header: Header) -> tuple[int, int]:
+    """QuPath crops a slide to OpenSlide's bounds, as MIRAX and Leica files have, and counts from there."""
+    return (header.bounds.x, header.bounds.y) if header.bounds else (0, 0)
+
+
+def tiles_in_region(path: Path, grid: Grid, origin: tuple[int, int] = (0, 0)) -> Bools:
+    """rows × columns. The kind of file is told by its content. GeoJSON counts from `origin`."""
     try:
         with path.open("rb") as file:
             is_json = file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
@@ -31,7 +37,7 @@ def tiles_in_region(path: Path, grid: Grid) -> Bools:
         return grid.counts(_read_mask(path, grid.canvas)) > 0
     touched = np.zeros(grid.shape, bool)
     for rings in _read_polygons(path):
-        _mark_polygon(touched, [ring / grid.tile_size for ring in rings])
+        _mark_polygon(touched, [(ring + origin) / grid.tile_size for ring in rings])
     return touched
 
 

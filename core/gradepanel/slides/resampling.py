@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from gradepanel.slides.slide import BACKGROUND
-from gradepanel.values import Pixels
+from gradepanel.values import Bools, Pixels
 
 _SLIGHT = 1.1
 
@@ -16,6 +16,11 @@ def resize_by_area(pixels: Pixels, width: int, height: int) -> Pixels:
     is_slight = 1 <= pixels.shape[1] / width <= _SLIGHT and 1 <= pixels.shape[0] / height <= _SLIGHT
     method = cv2.INTER_LINEAR if is_slight else cv2.INTER_AREA
     return np.asarray(cv2.resize(pixels, (width, height), interpolation=method))
+
+
+def resize_mask(mask: Bools, width: int, height: int) -> Bools:
+    """True wherever any of `mask` falls."""
+    return resize_by_area(mask * np.uint8(255), width, height) > 0
 
 
 def reduce_by(pixels: Pixels, factor: int) -> Pixels:

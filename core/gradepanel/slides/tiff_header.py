@@ -4,6 +4,7 @@ import re
 from itertools import islice
 from xml.etree import ElementTree
 
+import numpy as np
 from tifffile import PHOTOMETRIC, RESUNIT, TiffFile, TiffPage
 
 from gradepanel.reasons import NotGradable, Reason
@@ -106,9 +107,7 @@ def _require_readable(page: TiffPage, file_size: int) -> None:
     refuse_above(
         MAX_CHUNKS, _area(page) / (width * height), "The count of stored pieces", "Use larger tiles."
     )
-    if any(
-        start + count > file_size for start, count in zip(page.dataoffsets, page.databytecounts, strict=True)
-    ):
+    if np.add(page.dataoffsets, page.databytecounts, dtype=float).max() > file_size:
         raise NotGradable("unreadable", "The file is cut short: part of the image is missing. Send it again.")
 
 

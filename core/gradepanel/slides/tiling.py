@@ -14,7 +14,7 @@ from gradepanel.slides.colour import Conversion, recipe_colours
 from gradepanel.slides.grid import Grid
 from gradepanel.slides.limits import MAX_TILES, refuse_above
 from gradepanel.slides.plane import Plane
-from gradepanel.slides.regions import tiles_in_region
+from gradepanel.slides.regions import qupath_origin, tiles_in_region
 from gradepanel.slides.resampling import resize_by_area
 from gradepanel.slides.scale import Scale, believed_scale, require_fine_enough
 from gradepanel.slides.slide import Slide
@@ -76,7 +76,9 @@ def tile_slide(
     grid = Grid.snapped(header.size, (tile_px * across, tile_px * down), plane.downsample)
 
     tissue = grid.counts(found.tissue)
-    inside = np.ones(grid.shape, bool) if region is None else tiles_in_region(region, grid)
+    inside = (
+        np.ones(grid.shape, bool) if region is None else tiles_in_region(region, grid, qupath_origin(header))
+    )
     wanted = inside & ((tissue > 0) | (grid.counts(found.unseen) > 0))
     if not wanted.any():
         place = "inside the given region" if tissue.any() else "on the slide"

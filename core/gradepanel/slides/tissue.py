@@ -5,15 +5,19 @@ or all glass is no special case. A change to what is found must raise `TISSUE_FI
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from gradepanel.slides.brightfield import light_counts, require_brightfield
+from gradepanel.slides.faint_stain import dark_specks, settle_faint_stain
+from gradepanel.slides.gaps import inside_of
+from gradepanel.slides.hues import MIN_GLASS_BRIGHTNESS, STRONG_STAIN, stain_of
 from gradepanel.slides.limits import MAX_SLIDE_MM2, MAX_SLIDE_SIDE_MM, refuse_above
 from gradepanel.slides.marks import Marks, find_marks
-from gradepanel.slides.masks import drop_specks, grown, shrunk
+from gradepanel.slides.masks import drop_specks, shrunk
 from gradepanel.slides.overview import overview_blocks
 from gradepanel.slides.resampling import resize_by_area
 from gradepanel.slides.scale import Scale
@@ -26,10 +30,6 @@ MIN_FRAGMENT_UM2 = 400
 MIN_STAIN = 5
 MAX_GLASS_TINT = 12
 MAX_GLASS_TEXTURE = 3
-MIN_GLASS_BRIGHTNESS = 170
-# JPEG spreads colour over a block of up to 16 pixels, at a fraction of its strength.
-_RINGING_PX = 16
-_STRONG_STAIN = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,25 +50,27 @@ class TissueMap:
             int(np.count_nonzero(self.tissue) + np.count_nonzero(shrunk(self.tissue, 1))) / 2 * self.pixel_mm2
         )
 
-    def tissue_under(self, x: float, y: float, width: float, height: float, size: tuple[int, int]) -> Pixels:
-        """A box in level-0 pixels, as a picture of `size` that is 1 on tissue."""
+    def under(self, mask: Bools, place: Sequence[float], size: tuple[int, int]) -> Pixels:
+        """The part of one of the masks in a box of level-0 pixels, as a picture of `size`."""
+        x, y, width, height = place
         across, down = self.tissue.shape[1] / self.canvas[0], self.tissue.shape[0] / self.canvas[1]
         columns = ((x + (np.arange(size[0]) + 0.5) * width / size[0]) * across).astype(np.intp)
         rows = ((y + (np.arange(size[1]) + 0.5) * height / size[1]) * down).astype(np.intp)
         columns, rows = columns[columns < self.tissue.shape[1]], rows[rows < self.tissue.shape[0]]
         part = np.zeros(size[::-1], np.uint8)
-        part[: len(rows), : len(columns)] = self.tissue[rows[:, None], columns]
+        part[: len(rows), : len(columns)] = mask[rows[:, None], columns]
         return part
 
     def shows_tissue(self, box: Box, gap: Bools) -> bool:
-        """Whether a fragment lies in `gap`, a mask over `box`. Levels align roughly, so not its rim."""
+        """Whether a fragment lies, or may lie, in `gap`, a mask over `box`."""
         width, height = (
             max(1, round(box[2 + axis] * self.tissue.shape[1 - axis] / self.canvas[axis])) for axis in (0, 1)
         )
-        tissue = self.tissue_under(*box, (width, height)).view(bool)
+        tissue, unseen = (self.under(mask, box, (width, height)) for mask in (self.tissue, self.unseen))
+        tissue |= unseen
         if not tissue.any():
             return False
-        inner = shrunk(np.pad(resize_by_area(gap * np.uint8(255), width, height) == 255, 2), 2)[2:-2, 2:-2]
+        inner = inside_of(gap, width, height)
         return bool(np.count_nonzero(tissue & inner) * self.pixel_mm2 >= MIN_FRAGMENT_UM2 / 1e6)
 
 
@@ -80,38 +82,27 @@ def find_tissue(slide: Slide, scale: Scale) -> TissueMap:
     width, height = (max(1, round(side * 1000 / TISSUE_MPP)) for side in sides_mm)
 
     stain, unseen = np.empty((height, width), np.uint8), np.zeros((height, width), bool)
-    greens, colours = np.empty((height, width), np.uint8), []
+    greens, specks, colours = np.empty_like(stain), np.empty_like(unseen), []
     glass_tints, light = np.zeros(MAX_GLASS_TINT + 1, np.int64), np.zeros(4, np.int64)
     for rows, (pixels, lost) in overview_blocks(slide, width, height):
         red, green, blue = (np.asarray(channel, np.uint8) for channel in cv2.split(pixels))
-        stain[rows], greens[rows] = _stain(red, green, blue), green
+        stain[rows], greens[rows], specks[rows] = stain_of(red, green, blue), green, dark_specks(green)
         colours.append(resize_by_area(pixels, (width + 1) // 2, (len(pixels) + 1) // 2))
         glass_tints += _glass_tints(stain[rows], green)
-        light += light_counts(pixels)
+        light += light_counts(pixels[::3, ::3])
         if lost is not None:
             unseen[rows] = lost
     require_brightfield(light)
 
     median_tint = int(np.searchsorted(glass_tints.cumsum(), glass_tints.sum() / 2))
     pixel_mm2 = math.prod(sides_mm) / (width * height)
-    stained = stain >= median_tint + MIN_STAIN
-    _drop_ringing(stained, stain >= median_tint + _STRONG_STAIN, greens)
-    del stain, greens
+    stained, strong = (stain >= median_tint + least for least in (MIN_STAIN, STRONG_STAIN))
+    settle_faint_stain(slide, stained, strong, specks, greens, median_tint + MIN_STAIN)
+    del stain, strong, specks, greens
     marks = find_marks(slide, scale, np.concatenate(colours), stained)
-    tissue = stained & ~marks.left_out
-    drop_specks(tissue, MIN_FRAGMENT_UM2 / 1e6 / pixel_mm2)
-    return TissueMap(tissue, unseen, marks, pixel_mm2, slide.header.size)
-
-
-def _stain(red: Pixels, green: Pixels, blue: Pixels) -> Pixels:
-    """Haematoxylin and eosin both absorb green most. Shadows, dust and yellowed mountant do not.
-
-    Any other hue, such as brown pigment, counts when it is four times as strong.
-    """
-    green_dip = cv2.subtract(cv2.addWeighted(red, 0.5, blue, 0.5, 0), green)
-    chroma = cv2.subtract(cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue))
-    stain: Pixels = np.maximum(np.asarray(green_dip, np.uint8), np.asarray(chroma, np.uint8) // 4)
-    return stain
+    stained[marks.left_out] = False
+    drop_specks(stained, MIN_FRAGMENT_UM2 / 1e6 / pixel_mm2)
+    return TissueMap(stained, unseen, marks, pixel_mm2, slide.header.size)
 
 
 def _glass_tints(stain: Pixels, green: Pixels) -> Ints:
@@ -119,14 +110,3 @@ def _glass_tints(stain: Pixels, green: Pixels) -> Ints:
     even = cv2.morphologyEx(green, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) <= MAX_GLASS_TEXTURE
     glass = even & (green >= MIN_GLASS_BRIGHTNESS) & (green < BACKGROUND) & (stain <= MAX_GLASS_TINT)
     return np.bincount(stain[::2, ::2][glass[::2, ::2]], minlength=MAX_GLASS_TINT + 1)
-
-
-def _drop_ringing(stained: Bools, strong: Bools, green: Pixels) -> None:
-    """Stain takes light away. Colour that JPEG spills from tissue leaves the glass as bright as before."""
-    near = grown(strong, _RINGING_PX) & ~strong
-    glass = green[near & ~stained]
-    if (
-        glass.size
-        and (brightness := np.percentile(glass[:: glass.size // 100_000 + 1], 75)) >= MIN_GLASS_BRIGHTNESS
-    ):
-        stained &= ~(near & (green > int(brightness) - 2 * MIN_STAIN))

@@ -15,9 +15,10 @@ from gradepanel.evidence.attention import Attention, EvidenceError, attention_on
 from gradepanel.evidence.drawing import draw_evidence
 from gradepanel.evidence.folder import write_evidence
 from gradepanel.evidence.heatmap import overlay
-from gradepanel.evidence.qupath import qupath_origin, write_geojson
+from gradepanel.evidence.qupath import write_geojson
 from gradepanel.grading import Grader
 from gradepanel.slides.pictures import slide_overview
+from gradepanel.slides.regions import qupath_origin
 from gradepanel.slides.slide import Box, Header
 
 CANVAS, TILE = (4096, 1000), (200, 160)

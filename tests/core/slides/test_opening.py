@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -7,22 +8,22 @@ import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from tests.support.slides import refusal_of, tiles_of, tissue_picture, write_slide
+from tests.support.slides import (
+    codes_of,
+    corrupt_tiles,
+    refusal_of,
+    report_of,
+    tiles_of,
+    tissue_picture,
+    write_slide,
+)
 
 from gradepanel.reasons import NotGradable, RefusalCode
 from gradepanel.slides.opening import open_slide
+from gradepanel.slides.pictures import slide_overview
 from gradepanel.slides.slide import ChunkLost
 
 PICTURE = tissue_picture(512, 512)
-
-
-def write_vast(path, side, mpp):
-    """A small file that claims a vast canvas."""
-    write_slide(path, PICTURE, mpp, downsamples=(1,))
-    with tifffile.TiffFile(path, mode="r+") as tiff:
-        for tag in ("ImageWidth", "ImageLength"):
-            tiff.pages[0].tags[tag].overwrite(side, dtype="I")
-    return path
 
 
 @pytest.mark.parametrize(
@@ -77,17 +78,6 @@ def test_a_damaged_header_gives_tiles_or_a_refusal(tmp_path_factory, changes):
     assert outcome in {(224, 224, 3), *get_args(RefusalCode)}
 
 
-@pytest.mark.parametrize(
-    ("side", "mpp", "words"),
-    [(2_000_000, 0.5, "pixel count"), (100_000, 1.0, "mm²"), (200_000, 0.25, "pyramid")],
-)
-def test_a_slide_past_a_limit_is_too_large(tmp_path, side, mpp, words):
-    reason = refusal_of(tiles_of, write_vast(tmp_path / "a.tif", side, mpp))
-    assert reason.code == "too_large"
-    assert reason.value > reason.threshold
-    assert words in reason.message
-
-
 def test_channels_of_grey_are_not_brightfield(tmp_path):
     tifffile.imwrite(tmp_path / "a.ome.tif", np.zeros((5, 64, 64), np.uint16), metadata={"axes": "CYX"})
     assert refusal_of(tiles_of, tmp_path / "a.ome.tif").code == "not_brightfield"
@@ -108,3 +98,43 @@ def test_chunks_with_fewer_channels_than_the_header_states_are_lost(tmp_path):
         tiff.pages[0].tags["PlanarConfiguration"].overwrite(0)
     with open_slide(path) as slide, pytest.raises(ChunkLost):
         slide.read_chunk(slide.header.levels[0], 0, 0, 1)
+
+
+def test_a_vendors_tiff_is_laid_out_by_openslide(tmp_path):
+    options = {"software": "MedScan", "description": "OverlapsXY=32 32;Background Color=ffffff"}
+    with open_slide(write_slide(tmp_path / "a.tif", PICTURE, downsamples=(1,), **options)) as slide:
+        assert (slide.header.format, slide.header.size, slide.header.findings) == ("Trestle", (480, 480), ())
+
+
+def test_a_vendors_tiff_that_openslide_refuses_is_read_and_flagged(tmp_path):
+    description = '<scn xmlns="http://www.leica-microsystems.com/scn/2010/10/01"/>'
+    report = report_of(write_slide(tmp_path / "a.scn", PICTURE, description=description))
+    assert (report.tiles, codes_of(report)) == (4, ["layout_unchecked"])
+
+
+@pytest.mark.parametrize(
+    ("name", "slide_mpp", "kind", "mm2"),
+    [
+        ("prostate-biopsy.tiff", None, "TIFF", 1.2),
+        ("skin.svs", None, "Aperio SVS", 0.6),
+        ("skin-wrong-scale.tiff", 0.499, "TIFF", 0.6),
+        ("no-scale-jpeg2000.svs", 0.5, "Aperio SVS", 2.5),
+        ("big-endian.ome.tif", None, "OME-TIFF", 0.25**2),
+    ],
+)
+def test_sound_real_slides_have_their_known_area_and_pass_every_check(real_data, name, slide_mpp, kind, mm2):
+    report = report_of(real_data / "slides" / name, slide_mpp)
+    assert (report.format, report.mpp_source) == (kind, "given" if slide_mpp else "file")
+    assert (codes_of(report), report.blurred_share, report.ink_mm2) == ([], 0, 0)
+    assert report.tissue_mm2 == pytest.approx(mm2, rel=0.1)
+    assert set(report.properties) <= {"reader", "compression", "magnification"}
+
+
+def test_the_label_and_macro_are_never_decoded(real_data, tmp_path):
+    path = Path(shutil.copyfile(real_data / "slides" / "skin.svs", tmp_path / "a.svs"))
+    with tifffile.TiffFile(path) as tiff:
+        photographs = [page for page in tiff.pages if not page.is_tiled]
+    assert len(photographs) == 3
+    for page in photographs:
+        corrupt_tiles(path, range(len(page.dataoffsets)), page.index)
+    assert np.array_equal(slide_overview(path, 200), slide_overview(real_data / "slides" / "skin.svs", 200))

@@ -1,6 +1,10 @@
+import tracemalloc
+
 import cv2
 import numpy as np
 import pytest
+import simplejpeg
+import tifffile
 from tests.support.slides import glass_picture, levels_apart, tiles_of, tissue_picture, write_slide
 
 from gradepanel.slides.pictures import read_tile_at, slide_overview
@@ -21,3 +25,15 @@ def test_a_bags_position_leads_back_to_the_tile_that_was_embedded(tmp_path, mpp)
     tiling, tiles = tiles_of(path)
     for (x, y), tile in zip(tiling.coords.tolist(), tiles, strict=True):
         assert np.array_equal(read_tile_at(path, x, y, tiling.facts.tile_size, 224), tile)
+
+
+def test_a_slide_with_one_level_is_never_held_in_memory_whole(tmp_path):
+    side, chunk = 16_384, simplejpeg.encode_jpeg(tissue_picture(512, 512), colorsubsampling="420")
+    layout = {"shape": (side, side, 3), "dtype": "uint8", "tile": (512, 512), "compression": "jpeg"}
+    tifffile.imwrite(tmp_path / "a.tif", iter([chunk] * 32**2), **layout)
+    tracemalloc.start()
+    try:
+        assert slide_overview(tmp_path / "a.tif", 512).max() < 250
+        assert tracemalloc.get_traced_memory()[1] < 3 * side**2 / 20
+    finally:
+        tracemalloc.stop()

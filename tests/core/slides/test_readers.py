@@ -62,7 +62,7 @@ def test_both_readers_cut_the_same_tiles_when_the_scale_is_no_power_of_two(real_
         ({"compressionargs": {"outcolorspace": "rgb"}, "subsampling": (1, 1)}, 2),
         ({"compression": "zlib", "byteorder": ">"}, 0),
         ({"compression": "jpeg2000"}, 1),
-        ({"compression": "webp"}, 1),
+        ({"compression": "webp", "compressionargs": {"level": 1, "lossless": True, "method": 0}}, 1),
         ({"compression": None, "tile": None}, 0),
         ({"compression": "lzw", "tile": None, "rowsperstrip": 7}, 0),
         ({"tile": None, "rowsperstrip": 48}, 3),

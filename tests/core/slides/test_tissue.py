@@ -1,6 +1,8 @@
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from tests.support.slides import (
     corrupt_tiles,
     glass_picture,
@@ -14,20 +16,6 @@ from tests.support.slides import (
 
 def cells_of(tmp_path, pixels):
     return tiles_of(write_slide(tmp_path / "a.tif", pixels))[0].cells.tolist()
-
-
-@pytest.mark.parametrize(
-    ("name", "slide_mpp", "mm2"),
-    [
-        ("prostate-biopsy.tiff", None, 1.2),
-        ("skin.svs", None, 0.6),
-        ("big-endian.ome.tif", None, 0.25**2),
-        ("no-scale-jpeg2000.svs", 0.5, 2.5),
-    ],
-)
-def test_real_slides_have_their_known_area_of_tissue(real_data, name, slide_mpp, mm2):
-    tiling, _ = tiles_of(real_data / "slides" / name, slide_mpp=slide_mpp)
-    assert tiling.facts.tissue_mm2 == pytest.approx(mm2, rel=0.1)
 
 
 def test_the_same_tissue_in_another_format_gives_nearly_the_same_tiles(real_data):
@@ -90,3 +78,21 @@ def test_damage_to_a_coarse_level_hides_no_tissue(tmp_path):
     path = write_slide(tmp_path / "a.tif", pixels)
     corrupt_tiles(path, [0], page=1)
     assert tiles_of(path)[0].cells.tolist() == [[0, 0]]
+
+
+@pytest.mark.parametrize("quality", [50, 75])
+def test_colour_that_jpeg_spills_from_tissue_makes_no_tile(tmp_path, quality):
+    pixels = glass_picture(1792, 1344)
+    pixels[480:864, 480:864] = tissue_picture(384, 384) * 0.7
+    path = write_slide(tmp_path / "a.tif", pixels, downsamples=(1, 4, 16), compressionargs={"level": quality})
+    assert tiles_of(path)[0].cells.tolist() == [[1, 1]]
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 1280), st.integers(0, 830), st.sampled_from([0.3, 1.0]))
+def test_a_fragment_of_30_microns_is_kept_wherever_it_lies_beside_a_section(tmp_path_factory, x, y, strength):
+    pixels = glass_picture(1792, 896)
+    pixels[:, 1380:] = tissue_picture(412, 896)
+    pixels[y : y + 60, x : x + 60] = 243 - (243 - tissue_picture(60, 60).astype(float)) * strength
+    path = write_slide(tmp_path_factory.getbasetemp() / "fragment.tif", pixels, downsamples=(1, 4, 16))
+    assert [(y + 30) // 448, (x + 30) // 448] in tiles_of(path)[0].cells.tolist()

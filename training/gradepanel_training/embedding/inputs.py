@@ -7,7 +7,11 @@ from pathlib import Path
 
 from gradepanel.errors import GradepanelError
 from gradepanel.files import sha256_of
-from gradepanel.slides.opening import IMAGE_SUFFIXES, SLIDE_SUFFIXES
+from gradepanel.reasons import NotGradable
+from gradepanel.slides.dicom_series import scans_among
+from gradepanel.slides.folders import is_slide_folder
+from gradepanel.slides.formats import IMAGE_SUFFIXES, SLIDE_SUFFIXES
+from gradepanel.slides.indexes import leads_out
 from gradepanel.tasks.task import Task
 
 REGION_SUFFIXES = (".geojson", ".png")
@@ -20,13 +24,21 @@ class InputError(GradepanelError):
 
 
 def find_slides(inputs: Sequence[Path], task: Task) -> list[Path]:
-    """Files as given, and the task's kind of file directly inside folders, in the order of their names."""
-    suffixes = IMAGE_SUFFIXES if task.unit == "patch" else SLIDE_SUFFIXES
+    """Files as given, and the task's kind of file directly inside folders, in the order of their names.
+
+    A zip, and the folder of a DICOM series or of MIRAX data, is one slide.
+    """
+    suffixes = IMAGE_SUFFIXES if task.unit == "patch" else SLIDE_SUFFIXES | {".zip"}
     found: list[Path] = []
     for given in map(Path, inputs):
         if not given.exists():
             raise InputError(f"There is no file or folder {given}.")
-        inside = _listed(given, suffixes) if given.is_dir() else [given]
+        if not given.is_dir():
+            inside = [given]
+        elif task.unit == "patch":
+            inside = _listed(given, suffixes)
+        else:
+            inside = _slides_in(given, suffixes)
         if not inside:
             raise InputError(
                 f"{given} holds no {task.unit} files ({', '.join(sorted(suffixes))}). "
@@ -65,18 +77,47 @@ def stamp(slide: Path, slide_mpp: float | None, region: Path | None) -> str:
 
     Hashing terabytes would make a rerun as slow as the first run, and dates change when files are copied.
     """
-    size = slide.stat().st_size
-    digest = hashlib.sha256(
-        f"{size} {slide_mpp and float(slide_mpp)} {region and sha256_of(region)}".encode()
-    )
-    last = max(size - SAMPLE_BYTES, 0)
-    with slide.open("rb") as file:
-        for start in sorted({last * sample // (SAMPLES - 1) for sample in range(SAMPLES)}):
-            file.seek(start)
-            digest.update(file.read(SAMPLE_BYTES))
-    if slide.suffix.lower() == ".mrxs":  # Its pixels are in the folder of the same name.
-        digest.update(str([part.stat().st_size for part in sorted(slide.with_suffix("").glob("*"))]).encode())
+    digest = hashlib.sha256(f"{slide_mpp and float(slide_mpp)} {region and sha256_of(region)}".encode())
+    for part in _parts(slide):
+        size = part.stat().st_size
+        digest.update(f" {size} ".encode())
+        last = max(size - SAMPLE_BYTES, 0)
+        with part.open("rb") as file:
+            for start in sorted({last * sample // (SAMPLES - 1) for sample in range(SAMPLES)}):
+                file.seek(start)
+                digest.update(file.read(SAMPLE_BYTES))
     return digest.hexdigest()
+
+
+def _parts(slide: Path) -> list[Path]:
+    """A MIRAX file's pixels are in the folder of the same name."""
+    folder = slide.with_suffix("") if slide.suffix.lower() == ".mrxs" else slide
+    inside = [
+        part
+        for part in sorted(folder.glob("[!.]*"))
+        if part.is_file() and not (part.is_symlink() and leads_out(part, folder))
+    ]
+    return inside if slide.is_dir() else [slide, *inside]
+
+
+def _slides_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    try:
+        if is_slide_folder(folder):
+            return [folder if folder.name not in ("", "..") else folder.resolve()]
+        files = _listed(folder, suffixes)
+        loose = [path for path in files if path.suffix.lower() == ".dcm" and path.is_file()]
+        if len(loose) > 1 and len(scans_among(loose)) < len(loose):
+            raise InputError(
+                f"{folder} holds a DICOM series among other slides. Give it a folder of its own."
+            )
+        of_mirax_files = {path.with_suffix("") for path in files if path.suffix.lower() == ".mrxs"}
+        return files + [
+            path
+            for path in sorted(set(folder.glob("[!.]*")) - of_mirax_files)
+            if path.is_dir() and os.access(path, os.R_OK) and is_slide_folder(path)
+        ]
+    except NotGradable as refusal:
+        raise InputError(f"{folder}: {refusal}") from None
 
 
 def _listed(folder: Path, suffixes: Collection[str]) -> list[Path]:
