@@ -1,31 +1,67 @@
-"""The fast reader against OpenSlide per tile with area resampling: one core, CPU time, the same tiles.
+"""The reader against OpenSlide per tile with area resampling: one core, CPU time, the same tiles.
 
-python benchmarks/reader.py SLIDE... [--mpp 1.0] [--repeats 7]
+python benchmarks/reader.py [SLIDE...] [--repeats 7]
+
+With no SLIDE, it reads the two real JPEG slides under GRADEPANEL_TEST_DATA, and simulated YCbCr JPEG slides
+of 0.5 and 0.25 µm/px. Tiles are 224 px at 1 µm/px.
 
 Both open the slide afresh each round, inside the timing, so neither starts with decoded pixels. OpenSlide
 keeps its own cache, is given the level that we choose, and is followed by OpenCV's area resampling. Finding
-tissue is outside the timing. Exits with 1 if a slide misses the target.
+tissue is outside the timing. Exits with 1 if a slide misses its target.
 """
 
 import argparse
+import os
 import sys
+import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 import openslide
+import tifffile
 
 from gradepanel.slides.opening import open_slide
 from gradepanel.slides.plane import Plane
 from gradepanel.slides.tiling import tile_slide
+from gradepanel.tasks.loading import load_task
+from gradepanel_training.simulation.cases import draw_cases
+from gradepanel_training.simulation.pictures import draw_slide
 
-TILE_PX = 224
-TARGET = 4.0
+TILE_PX, MPP = 224, 1.0
+REAL = ("prostate-biopsy.tiff", "skin.svs")
+REAL_TARGET, MADE_TARGET = 5, 8
 
 
-def fast_tiles(path, tiling):
+def write_made(path, mpp):
+    """Simulated cores. As with most scanners' files, the sides are no multiple of the levels' downsamples."""
+    task = load_task("isup")
+    cores = [draw_slide(task, case) for case in draw_cases(task, 3)]
+    width = min(core.shape[1] for core in cores) // 16 * 16 - 13
+    pixels = np.concatenate([core[:, :width] for core in cores])
+    pixels = cv2.resize(pixels, None, fx=0.5 / mpp, fy=0.5 / mpp, interpolation=cv2.INTER_CUBIC)
+    with tifffile.TiffWriter(path) as tiff:
+        for step in (1, 4, 16):
+            height, width = (side // step for side in pixels.shape[:2])
+            tiff.write(
+                cv2.resize(
+                    pixels[: height * step, : width * step], (width, height), interpolation=cv2.INTER_AREA
+                ),
+                tile=(256, 256),
+                compression="jpeg",
+                compressionargs={"level": 80},
+                subfiletype=int(step > 1),
+                resolution=(1e4 / mpp / step,) * 2,
+                resolutionunit="CENTIMETER",
+                metadata=None,
+            )
+    return path
+
+
+def our_tiles(path, tiling):
     with open_slide(path) as slide:
         fresh = replace(tiling, plane=Plane(slide, max(tiling.plane.downsample), tiling.plane.level))
         for index in range(len(tiling.cells)):
@@ -33,55 +69,62 @@ def fast_tiles(path, tiling):
 
 
 def openslide_tiles(path, tiling):
-    level = tiling.plane.level
-    size = [round(side / step) for side, step in zip(tiling.grid.tile_size, level.downsample, strict=True)]
+    level = tiling.plane.level.index
     with openslide.OpenSlide(path) as slide:
+        size = [round(side / slide.level_downsamples[level]) for side in tiling.grid.tile_size]
         for corner in tiling.coords.tolist():
-            rgba = np.asarray(slide.read_region(corner, level.index, size))
+            rgba = np.asarray(slide.read_region(corner, level, size))
             tile = cv2.resize(rgba, (TILE_PX, TILE_PX), interpolation=cv2.INTER_AREA)
             yield cv2.cvtColor(tile, cv2.COLOR_RGBA2RGB)
 
 
-def rate(reader, path, tiling):
+def rate(read):
     """Tiles per CPU second, over enough rounds for a coarse clock."""
     tiles, start = 0, time.process_time()
     while (spent := time.process_time() - start) < 0.25:
-        tiles += sum(1 for _ in reader(path, tiling))
+        tiles += sum(1 for _ in read())
     return tiles / spent
 
 
-def mean_difference(path, tiling):
+def mean_difference(ours, theirs, tiling):
     """Over the tiles inside the canvas: past its edge the baseline leaves black, and we leave white."""
     inside = (tiling.coords + tiling.grid.tile_size <= tiling.grid.canvas).all(axis=1)
-    pairs = zip(fast_tiles(path, tiling), openslide_tiles(path, tiling), strict=True)
-    return np.array([cv2.absdiff(ours, theirs).mean() for ours, theirs in pairs])[inside].mean()
+    return np.array([cv2.absdiff(*pair).mean() for pair in zip(ours(), theirs(), strict=True)])[inside].mean()
+
+
+def measure(name, path, target, repeats):
+    """Prints the slide's row, and returns whether it meets the target."""
+    with open_slide(path) as slide:
+        tiling = tile_slide(slide, TILE_PX, MPP)
+    readers = [partial(reader, path, tiling) for reader in (our_tiles, openslide_tiles)]
+    rounds = np.array([[rate(read) for read in readers] for _ in range(repeats)])
+    (ours, theirs), ratio = np.median(rounds, axis=0), np.median(rounds[:, 0] / rounds[:, 1])
+    print(
+        f"| {name} | {len(tiling.cells)} | {ours:,.0f} | {theirs:,.0f} | {ratio:.1f}× | {target}× "
+        f"| {mean_difference(*readers, tiling):.2f} |"
+    )
+    return ratio >= target
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("slides", nargs="+", type=Path)
-    parser.add_argument("--mpp", type=float, default=1.0)
+    parser.add_argument("slides", nargs="*", type=Path)
     parser.add_argument("--repeats", type=int, default=7)
     arguments = parser.parse_args()
+    data = os.environ.get("GRADEPANEL_TEST_DATA")
+    if not arguments.slides and not data:
+        parser.error("give slides, or set GRADEPANEL_TEST_DATA")
     cv2.setNumThreads(1)
 
-    print(f"{'slide':<28}{'tiles':>7}{'fast/s':>9}{'OpenSlide/s':>13}{'ratio':>8}{'levels apart':>14}")
-    ratios = []
-    for path in arguments.slides:
-        with open_slide(path) as slide:
-            tiling = tile_slide(slide, TILE_PX, arguments.mpp)
-        difference = mean_difference(path, tiling)
-        rounds = [
-            [rate(reader, path, tiling) for reader in (fast_tiles, openslide_tiles)]
-            for _ in range(arguments.repeats)
-        ]
-        fast, baseline = np.median(rounds, axis=0)
-        ratios.append(fast / baseline)
-        print(
-            f"{path.name:<28}{len(tiling.cells):>7}{fast:>9.0f}{baseline:>13.0f}"
-            f"{ratios[-1]:>7.1f}×{difference:>14.2f}"
-        )
-    return int(min(ratios) < TARGET)
+    print("| Slide | Tiles | Ours, tiles/s | OpenSlide, tiles/s | Ratio | Target | Levels apart |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    paths = arguments.slides or [Path(data, "slides", name) for name in REAL]
+    met = [measure(path.name, path, REAL_TARGET, arguments.repeats) for path in paths]
+    with tempfile.TemporaryDirectory() as folder:
+        for mpp in () if arguments.slides else (0.5, 0.25):
+            path = write_made(Path(folder, f"{mpp}.tiff"), mpp)
+            met.append(measure(f"Simulated YCbCr, {mpp} µm/px", path, MADE_TARGET, arguments.repeats))
+    return int(not all(met))
 
 
 if __name__ == "__main__":
