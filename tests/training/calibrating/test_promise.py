@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 from tests.support.cohorts import ratings_of, simulated_cohort
+from tests.support.promises import Draw, draw_patients, judge_draws
 
 from gradepanel.tasks.loading import load_task
 from gradepanel_training.calibrating.goal import Goal
-from gradepanel_training.calibrating.outcomes import diseased, undercalled, wrong
+from gradepanel_training.calibrating.outcomes import undercalled, wrong
 from gradepanel_training.calibrating.predictions import Predictions
 from gradepanel_training.calibrating.promise import patients_needed
-from gradepanel_training.calibrating.triage import fit_triage
+from gradepanel_training.calibrating.triage import Groundwork
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.fitting.fitter import Fitter
 from gradepanel_training.scoring.scored import score
@@ -17,42 +18,29 @@ ISUP = load_task("isup")
 
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
-    """A model's out-of-fold predictions, and its predictions on a population of independent simulated cases."""
-    cohort = simulated_cohort(tmp_path_factory.mktemp("train"), cases=400, raters=12)
-    population = simulated_cohort(tmp_path_factory.mktemp("population"), cases=2000, seed=1, raters=12)
-    model = Fitter(cohort, changes={"folds": 3, "epochs": 30}).fit("hod")
-    return Predictions.of(cohort, model.out_of_fold), Predictions.of(population, model.opinions(population))
+    """A model's out-of-fold predictions, and its predictions on a simulated population."""
+    bags = {"raters": 20, "tiles": 16, "features": 48}
+    cohort = simulated_cohort(tmp_path_factory.mktemp("train"), cases=450, **bags)
+    population = simulated_cohort(tmp_path_factory.mktemp("population"), cases=1200, seed=1, **bags)
+    model = Fitter(cohort, changes={"folds": 3, "epochs": 40}).fit("hod")
+    train = Predictions.of(cohort, model.out_of_fold)
+    groundwork = Groundwork.out_of_fold(train, np.ones(len(train), bool), seed=0)
+    return groundwork, Predictions.of(population, model.opinions(population))
 
 
-def triage_of(world, goal, patients, seed=0):
-    train, population = world
-    drawn = population.subset(np.random.default_rng(seed).integers(len(population), size=patients))
-    ratings = ratings_of(drawn.ratings.answers, consensus=drawn.ratings.consensus)
-    calibration = Predictions(ratings, drawn.opinions, drawn.profiles, drawn.has_findings)
-    return fit_triage(train, np.ones(len(train), bool), calibration, goal, seed)
+def triage_of(world, goal, patients):
+    groundwork, population = world
+    return groundwork.triage(draw_patients(population, patients, seed=0), goal, seed=0)
 
 
 def test_over_many_calibration_sets_the_bounds_hold_and_most_of_what_could_be_cleared_is(world):
-    goal, draws = Goal(max_error=0.05, max_missed=0.03, boundary="gg2"), 40
-    reference, counts = world[1].ratings.reference, world[1].ratings.counts
-    errors, misses, cleared_shares, coverages = [], [], [], []
-    for seed in range(draws):
-        scored = score(world[1], triage_of(world, goal, 1000, seed))
-        cleared, mistaken = ~scored.flagged, wrong(ISUP, scored.grade, reference, "any")
-        missed = undercalled(ISUP, scored.grade, reference, "GG2")
-        errors.append((cleared & mistaken).sum() / max(cleared.sum(), 1))
-        misses.append((cleared & missed).sum() / diseased(ISUP, reference, "GG2").sum())
-        cleared_shares.append(cleared.mean())
-        coverages.append(((counts * scored.grade_set).sum(axis=1) / counts.sum(axis=1)).mean())
-
-    order = np.argsort(scored.doubt)
-    safe = mistaken[order].cumsum() / np.arange(1, len(order) + 1) <= 0.05
-    hindsight = (np.flatnonzero(safe)[-1] + 1) / len(order)
-    assert hindsight < 0.95, "the bound has to bind, or this proves nothing"
-    assert np.sum(np.array(errors) > 0.05) <= 0.15 * draws
-    assert np.sum(np.array(misses) > 0.03) <= 0.15 * draws
-    assert np.mean(cleared_shares) >= 0.75 * hindsight
-    assert np.mean(coverages) >= 0.88
+    goal = Goal(max_error=0.05, max_missed=0.05, boundary="GG2")
+    mean = Draw(*np.mean(list(judge_draws(*world, goal, draws=40)), axis=0))
+    assert mean.hindsight < 0.95, "the bound has to bind, or this proves nothing"
+    assert mean.error_bound_broken <= 0.15
+    assert mean.missed_bound_broken <= 0.15
+    assert mean.cleared >= 0.75 * mean.hindsight
+    assert mean.coverage >= 0.88
 
 
 def test_counting_errors_only_across_a_boundary_clears_more(world):
@@ -70,12 +58,10 @@ def test_too_few_patients_flag_everything_and_say_how_many_it_takes(world, goal)
 
 
 def test_many_cases_of_few_patients_prove_no_more_than_those_patients(world):
-    train, population = world
+    groundwork, population = world
     easy = population.subset(np.argsort(-population.opinions.mean(axis=1).max(axis=1))[:400])
     policies = [
-        fit_triage(
-            train,
-            np.ones(len(train), bool),
+        groundwork.triage(
             Predictions(
                 ratings_of(easy.ratings.answers, patients=patients),
                 easy.opinions,

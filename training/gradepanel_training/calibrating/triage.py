@@ -1,6 +1,7 @@
 """The whole calibration, in the order that its guarantees need."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -34,6 +35,58 @@ class Triage:
     policy: Policy
 
 
+@dataclass(frozen=True, eq=False)
+class Groundwork:
+    """What is fixed before any calibration patient is looked at, as the guarantees require."""
+
+    fitting: Predictions
+    """Cases that the weights never saw."""
+    distance: Floats
+    """Each one's, from a fit of familiarity that does not hold it."""
+    familiarity: Familiarity
+
+    @classmethod
+    def out_of_fold(cls, train: Predictions, held_out: Bools, seed: int) -> "Groundwork":
+        distance = out_of_fold_distances(train.profiles, patient_folds(train.ratings, LEAST_PATIENTS, seed))
+        return cls(train.subset(held_out), distance[held_out], fit_familiarity(train.profiles))
+
+    def triage(self, calibration: Predictions, goal: Goal, seed: int) -> Triage:
+        task, independent = calibration.ratings.task, calibration.one_case_a_patient(seed)
+        fitted = self._with_sets(independent, goal.coverage)
+        base = Policy(unfamiliar_above=unfamiliar_threshold(self.distance))
+
+        def evidence(cases: Predictions, distances: Floats) -> Evidence:
+            assessment = Assessment(task, fitted, cases.opinions)
+            return Evidence(assessment, cases.ratings.reference, distances, cases.has_findings)
+
+        if promise := goal.promise(task):
+            tested = evidence(independent, self.familiarity.distance(independent.profiles))
+            policy = fit_promise(base, promise, evidence(self.fitting, self.distance), tested)
+        else:
+            share = DEFAULT_REVIEW_SHARE if goal.review_share is None else goal.review_share
+            policy = fit_budget(base, Assessment(task, fitted, calibration.opinions), share)
+        return Triage(fitted, self.familiarity, policy)
+
+    @cached_property
+    def _without_sets(self) -> Calibration:
+        opinions, counts = self.fitting.opinions, self.fitting.ratings.counts
+        temperature, bias = fit_rescaling(opinions, counts)
+        return Calibration(
+            temperature=temperature,
+            bias=tuple(bias.tolist()),
+            concentration=fit_concentration(rescale(opinions, temperature, bias).mean(axis=1), counts),
+            set_coverage=Goal().coverage,
+            set_threshold=0,
+        )
+
+    def _with_sets(self, independent: Predictions, coverage: float) -> Calibration:
+        task, votes = independent.ratings.task, independent.ratings.counts
+        distribution = Assessment(task, self._without_sets, independent.opinions).distribution
+        levels = inclusion_levels(distribution, task.ordinal)
+        threshold = fit_set_threshold(levels, votes[:, : len(task.classes)], coverage)
+        return self._without_sets.model_copy(update={"set_coverage": coverage, "set_threshold": threshold})
+
+
 def fit_triage(
     train: Predictions, held_out: Bools, calibration: Predictions, goal: Goal, seed: int
 ) -> Triage:
@@ -42,36 +95,15 @@ def fit_triage(
     `held_out` marks the `train` cases whose opinions come from weights that never saw them. Where those are
     too few, as after fine-tuning on the train split, a third of the calibration patients take their place.
     """
-    task = calibration.ratings.task
     if train.subset(held_out).patients >= max(LEAST_PATIENTS, calibration.patients // 3):
-        fitting = train.subset(held_out)
-        folds = patient_folds(train.ratings, LEAST_PATIENTS, seed)
-        familiarity, distance = (
-            fit_familiarity(train.profiles),
-            out_of_fold_distances(train.profiles, folds)[held_out],
-        )
+        return Groundwork.out_of_fold(train, held_out, seed).triage(calibration, goal, seed)
+    fitting, calibration = _divided(calibration, seed)
+    if train.patients < LEAST_PATIENTS:
+        groundwork = Groundwork.out_of_fold(fitting, np.ones(len(fitting), bool), seed)
     else:
-        fitting, calibration = _divided(calibration, seed)
-        if train.patients < LEAST_PATIENTS:
-            return fit_triage(fitting, np.ones(len(fitting), bool), calibration, goal, seed)
         familiarity = fit_familiarity(train.profiles)
-        distance = familiarity.distance(fitting.profiles)
-
-    independent = calibration.one_case_a_patient(seed)
-    fitted = _fit_calibration(fitting, independent, goal.coverage)
-    base = Policy(unfamiliar_above=unfamiliar_threshold(distance))
-
-    def evidence(cases: Predictions, distances: Floats) -> Evidence:
-        assessment = Assessment(task, fitted, cases.opinions)
-        return Evidence(assessment, cases.ratings.reference, distances, cases.has_findings)
-
-    if promise := goal.promise(task):
-        tested = evidence(independent, familiarity.distance(independent.profiles))
-        policy = fit_promise(base, promise, evidence(fitting, distance), tested)
-    else:
-        share = DEFAULT_REVIEW_SHARE if goal.review_share is None else goal.review_share
-        policy = fit_budget(base, Assessment(task, fitted, calibration.opinions), share)
-    return Triage(fitted, familiarity, policy)
+        groundwork = Groundwork(fitting, familiarity.distance(fitting.profiles), familiarity)
+    return groundwork.triage(calibration, goal, seed)
 
 
 def _divided(calibration: Predictions, seed: int) -> tuple[Predictions, Predictions]:
@@ -82,18 +114,3 @@ def _divided(calibration: Predictions, seed: int) -> tuple[Predictions, Predicti
         )
     third = patient_folds(calibration.ratings, 3, seed) == 0
     return calibration.subset(third), calibration.subset(~third)
-
-
-def _fit_calibration(fitting: Predictions, independent: Predictions, coverage: float) -> Calibration:
-    task, counts = fitting.ratings.task, fitting.ratings.counts
-    temperature, bias = fit_rescaling(fitting.opinions, counts)
-    without_sets = Calibration(
-        temperature=temperature,
-        bias=tuple(bias.tolist()),
-        concentration=fit_concentration(rescale(fitting.opinions, temperature, bias).mean(axis=1), counts),
-        set_coverage=coverage,
-        set_threshold=0,
-    )
-    levels = inclusion_levels(Assessment(task, without_sets, independent.opinions).distribution, task.ordinal)
-    threshold = fit_set_threshold(levels, independent.ratings.counts[:, : len(task.classes)], coverage)
-    return without_sets.model_copy(update={"set_threshold": threshold})

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gradepanel.triage.assessment import Assessment
+from gradepanel.triage.consensus import split_probability
 from gradepanel.triage.policy import flags, run_checks
 from gradepanel.values import Bools, Floats, Ints
 from gradepanel_training.calibrating.predictions import Predictions
@@ -43,9 +44,11 @@ def score(cases: Predictions, triage: Triage) -> Scored:
     assessment = Assessment(task, triage.calibration, cases.opinions)
     distance = triage.familiarity.distance(cases.profiles)
     checks = run_checks(policy, assessment, distance)
+    concentration = triage.calibration.concentration
     voters, split = cases.ratings.counts.sum(axis=1), np.empty(len(cases))
     for size in np.unique(voters).tolist():
-        split[voters == size] = assessment.split_probability(size)[voters == size]
+        shares = assessment.class_shares[voters == size]
+        split[voters == size] = split_probability(shares, concentration, size, task.consensus)
     return Scored(
         ratings=cases.ratings,
         distribution=assessment.distribution,
