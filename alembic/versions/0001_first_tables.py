@@ -1,4 +1,4 @@
-"""Accounts and keys, cases and slides, analyses, workers and tallies."""
+"""All the service's tables."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,6 +12,11 @@ TIME = sa.DateTime(timezone=True)
 
 def upgrade() -> None:
     op.create_table(
+        "turns",
+        sa.Column("number", NUMBER, primary_key=True),
+        sa.Column("taken", NUMBER, nullable=False),
+    )
+    op.create_table(
         "accounts",
         sa.Column("number", NUMBER, primary_key=True),
         sa.Column("name", sa.String(100), nullable=False),
@@ -22,51 +27,185 @@ def upgrade() -> None:
     op.create_table(
         "keys",
         sa.Column("number", NUMBER, primary_key=True),
+        sa.Column("id", sa.String(36), nullable=False, unique=True),
         sa.Column("account_number", NUMBER, sa.ForeignKey("accounts.number"), nullable=False),
         sa.Column("sha256", sa.String(64), nullable=False, unique=True),
         sa.Column("created_at", TIME, nullable=False),
+        sa.Column("expires_at", TIME),
+        sa.Column("revoked_at", TIME),
+    )
+    op.create_table(
+        "audit_entries",
+        sa.Column("number", NUMBER, primary_key=True),
+        sa.Column("time", TIME, nullable=False, index=True),
+        sa.Column("actor", sa.String(100), nullable=False),
+        sa.Column("role", sa.String(16)),
+        sa.Column("action", sa.String(64), nullable=False),
+        sa.Column("subject", sa.String(255), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=False),
+    )
+    op.create_index("ix_audit_entries_subject_number", "audit_entries", ["subject", "number"])
+    op.create_table(
+        "accessions",
+        sa.Column("number", NUMBER, primary_key=True),
+        sa.Column("id", sa.String(36), nullable=False, unique=True),
+        sa.Column("account_number", NUMBER, sa.ForeignKey("accounts.number"), nullable=False),
+        sa.Column("identifier", sa.String(200), nullable=False),
+        sa.Column("issuer", sa.String(200), nullable=False),
+        sa.Column("expected_cases", NUMBER),
+        sa.Column("status", sa.String(16), nullable=False),
+        sa.Column("created_at", TIME, nullable=False),
+        sa.UniqueConstraint("identifier", "issuer", "account_number"),
+    )
+    op.create_index(
+        "ix_accessions_account_number_number_status", "accessions", ["account_number", "number", "status"]
+    )
+    op.create_index(
+        "ix_accessions_status_number_account_number", "accessions", ["status", "number", "account_number"]
     )
     op.create_table(
         "cases",
         sa.Column("number", NUMBER, primary_key=True),
-        sa.Column("accession", sa.String(200), index=True),
+        sa.Column("id", sa.String(36), nullable=False, unique=True),
+        sa.Column("account_number", NUMBER, sa.ForeignKey("accounts.number"), nullable=False),
+        sa.Column("accession_number", NUMBER, sa.ForeignKey("accessions.number"), index=True),
+        sa.Column("specimen", sa.String(200)),
+        sa.Column("site", sa.String(200)),
+        sa.Column("patient_key", sa.String(200)),
+        sa.Column("current_analysis_id", sa.String(36)),
         sa.Column("created_at", TIME, nullable=False),
+        sa.Column("withdrawn_at", TIME),
     )
     op.create_table(
         "slides",
         sa.Column("number", NUMBER, primary_key=True),
+        sa.Column("id", sa.String(36), nullable=False, unique=True),
         sa.Column("case_number", NUMBER, sa.ForeignKey("cases.number"), nullable=False, index=True),
         sa.Column("sha256", sa.String(64), nullable=False, index=True),
         sa.Column("extension", sa.String(16), nullable=False),
         sa.Column("size_bytes", NUMBER, nullable=False),
         sa.Column("given_mpp", sa.Double()),
-        sa.Column("region_sha256", sa.String(64)),
+        sa.Column("region_sha256", sa.String(64), index=True),
         sa.Column("region_extension", sa.String(16)),
+        sa.Column("block", sa.String(200)),
+        sa.Column("barcode", sa.String(200), index=True),
+        sa.Column("stain", sa.String(200)),
+        sa.Column("graded", sa.Boolean(), nullable=False),
+        sa.Column("created_at", TIME, nullable=False),
+        sa.Column("expired_at", TIME),
+    )
+    op.create_index("ix_slides_expired_at_created_at", "slides", ["expired_at", "created_at"])
+    op.create_table(
+        "discards",
+        sa.Column("number", NUMBER, primary_key=True),
+        sa.Column("sha256", sa.String(64), nullable=False),
+        sa.Column("created_at", TIME, nullable=False),
+    )
+    op.create_table(
+        "uploads",
+        sa.Column("number", NUMBER, primary_key=True),
+        sa.Column("id", sa.String(36), nullable=False, unique=True),
+        sa.Column("account_number", NUMBER, sa.ForeignKey("accounts.number"), nullable=False, index=True),
+        sa.Column("length", NUMBER, nullable=False),
+        sa.Column("extension", sa.String(16), nullable=False),
+        sa.Column("expires_at", TIME, nullable=False),
+    )
+    op.create_table(
+        "tasks",
+        sa.Column("sha256", sa.String(64), primary_key=True),
+        sa.Column("definition", sa.JSON(), nullable=False),
+    )
+    op.create_table(
+        "deployments",
+        sa.Column("name", sa.String(255), primary_key=True),
+        sa.Column("live_folder", sa.String(255), nullable=False),
+        sa.Column("shadow_folder", sa.String(255)),
+        sa.Column("stopped", sa.Boolean(), nullable=False),
+        sa.Column("earlier", sa.JSON(), nullable=False),
     )
     op.create_table(
         "analyses",
         sa.Column("number", NUMBER, primary_key=True),
         sa.Column("id", sa.String(36), nullable=False, unique=True),
-        sa.Column("account_number", NUMBER, sa.ForeignKey("accounts.number"), nullable=False),
+        sa.Column("account_number", NUMBER, sa.ForeignKey("accounts.number")),
         sa.Column("case_number", NUMBER, sa.ForeignKey("cases.number"), nullable=False, index=True),
+        sa.Column("slide_ids", sa.JSON(), nullable=False),
         sa.Column("model", sa.String(255), nullable=False),
+        sa.Column("task_sha256", sa.String(64), sa.ForeignKey("tasks.sha256"), nullable=False),
         sa.Column("samples", NUMBER),
         sa.Column("panel", sa.Text()),
+        sa.Column("priority", sa.String(16), nullable=False),
+        sa.Column("shadow_of", sa.String(36)),
+        sa.Column("shadow_folder", sa.String(255)),
         sa.Column("status", sa.String(16), nullable=False),
         sa.Column("flagged", sa.Boolean(), nullable=False),
+        sa.Column("grade", sa.Text()),
         sa.Column("worker_id", sa.String(32)),
         sa.Column("device", sa.String(16)),
         sa.Column("model_version", sa.Text()),
-        sa.Column("verdict", sa.JSON()),
-        sa.Column("error", sa.JSON()),
         sa.Column("created_at", TIME, nullable=False),
         sa.Column("started_at", TIME),
         sa.Column("finished_at", TIME),
-        sa.CheckConstraint("(status = 'done') = (verdict IS NOT NULL)", name="verdict_when_done"),
+        sa.Column("progress", sa.JSON()),
+        sa.Column("error", sa.JSON()),
+        sa.Column("verdict", sa.JSON()),
         sa.CheckConstraint("flagged OR status = 'done'", name="only_a_verdict_clears"),
+        sa.CheckConstraint(
+            "(account_number IS NULL) = (shadow_of IS NOT NULL)", name="shadow_has_no_account"
+        ),
+        sa.CheckConstraint("(status = 'done') = (verdict IS NOT NULL)", name="verdict_when_done"),
     )
-    for column in ("account_number", "status", "model", "flagged"):
-        op.create_index(f"ix_analyses_{column}_number", "analyses", [column, "number"])
+    op.create_index(
+        "ix_analyses_account_number", "analyses", ["account_number", "number", "status", "model", "flagged"]
+    )
+    op.create_index(
+        "ix_analyses_flagged", "analyses", ["flagged", "number", "account_number", "status", "model"]
+    )
+    op.create_index(
+        "ix_analyses_model", "analyses", ["model", "number", "account_number", "status", "flagged"]
+    )
+    op.create_index("ix_analyses_shadow_folder", "analyses", ["shadow_folder"])
+    op.create_index(
+        "ix_analyses_status", "analyses", ["status", "number", "account_number", "model", "flagged"]
+    )
+    op.create_table(
+        "idempotency_keys",
+        sa.Column("sha256", sa.String(64), primary_key=True),
+        sa.Column("request_sha256", sa.String(64), nullable=False),
+        sa.Column("analysis_number", NUMBER, sa.ForeignKey("analyses.number"), nullable=False),
+    )
+    op.create_table(
+        "events",
+        sa.Column("number", NUMBER, primary_key=True),
+        sa.Column("id", sa.String(36), nullable=False, unique=True),
+        sa.Column("account_number", NUMBER, sa.ForeignKey("accounts.number"), nullable=False),
+        sa.Column("type", sa.String(64), nullable=False),
+        sa.Column("subject_id", sa.String(36), nullable=False, index=True),
+        sa.Column("data", sa.JSON()),
+        sa.Column("timestamp", TIME, nullable=False),
+    )
+    op.create_index("ix_events_account_number_number", "events", ["account_number", "number"])
+    op.create_table(
+        "endpoints",
+        sa.Column("number", NUMBER, primary_key=True),
+        sa.Column("id", sa.String(36), nullable=False, unique=True),
+        sa.Column("account_number", NUMBER, sa.ForeignKey("accounts.number"), nullable=False, index=True),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("secret", sa.String(64), nullable=False),
+        sa.Column("last_outcome", sa.String(64)),
+        sa.Column("last_attempt_at", TIME),
+        sa.Column("created_at", TIME, nullable=False),
+    )
+    op.create_table(
+        "deliveries",
+        sa.Column(
+            "endpoint_number", NUMBER, sa.ForeignKey("endpoints.number", ondelete="CASCADE"), primary_key=True
+        ),
+        sa.Column("event_number", NUMBER, sa.ForeignKey("events.number"), primary_key=True),
+        sa.Column("attempts", NUMBER, nullable=False),
+        sa.Column("due_at", TIME),
+    )
+    op.create_index("ix_deliveries_endpoint_number_due_at", "deliveries", ["endpoint_number", "due_at"])
     op.create_table(
         "workers",
         sa.Column("id", sa.String(32), primary_key=True),
@@ -80,3 +219,25 @@ def upgrade() -> None:
         sa.Column("part", sa.String(16), primary_key=True),
         sa.Column("value", sa.Double(), nullable=False),
     )
+    op.execute("INSERT INTO turns (number, taken) VALUES (1, 0)")
+    _make_audit_log_append_only()
+
+
+def _make_audit_log_append_only() -> None:
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute(
+            "CREATE FUNCTION refuse_audit_change() RETURNS trigger LANGUAGE plpgsql AS "
+            "$$ BEGIN RAISE EXCEPTION 'The audit log is append-only'; END $$"
+        )
+        op.execute(
+            "CREATE TRIGGER audit_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON audit_entries "
+            "FOR EACH STATEMENT EXECUTE FUNCTION refuse_audit_change()"
+        )
+        return
+    # INSERT OR REPLACE deletes a row without firing the trigger on DELETE.
+    replacing = "WHEN EXISTS (SELECT 1 FROM audit_entries WHERE number = NEW.number)"
+    for change, condition in (("update", ""), ("delete", ""), ("insert", replacing)):
+        op.execute(
+            f"CREATE TRIGGER audit_refuses_{change} BEFORE {change} ON audit_entries {condition} "
+            "BEGIN SELECT RAISE(ABORT, 'The audit log is append-only'); END"
+        )

@@ -1,16 +1,34 @@
 """The web application: the table of routers."""
 
+from functools import cache
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
 
+from gradepanel_service.accessions import routes as accessions
 from gradepanel_service.analyses import routes as analyses
+from gradepanel_service.audit import routes as audit
 from gradepanel_service.context import Service
+from gradepanel_service.envelope import Envelope
+from gradepanel_service.events import routes as events
 from gradepanel_service.evidence import routes as evidence
+from gradepanel_service.keys import routes as keys
 from gradepanel_service.models import routes as models
 from gradepanel_service.monitoring import routes as monitoring
 from gradepanel_service.monitoring.requests import ObserveRequests, RequestMetrics
 from gradepanel_service.problems import answer_errors_with_problems
+from gradepanel_service.reference import page
+from gradepanel_service.reference.document import TAGS, openapi_document
+from gradepanel_service.results import routes as results
+from gradepanel_service.slides import routes as slides
+from gradepanel_service.uploads import routes as uploads
+from gradepanel_service.webhooks import routes as webhooks
+
+FEATURES = (
+    *(analyses, uploads, results, evidence, accessions, slides, events),
+    *(webhooks, models, keys, audit, monitoring, page),
+)
 
 
 def create_app(service: Service) -> FastAPI:
@@ -19,15 +37,22 @@ def create_app(service: Service) -> FastAPI:
         version=version("gradepanel"),
         summary="What a whole panel of pathologists would say about a slide, and which slides need people",
         description="For research and local validation. Not a certified medical device.",
+        openapi_tags=[{"name": name, "description": text} for name, text in TAGS.items()],
+        webhooks=webhooks.outgoing,
         generate_unique_id_function=lambda route: route.name,
+        redirect_slashes=False,
         # FastAPI's own documentation pages load their scripts from another host.
         docs_url=None,
         redoc_url=None,
     )
+    app.openapi = cache(lambda: openapi_document(app, service.settings))  # type: ignore[method-assign]
     app.state.service = service
     app.state.request_metrics = RequestMetrics()
+    app.add_middleware(Envelope)
     app.add_middleware(ObserveRequests, metrics=app.state.request_metrics)
     answer_errors_with_problems(app)
-    for feature in (analyses, evidence, models, monitoring):
+    for feature in FEATURES:
         app.include_router(feature.router)
+    if page.VENDOR.is_dir():
+        app.mount("/vendor", StaticFiles(directory=page.VENDOR))
     return app

@@ -25,6 +25,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
         from gradepanel_service.jobs.queue import JobQueue
         from gradepanel_service.jobs.worker import working
         from gradepanel_service.models.catalog import Catalog
+        from gradepanel_service.models.serving import log_models
         from gradepanel_service.server import serve_http
         from gradepanel_service.slides.store import SlideStore
 
@@ -32,7 +33,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
         queue, catalog, store = JobQueue(database), Catalog(settings.models), SlideStore(settings.home)
         store.sweep_abandoned_uploads()
         with working(settings, database, queue, grading):
-            catalog.report()
+            log_models(database, catalog)
             # Until now a client was refused at once, and not left waiting for a server that may never start.
             with _address_errors(host, port):
                 listener.listen()

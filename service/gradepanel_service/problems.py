@@ -4,6 +4,7 @@ import errno
 import logging
 from collections.abc import Iterable, Mapping
 from http import HTTPStatus
+from itertools import islice
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -42,14 +43,24 @@ def invalid(detail: str) -> Problem:
     return Problem(422, "invalid_request", detail)
 
 
+def not_found(what: str) -> Problem:
+    return Problem(404, "not_found", f"There is no such {what}.")
+
+
 def invalid_fields(errors: Iterable[Mapping[str, Any]]) -> Problem:
     """From pydantic's errors, without the values, which may be identifiers."""
-    return invalid(" ".join(f"{error['loc'][-1]}: {error['msg']}." for error in errors))
+    return invalid(" ".join(f"{_place(error['loc'])}: {error['msg']}." for error in islice(errors, 10)))
+
+
+def _place(location: tuple[str | int, ...]) -> str:
+    inner = location[1:] if location[:1] in [("body",), ("query",), ("path",), ("header",)] else location
+    # An unknown key is the caller's own text, which need not be valid Unicode.
+    return ".".join(map(str, inner))[:100].encode(errors="replace").decode() or "body"
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """A route's `responses` in the OpenAPI document."""
-    content = {MEDIA_TYPE: {"schema": ProblemDocument.model_json_schema()}}
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/ProblemDocument"}}}
     return {status: {"description": HTTPStatus(status).phrase, "content": content} for status in statuses}
 
 
@@ -69,6 +80,10 @@ def _as_problem(error: Exception) -> Problem:
             return error
         case RequestValidationError():
             return invalid_fields(error.errors())
+        case HTTPException(status_code=400):
+            return Problem(400, "malformed_body", "The body is not JSON in UTF-8.")
+        case HTTPException(status_code=413):
+            return Problem(413, "too_large", error.detail)
         case HTTPException():
             detail = f"{error.detail}. /openapi.json lists the routes."
             return Problem(

@@ -1,10 +1,10 @@
 """What an operator can set, each as a GRADEPANEL_* environment variable."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from gradepanel.errors import GradepanelError, first_problem
 
@@ -31,6 +31,42 @@ class Settings(BaseSettings):
     grading_timeout_s: float = Field(default=3600, gt=0)
     grading_memory_mb: float = Field(default=16_000, gt=0)
     worker_silence_s: float = Field(default=10, ge=3)
+    max_queue: int = Field(default=10_000, ge=1)
+    upload_expiry_h: float = Field(default=24, gt=0, le=10_000)
+    slide_roots: Annotated[tuple[Path, ...], NoDecode] = ()
+    slide_retention_days: float | None = Field(default=None, gt=0, le=100_000)
+    graded_stains: Annotated[tuple[str, ...], NoDecode] = (
+        "H&E",
+        "H and E",
+        "hematoxylin and eosin",
+        "haematoxylin and eosin",
+    )
+    webhook_retry_s: Annotated[tuple[Annotated[float, Field(gt=0, le=10**7)], ...], NoDecode] = (
+        *(5, 30, 120, 600, 1800),
+        *(hours * 3600 for hours in (2, 5, 10, 14, 20, 24, 24)),
+    )
+    hl7_message: Literal["ORU_R01", "OUL_R21"] = "ORU_R01"
+    hl7_sending_facility: str = ""
+    hl7_receiving_application: str = ""
+    hl7_receiving_facility: str = ""
+
+    @property
+    def max_upload_bytes(self) -> int:
+        return int(self.max_upload_mb * MEGABYTE)
+
+    @field_validator("slide_roots", "graded_stains", "webhook_retry_s", mode="before")
+    @classmethod
+    def _listed(cls, given: object) -> object:
+        if not isinstance(given, str):
+            return given
+        return [item.strip() for item in given.split(",") if item.strip()]
+
+    @field_validator("slide_roots")
+    @classmethod
+    def _absolute_roots(cls, roots: tuple[Path, ...]) -> tuple[Path, ...]:
+        if not all(root.is_absolute() for root in roots):
+            raise ValueError("Should be absolute paths, joined by commas")
+        return roots
 
     @field_validator("home", "models")
     @classmethod
@@ -43,4 +79,4 @@ def load_settings(device: Device | None = None) -> Settings:
         return Settings(device=device) if device else Settings()
     except ValidationError as error:
         name, _, problem = first_problem(error).partition(": ")
-        raise SetupError(f"GRADEPANEL_{name.upper()}: {problem}.") from error
+        raise SetupError(f"GRADEPANEL_{name.partition('.')[0].upper()}: {problem}.") from error

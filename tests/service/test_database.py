@@ -7,6 +7,7 @@ from sqlalchemy.exc import IntegrityError
 
 from gradepanel.bundles.bundle import load_bundle
 from gradepanel.grading import Grader
+from gradepanel.tasks.loading import load_task
 from gradepanel_service.analyses import running
 from gradepanel_service.analyses.tables import Analysis
 from gradepanel_service.database.base import Table
@@ -70,10 +71,10 @@ def test_the_first_result_stands_and_is_counted_once(site, slide):
     count = site.metric("gradepanel_analyses_total")
     other = Grader("cpu").grade(slide, load_bundle(site.models / "second"))
     for late in (
-        Graded(verdict=other, device="cpu", bags=(), stage_seconds={}),
+        Graded(verdict=other, task=load_task("isup"), device="cpu", bags=(), stage_seconds={}),
         Failure(code="crashed", message=""),
     ):
-        running.finish(site.database, analysis["id"], late)
+        running.finish(site.database, JobQueue(site.database), analysis["id"], late)
     assert site.get(analysis) == analysis
     assert site.metric("gradepanel_analyses_total") == count
 

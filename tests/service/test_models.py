@@ -55,7 +55,7 @@ def test_a_bundle_is_loaded_once_and_forgotten_when_removed(tmp_path):
     catalog = Catalog(tmp_path)
     assert catalog.get("a") is catalog.get("a")
     (tmp_path / "a").rename(tmp_path / ".partial-a")
-    assert catalog.survey() == ([], {})
+    assert catalog.names() == []
     with pytest.raises(BundleError, match="no such model"):
         catalog.get("a")
 

@@ -35,22 +35,6 @@ def test_the_frameworks_own_errors_are_problem_documents(site, method, path, sta
     assert response.status_code == response.json()["status"] == status
 
 
-def test_the_openapi_document_describes_the_form_and_the_problems(site):
-    post = site.client.get("/openapi.json").json()["paths"]["/v1/analyses"]["post"]
-    form = post["requestBody"]["content"]["multipart/form-data"]["schema"]
-    assert set(form["properties"]) == {
-        "file",
-        "region",
-        "model",
-        "slide_mpp",
-        "samples",
-        "panel",
-        "accession",
-    }
-    assert set(form["required"]) == {"file", "model"}
-    assert list(post["responses"]["422"]["content"]) == ["application/problem+json"]
-
-
 def test_a_service_without_models_is_alive_but_not_ready(site):
     away = site.models.rename(site.folder / "away")
     try:

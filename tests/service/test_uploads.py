@@ -64,7 +64,7 @@ def test_every_ending_that_the_readers_know_is_kept():
 
 
 def test_a_body_that_is_no_form_is_refused(site):
-    assert site.client.post("/v1/analyses", json={"model": "ldm"}).status_code == 415
+    assert site.client.post("/v1/analyses", data={"model": "ldm"}).status_code == 415
 
 
 def test_refusals_do_not_wait_for_the_file(site):

@@ -6,14 +6,16 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import MetaData
 from tests.support.slides import glass_picture, tissue_picture, write_slide
+from typer.testing import CliRunner
 
+from gradepanel_cli.main import app
 from gradepanel_service.database.migration import open_database
 from gradepanel_service.keys.issuing import create_key
 from gradepanel_service.settings import Settings
@@ -98,7 +100,7 @@ class Site:
         } | settings
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("GRADEPANEL_")}
         self.environment = inherited | {f"GRADEPANEL_{key.upper()}": str(settings[key]) for key in settings}
-        self.database = open_database(Settings(**{"database_url": None} | settings))
+        self.database = open_database(Settings(home=self.home, database_url=settings.get("database_url")))
         self.client = httpx.Client(headers=self.key("lab", "lis"), timeout=2 * PATIENCE_S, trust_env=False)
         self._processes = []
 
@@ -151,6 +153,24 @@ class Site:
         eventually(lambda: self.get(analysis, wait=0)["status"] == "running")
         return analysis
 
+    @contextmanager
+    def held_up(self, slide):
+        """The worker is stuck on the analysis that this yields, so that others stay queued."""
+        child = self.server.freeze_child()
+        try:
+            yield self.running(slide)
+        finally:
+            with suppress(ProcessLookupError):
+                os.kill(child, signal.SIGCONT)
+            eventually(lambda: not self.metric("gradepanel_queue_analyses"))
+
+    def invoke(self, *arguments):
+        """A command's output, from this process, which saves a second of imports."""
+        ours = {name: value for name, value in self.environment.items() if name.startswith("GRADEPANEL_")}
+        result = CliRunner().invoke(app, list(map(str, arguments)), env=ours, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
     def metric(self, name, **labels):
         """The sum of the samples that have these labels."""
         families = text_string_to_metric_families(self.client.get("/metrics").text)
@@ -169,3 +189,40 @@ class Site:
         with self.database.engine.connect() as connection:
             tables.reflect(connection)
             return repr([connection.execute(table.select()).all() for table in tables.tables.values()])
+
+
+class Caller:
+    """One account's requests to a site."""
+
+    def __init__(self, site, name, role):
+        self.site, self.name, self.headers = site, name, site.key(name, role)
+
+    def __call__(self, method, path, headers=None, **options):
+        return self.site.client.request(method, path, headers=self.headers | (headers or {}), **options)
+
+    def get(self, path, **params):
+        return self("GET", path, params=params).json()
+
+    def upload(self, slide, model="ldm", headers=None, **fields):
+        return self.site.post(slide, model, headers=self.headers | (headers or {}), **fields)
+
+    def submit(self, *slides, model="ldm", headers=None, **fields):
+        """By JSON. A slide is a path, or all its fields."""
+        slides = [slide if isinstance(slide, dict) else {"path": str(slide)} for slide in slides]
+        headers = {"Prefer": f"wait={PATIENCE_S}"} | (headers or {})
+        return self("POST", "/v1/analyses", headers, json={"model": model, "slides": slides} | fields)
+
+    def act(self, analysis, action, wait=PATIENCE_S, **body):
+        path = f"/v1/analyses/{analysis['id']}/{action}"
+        return self("POST", path, {"Prefer": f"wait={wait}"}, json=body or None)
+
+    def read(self, analysis, wait=0):
+        return self("GET", f"/v1/analyses/{analysis['id']}", {"Prefer": f"wait={wait}"}).json()
+
+    def events(self):
+        return self.get("/v1/events", limit=200)["items"]
+
+
+def refusal(response):
+    assert response.headers["Content-Type"] == "application/problem+json", response.text
+    return response.status_code, response.json()["code"]

@@ -4,23 +4,42 @@ import asyncio
 from time import monotonic
 
 from fastapi.concurrency import run_in_threadpool
-from sqlalchemy import ColumnElement, select, true
+from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy.orm import Session, aliased
 
+from gradepanel_service.accessions.tables import Accession
 from gradepanel_service.analyses import schemas
+from gradepanel_service.analyses.requests import Listing
+from gradepanel_service.analyses.showing import shown
 from gradepanel_service.analyses.tables import UNFINISHED, Analysis
+from gradepanel_service.audit.writing import note_listing, note_view
 from gradepanel_service.context import Service
 from gradepanel_service.database.connection import Database
+from gradepanel_service.database.paging import newest_first
 from gradepanel_service.keys.tables import Account
-from gradepanel_service.problems import Problem, invalid
+from gradepanel_service.keys.visibility import visible_to
+from gradepanel_service.problems import not_found
 from gradepanel_service.slides.tables import Case, Slide
 
 
-def find(database: Database, account: Account, analysis_id: str) -> schemas.Analysis:
+def row_of(session: Session, caller: Account, analysis_id: str) -> Analysis:
+    row = session.scalar(select(Analysis).where(visible_to(caller, Analysis), Analysis.id == analysis_id))
+    if row is None:
+        raise not_found("analysis, or it is another account's")
+    return row
+
+
+def viewed(session: Session, caller: Account, row: Analysis, action: str) -> schemas.Analysis:
+    """The analysis as the caller may see it. Seeing a verdict goes in the audit log."""
+    analysis = shown(row, caller)
+    if analysis.verdict is not None:
+        note_view(session, caller, action, analysis.id)
+    return analysis
+
+
+def find(database: Database, caller: Account, analysis_id: str) -> schemas.Analysis:
     with database.transaction() as session:
-        row = session.scalar(select(Analysis).where(_visible_to(account), Analysis.id == analysis_id))
-        if row is None:
-            raise Problem(404, "not_found", "There is no such analysis, or it is another account's.")
-        return schemas.Analysis.of(row)
+        return viewed(session, caller, row_of(session, caller, analysis_id), "analysis.viewed")
 
 
 async def finished_within(
@@ -38,27 +57,28 @@ async def finished_within(
     return analysis
 
 
-def page(database: Database, account: Account, listing: schemas.Listing) -> schemas.Page:
-    own_columns = listing.model_dump(include={"status", "flagged", "model"}, exclude_none=True)
-    query = select(Analysis).where(_visible_to(account)).filter_by(**own_columns)
+def page(database: Database, caller: Account, listing: Listing) -> schemas.AnalysisPage:
+    own = listing.model_dump(include={"status", "flagged", "model"}, exclude_none=True)
+    filters = [getattr(Analysis, name) == value for name, value in own.items()]
+    filters.append(
+        Analysis.account_number.is_(None) if listing.shadow else Analysis.account_number.is_not(None)
+    )
     if listing.accession is not None:
-        cases = select(Case.number).where(Case.accession == listing.accession.strip())
-        query = query.where(Analysis.case_number.in_(cases))
+        filters.append(_of(select(Case.number).join(Accession).filter_by(identifier=listing.accession)))
+    if listing.case_id is not None:
+        filters.append(_of(select(Case.number).filter_by(id=listing.case_id)))
+    if listing.barcode is not None:
+        filters.append(_of(select(Slide.case_number).filter_by(barcode=listing.barcode)))
     if listing.slide_sha256 is not None:
-        cases = select(Slide.case_number).where(Slide.sha256 == listing.slide_sha256.lower())
-        query = query.where(Analysis.case_number.in_(cases))
+        filters.append(_of(select(Slide.case_number).filter_by(sha256=listing.slide_sha256)))
     with database.transaction() as session:
-        if listing.cursor is not None:
-            last = session.scalar(
-                select(Analysis.number).where(_visible_to(account), Analysis.id == listing.cursor)
-            )
-            if last is None:
-                raise invalid("cursor: Not the next_cursor of any page. Leave it out to start again.")
-            query = query.where(Analysis.number < last)
-        rows = session.scalars(query.order_by(Analysis.number.desc()).limit(listing.limit + 1)).all()
-        items = [schemas.Analysis.of(row) for row in rows[: listing.limit]]
-    return schemas.Page(items=items, next_cursor=items[-1].id if len(rows) > len(items) else None)
+        rows, cursor = newest_first(session, Analysis, listing, visible_to(caller, Analysis), *filters)
+        items = [shown(row, caller) for row in rows]
+        note_listing(session, caller, "analysis.listed", [item.id for item in items if item.verdict])
+    return schemas.AnalysisPage(items=items, next_cursor=cursor)
 
 
-def _visible_to(account: Account) -> ColumnElement[bool]:
-    return true() if account.role in ("pathologist", "admin") else Analysis.account_number == account.number
+def _of(cases: Select[int]) -> ColumnElement[bool]:
+    # By the analyses' own numbers. By their cases', SQLite would rather walk the whole account in order.
+    inner = aliased(Analysis)
+    return Analysis.number.in_(select(inner.number).where(inner.case_number.in_(cases)))

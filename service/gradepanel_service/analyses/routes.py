@@ -3,14 +3,19 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
-from gradepanel_service.analyses import reading
-from gradepanel_service.analyses.schemas import Analysis, Line, Listing, Page, Submission
-from gradepanel_service.analyses.submission import submit_upload
+from gradepanel_service.analyses import actions, reading
+from gradepanel_service.analyses.by_form import submit_form
+from gradepanel_service.analyses.by_reference import submit_references
+from gradepanel_service.analyses.idempotency import attempting
+from gradepanel_service.analyses.requests import Grading, Listing, Withdrawal
+from gradepanel_service.analyses.schemas import Analysis, AnalysisPage
 from gradepanel_service.analyses.tables import UNFINISHED
 from gradepanel_service.context import TheService
 from gradepanel_service.keys.permissions import Reader, Submitter
-from gradepanel_service.problems import documented
+from gradepanel_service.problems import Problem, documented
+from gradepanel_service.text import Line
 
 MAX_WAIT_S = 600
 
@@ -29,49 +34,98 @@ async def _wait_s(
 
 
 Wait = Annotated[float, Depends(_wait_s)]
+Key = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        min_length=1,
+        max_length=255,
+        description="Sent again with the same request, it gives the first request's analysis",
+    ),
+]
+
+_ACCEPTING: dict[str, Any] = {
+    "status_code": 202,
+    "response_description": "Accepted and not yet finished. `Location` is its address",
+    "responses": {200: {"model": Analysis, "description": "Finished, within any time in `Prefer`"}}
+    | documented(404, 408, 409, 415, 429),
+}
+# The route reads its body itself, so FastAPI can't describe it.
+_BODIES = {
+    kind: {"schema": {"$ref": f"#/components/schemas/{name}"}}
+    for kind, name in (("multipart/form-data", "Form"), ("application/json", "Submission"))
+}
 
 
-def _form_description() -> dict[str, Any]:
-    """The route reads its body itself, so FastAPI can't describe it."""
-    schema = Submission.model_json_schema()
-    files = {
-        "file": "A slide in one file, or a plain image for a patch task",
-        "region": "The part to grade: a mask image, or GeoJSON in level-0 pixels",
-    }
-    for name, description in files.items():
-        schema["properties"][name] = {"type": "string", "format": "binary", "description": description}
-    schema["required"].append("file")
-    schema["description"] = "Parts may come in any order."
-    return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
-
-
-@router.post(
-    "",
-    status_code=202,
-    response_description="Accepted and not yet finished. `Location` is its address",
-    responses={200: {"model": Analysis, "description": "Done or failed within the time in `Prefer`"}}
-    | documented(400, 408, 413, 415),
-    openapi_extra=_form_description(),
-)
+@router.post("", **_ACCEPTING, openapi_extra={"requestBody": {"required": True, "content": _BODIES}})
 async def submit_analysis(
-    account: Submitter, service: TheService, wait_s: Wait, request: Request, response: Response
+    account: Submitter,
+    service: TheService,
+    wait_s: Wait,
+    request: Request,
+    response: Response,
+    key: Key = None,
 ) -> Analysis:
-    """Upload a slide and have one model grade it."""
-    accepted = await submit_upload(service, account, request)
-    analysis = await reading.finished_within(service, account, accepted, wait_s)
+    """Have one model grade one case: a slide in a form, or in JSON any number of uploads and paths."""
+    with attempting(service.settings.home, account, key) as attempt:
+        if request.headers.get("content-type", "").lower().startswith("application/json"):
+            accepted = await run_in_threadpool(
+                submit_references, service, account, attempt, await _body(request)
+            )
+        else:
+            accepted = await submit_form(service, account, attempt, request)
+    return _located(await reading.finished_within(service, account, accepted, wait_s), response)
+
+
+@router.get("")
+def list_analyses(account: Reader, service: TheService, listing: Annotated[Listing, Query()]) -> AnalysisPage:
+    """Analyses, newest first. A `lis` account sees only its own."""
+    return reading.page(service.database, account, listing)
+
+
+@router.get("/{id}", responses=documented(404))
+async def get_analysis(account: Reader, service: TheService, wait_s: Wait, id: Line) -> Analysis:
+    """One analysis, with its progress while it runs and its verdict once it is done."""
+    analysis = await run_in_threadpool(reading.find, service.database, account, id)
+    return await reading.finished_within(service, account, analysis, wait_s)
+
+
+@router.post("/{id}/cancel", responses=documented(404, 409))
+def cancel_analysis(account: Submitter, service: TheService, id: Line) -> Analysis:
+    """End an analysis that is queued or running."""
+    return actions.cancel(service.database, account, id)
+
+
+@router.post("/{id}/rerun", **_ACCEPTING)
+async def rerun_analysis(
+    account: Submitter,
+    service: TheService,
+    wait_s: Wait,
+    id: Line,
+    grading: Grading,
+    response: Response,
+    key: Key = None,
+) -> Analysis:
+    """A new analysis of the same case, under any model. It becomes the one that counts."""
+    with attempting(service.settings.home, account, key) as attempt:
+        accepted = await run_in_threadpool(actions.rerun, service, account, attempt, id, grading)
+    return _located(await reading.finished_within(service, account, accepted, wait_s), response)
+
+
+@router.post("/{id}/withdraw", responses=documented(404))
+def withdraw_analysis(account: Submitter, service: TheService, id: Line, withdrawal: Withdrawal) -> Analysis:
+    """Mark the case, with all its analyses, as entered in error. This can't be undone."""
+    return actions.withdraw(service.database, account, id, withdrawal)
+
+
+def _located(analysis: Analysis, response: Response) -> Analysis:
     response.status_code = 202 if analysis.status in UNFINISHED else 200
     response.headers["Location"] = f"{router.prefix}/{analysis.id}"
     return analysis
 
 
-@router.get("/{id}", responses=documented(404))
-async def get_analysis(account: Reader, service: TheService, wait_s: Wait, id: Line) -> Analysis:
-    """One analysis, with its verdict once it is done."""
-    analysis = await run_in_threadpool(reading.find, service.database, account, id)
-    return await reading.finished_within(service, account, analysis, wait_s)
-
-
-@router.get("")
-def list_analyses(account: Reader, service: TheService, listing: Annotated[Listing, Query()]) -> Page:
-    """Analyses, newest first. A `lis` account sees only its own."""
-    return reading.page(service.database, account, listing)
+async def _body(request: Request) -> bytes:
+    try:
+        return await request.body()
+    except ClientDisconnect:
+        raise Problem(400, "malformed_body", "The connection was cut.") from None

@@ -1,57 +1,74 @@
-"""An analysis's changes of state. A job runs at least once, so each is safe to repeat."""
+"""An analysis in a worker's hands. A job runs at least once, so each step is safe to repeat."""
 
 import logging
 from collections.abc import Collection
 
-from sqlalchemy import Update, select, update
+from sqlalchemy import Select, select, update
 
-from gradepanel_service.analyses.schemas import view_request
+from gradepanel_service.analyses.announcing import announce
+from gradepanel_service.analyses.requests import view_request
 from gradepanel_service.analyses.tables import UNFINISHED, Analysis
 from gradepanel_service.database.base import now
 from gradepanel_service.database.connection import Database
-from gradepanel_service.grading.messages import Failure, Graded, Order, SlideOrder
+from gradepanel_service.grading.messages import Failure, Graded, Order, Progress, SlideOrder
+from gradepanel_service.jobs.queue import JobQueue
+from gradepanel_service.models.serving import deployment_of
+from gradepanel_service.models.shadowing import cast_shadow
+from gradepanel_service.models.tasks import store_task
 from gradepanel_service.monitoring import tallies
 from gradepanel_service.slides.store import SlideStore
 from gradepanel_service.slides.tables import Slide
 
+STOPPED = Failure(code="model_stopped", message="An operator has stopped the model. Rerun it under another.")
+
 log = logging.getLogger(__name__)
 
 
-def start(database: Database, store: SlideStore, analysis_id: str, worker_id: str) -> Order | None:
+def start(database: Database, store: SlideStore, analysis_id: str, worker_id: str) -> Order | Failure | None:
     """Mark the analysis as running and say what is to be graded, unless it has already finished."""
-    with database.transaction() as session:
-        change = _while_unfinished(analysis_id).values(
-            status="running", worker_id=worker_id, started_at=now()
-        )
-        if session.scalar(change.returning(Analysis.number)) is None:
+    with database.writing() as session:
+        if (analysis := session.scalar(_unfinished(analysis_id))) is None:
             return None
-        analysis = session.scalars(select(Analysis).filter_by(id=analysis_id)).one()
+        if (deployment := deployment_of(session, analysis.model)).stopped:
+            return STOPPED
+        analysis.status, analysis.worker_id, analysis.started_at = "running", worker_id, now()
+        analysis.progress = None
         return Order(
-            model=analysis.model,
-            slides=tuple(slide_order(store, slide) for slide in analysis.case.slides),
+            model=analysis.shadow_folder or deployment.live_folder,
+            slides=tuple(slide_order(store, slide) for slide in analysis.slides),
             view=view_request(analysis.samples, analysis.panel),
         )
 
 
-def finish(database: Database, analysis_id: str, result: Graded | Failure) -> None:
-    """Store the result and count it. The first result stands, and any later one is dropped."""
-    change = _while_unfinished(analysis_id).values(finished_at=now())
-    if isinstance(result, Graded):
-        change = change.values(
-            status="done",
-            verdict=result.verdict.model_dump(mode="json"),
-            flagged=result.verdict.flagged,
-            model_version=result.verdict.model.version,
-            device=result.device,
-        )
-    else:
-        change = change.values(status="failed", error=result.model_dump())
+def still_wanted(database: Database, analysis_id: str, progress: Progress | None) -> bool:
+    """Also stores any new progress."""
     with database.transaction() as session:
-        changed = change.returning(Analysis.model, Analysis.created_at, Analysis.started_at)
-        if (row := session.execute(changed).first()) is None:
+        if progress is not None:
+            running = update(Analysis).filter_by(id=analysis_id, status="running")
+            session.execute(running.values(progress=progress.model_dump()))
+        return session.scalar(select(Analysis.status).filter_by(id=analysis_id)) in UNFINISHED
+
+
+def finish(database: Database, queue: JobQueue, analysis_id: str, result: Graded | Failure) -> None:
+    """Store the result, count it and announce it. The first result stands, and any later one is dropped."""
+    with database.writing() as session:
+        if (analysis := session.scalar(_unfinished(analysis_id))) is None:
             return
-        queued_s = ((row.started_at or now()) - row.created_at).total_seconds()
-        tallies.add(session, tallies.of_result(row.model, result, queued_s))
+        if (deployment := deployment_of(session, analysis.model)).stopped:
+            result = STOPPED
+        if isinstance(result, Graded):
+            verdict, analysis.task_sha256 = result.verdict, store_task(session, result.task)
+            analysis.status, analysis.verdict = "done", verdict.model_dump(mode="json")
+            analysis.flagged, analysis.grade = verdict.flagged, verdict.grade
+            analysis.model_version, analysis.device = verdict.model.version, result.device
+        else:
+            analysis.status, analysis.error = "failed", result.model_dump()
+        analysis.finished_at, analysis.progress = now(), None
+        announce(session, analysis)
+        if analysis.shadow_of is None:
+            cast_shadow(session, queue, analysis, deployment)
+            queued_s = ((analysis.started_at or now()) - analysis.created_at).total_seconds()
+            tallies.add(session, tallies.of_result(analysis.model, result, queued_s))
     if isinstance(result, Graded):
         log.info("Analysis %s is done", analysis_id)
     else:
@@ -60,7 +77,7 @@ def finish(database: Database, analysis_id: str, result: Graded | Failure) -> No
 
 def show_as_queued(database: Database, worker_ids: Collection[str]) -> None:
     """For the analyses that these workers will not finish."""
-    with database.transaction() as session:
+    with database.writing() as session:
         session.execute(
             update(Analysis)
             .where(Analysis.status == "running", Analysis.worker_id.in_(worker_ids))
@@ -68,8 +85,8 @@ def show_as_queued(database: Database, worker_ids: Collection[str]) -> None:
         )
 
 
-def _while_unfinished(analysis_id: str) -> Update:
-    return update(Analysis).where(Analysis.id == analysis_id, Analysis.status.in_(UNFINISHED))
+def _unfinished(analysis_id: str) -> Select[Analysis]:
+    return select(Analysis).where(Analysis.id == analysis_id, Analysis.status.in_(UNFINISHED))
 
 
 def slide_order(store: SlideStore, slide: Slide) -> SlideOrder:

@@ -1,99 +1,70 @@
-"""Analyses as the API takes and shows them."""
+"""Analyses as the API shows them."""
 
 from datetime import datetime
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import AfterValidator, BaseModel, Field
-from pydantic_core import PydanticCustomError
+from pydantic import BaseModel, Field
 
-from gradepanel.values import Value
-from gradepanel.verdict import MAX_SAMPLES, Verdict, ViewRequest
+from gradepanel.verdict import Verdict
 from gradepanel_service.analyses import tables
-from gradepanel_service.grading.messages import Failure
-from gradepanel_service.slides.tables import MAX_IDENTIFIER_LENGTH
-
-
-def _without_control_characters(text: str) -> str:
-    if any(character < " " for character in text):
-        raise PydanticCustomError("control_character", "Should hold no line break or other control character")
-    return text
-
-
-Line = Annotated[str, AfterValidator(_without_control_characters)]
-
-
-class Submission(Value):
-    """The text fields of the form."""
-
-    model: Line = Field(description="A name from /v1/models")
-    slide_mpp: float | None = Field(
-        default=None, gt=0, description="The scan's µm/px, in place of the file's"
-    )
-    samples: int | None = Field(
-        default=None, ge=1, le=MAX_SAMPLES, description="Adds a view with this many latent doctors"
-    )
-    panel: Line | None = Field(
-        default=None, description="Adds a view of this panel, or of these members joined by commas"
-    )
-    accession: Line | None = Field(
-        default=None, max_length=MAX_IDENTIFIER_LENGTH, description="Opaque text, which is echoed back"
-    )
-
-
-def view_request(samples: int | None, panel: str | None) -> ViewRequest | None:
-    return None if samples is None and panel is None else ViewRequest(samples=samples, panel=panel)
+from gradepanel_service.analyses.reporting import ReportState
+from gradepanel_service.database.paging import Page
+from gradepanel_service.grading.messages import Failure, Progress
+from gradepanel_service.slides import tables as slides
 
 
 class Slide(BaseModel):
+    id: str
     sha256: str
     size_bytes: int
-    slide_mpp: float | None = Field(description="As given with the upload")
+    slide_mpp: float | None = Field(description="As given with the slide")
     region_sha256: str | None
+    block: str | None
+    barcode: str | None
+    stain: str | None
+    graded: bool = Field(description="False for another stain, which is only shown")
+    expired_at: datetime | None = Field(description="When retention deleted its file")
+
+    @classmethod
+    def of(cls, row: slides.Slide) -> Self:
+        own = {name: getattr(row, name) for name in cls.model_fields if name != "slide_mpp"}
+        return cls(**own, slide_mpp=row.given_mpp)
 
 
-class Analysis(BaseModel):
+class AnalysisSummary(BaseModel):
     id: str
     status: tables.Status
-    flagged: bool = Field(description="False only once a verdict has cleared the case")
+    report_state: ReportState = Field(description="A model's output is never more than `preliminary`")
+    flagged: bool = Field(description="False only while a verdict clears the case")
+    grade: str | None = Field(description="The verdict's")
+    current: bool = Field(description="Whether this is the analysis that counts for its case")
+    priority: tables.Priority
     model: str
     model_version: str | None = Field(description="Of the bundle that gave the verdict")
+    case_id: str
+    accession_id: str | None
     accession: str | None
+    accession_issuer: str | None
+    specimen: str | None
+    site: str | None
+    patient_key: str | None
     slides: list[Slide]
-    verdict: Verdict | None = Field(description="Present exactly when the status is `done`")
     error: Failure | None = Field(description="Present exactly when the status is `failed`")
-    device: str | None
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
 
-    @classmethod
-    def of(cls, row: tables.Analysis) -> Self:
-        slides = [
-            Slide(
-                sha256=slide.sha256,
-                size_bytes=slide.size_bytes,
-                slide_mpp=slide.given_mpp,
-                region_sha256=slide.region_sha256,
-            )
-            for slide in row.case.slides
-        ]
-        of_case = {"accession": row.case.accession, "slides": slides}
-        own = {name: getattr(row, name) for name in cls.model_fields if name not in of_case}
-        return cls.model_validate(own | of_case)
+
+class Analysis(AnalysisSummary):
+    other_slides: list[Slide] = Field(description="The case's slides with another stain")
+    progress: Progress | None = Field(description="While a slide is being embedded")
+    device: str | None
+    shadow_of: str | None = Field(description="For a shadow analysis, the live one's id")
+    verdict: Verdict | None = Field(description="When the status is `done`, unless the case was withdrawn")
+
+    def summary(self) -> AnalysisSummary:
+        return AnalysisSummary.model_validate(dict(self))
 
 
-class Listing(Value):
-    """Filters, all of which must hold, and the page that is wanted."""
-
-    status: tables.Status | None = None
-    flagged: bool | None = None
-    model: Line | None = None
-    accession: Line | None = None
-    slide_sha256: str | None = Field(default=None, pattern="^[0-9a-fA-F]{64}$")
-    limit: int = Field(default=50, ge=1, le=200)
-    cursor: Line | None = Field(default=None, description="The `next_cursor` of the page before")
-
-
-class Page(BaseModel):
-    items: list[Analysis] = Field(description="Newest first")
-    next_cursor: str | None = Field(description="Null on the last page")
+class AnalysisPage(Page[Analysis]):
+    pass

@@ -1,99 +1,110 @@
-"""Accepting an analysis: its files, its rows and its job, all or none."""
+"""Accepting an analysis: its files, its rows, its event and its job, all or none."""
 
-from collections.abc import Callable
-from time import monotonic
-from uuid import uuid4
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from fastapi import Request
-from fastapi.concurrency import run_in_threadpool
-from pydantic import ValidationError
+from sqlalchemy import delete
+from sqlalchemy.orm import Session
 
-from gradepanel.bundles.bundle import Bundle
-from gradepanel.errors import BundleError
-from gradepanel_service.analyses import schemas
-from gradepanel_service.analyses.tables import Analysis
+from gradepanel_service.analyses import admission, schemas
+from gradepanel_service.analyses.cases import case_for
+from gradepanel_service.analyses.idempotency import Attempt
+from gradepanel_service.analyses.reading import viewed
+from gradepanel_service.analyses.requests import MAX_SLIDES, CaseFields, SlideFields
+from gradepanel_service.analyses.showing import shown
+from gradepanel_service.audit.writing import write_audit
 from gradepanel_service.context import Service
 from gradepanel_service.keys.tables import Account
-from gradepanel_service.models.catalog import Catalog, UnknownModel
 from gradepanel_service.monitoring import tallies
-from gradepanel_service.problems import Problem, invalid, invalid_fields
-from gradepanel_service.settings import MEGABYTE
-from gradepanel_service.slides.form import StreamedForm
-from gradepanel_service.slides.tables import Case, Slide
+from gradepanel_service.problems import Problem, invalid
+from gradepanel_service.settings import MEGABYTE, Settings
+from gradepanel_service.slides.store import IncomingFile
+from gradepanel_service.slides.tables import Slide
+from gradepanel_service.uploads.tables import Upload
 
 MAX_REGION_BYTES = 64 * MEGABYTE
 
 
-async def submit_upload(service: Service, account: Account, request: Request) -> schemas.Analysis:
-    checks: dict[str, Callable[[str], object]] = dict.fromkeys(schemas.Submission.model_fields, str)
-    checks["model"] = lambda name: _bundle_for_slides(service.catalog, name)
-    most = int(service.settings.max_upload_mb * MEGABYTE)
-    began = monotonic()
-    form = StreamedForm(service.store, checks, {"file": most, "region": min(most, MAX_REGION_BYTES)})
-    try:
-        await form.receive(request, service.settings.upload_silence_s, service.stopping)
-        return await run_in_threadpool(_accept, service, account, form, monotonic() - began)
-    finally:
-        # Deleting gigabytes takes a while.
-        await run_in_threadpool(form.close)
+@dataclass(frozen=True)
+class ReceivedSlide:
+    fields: SlideFields
+    file: IncomingFile
+    region: IncomingFile | None
 
 
-def _accept(service: Service, account: Account, form: StreamedForm, upload_s: float) -> schemas.Analysis:
-    submission = _checked(service.catalog, form)
-    file, region = form.files["file"], form.files.get("region")
-    slide = Slide(
+@dataclass(frozen=True)
+class Received:
+    fields: CaseFields
+    slides: Sequence[ReceivedSlide]
+    request: object
+    """What makes a repeat the same request, as JSON."""
+    seconds: float
+    upload_ids: Sequence[str] = ()
+
+
+def accept(service: Service, caller: Account, attempt: Attempt, received: Received) -> schemas.Analysis:
+    slides = [_row(service.settings, slide) for slide in received.slides]
+    if analysis := replay(service, caller, attempt, received.request):
+        return analysis
+    bundle = admission.checked_bundle(service, received.fields)
+    with service.database.writing() as session:
+        if earlier := attempt.earlier(session, received.request):
+            return viewed(session, caller, earlier, "analysis.viewed")
+        _use_up(session, received.upload_ids)
+        case = case_for(session, caller, received.fields)
+        case.slides.extend(slides)
+        if len({slide.sha256 for slide in case.slides}) < len(case.slides):
+            raise Problem(409, "duplicate_slide", "The case would hold the same slide twice.")
+        if len(case.slides) > MAX_SLIDES:
+            raise invalid(f"A case has at most {MAX_SLIDES} slides.")
+        session.flush()
+        if any(slide.graded for slide in slides):
+            own = [slide for slide in case.slides if slide.graded]
+        else:
+            own = slides
+        row = admission.admit(service, session, case, own, received.fields, bundle)
+        attempt.remember(session, received.request, row)
+        ids = [slide.id for slide in slides]
+        write_audit(session, caller, "analysis.submitted", row.id, model=row.model, slides=ids)
+        tallies.add(session, tallies.STAGE_SECONDS.observation(received.seconds, "upload"))
+        session.flush()
+        # Last before the commit, so that no job is without its file and hardly ever a file without its job.
+        for slide in received.slides:
+            for file in filter(None, (slide.file, slide.region)):
+                service.store.keep(file)
+        return shown(row, caller)
+
+
+def replay(service: Service, caller: Account, attempt: Attempt, request: object) -> schemas.Analysis | None:
+    """The analysis that this request has already made, as it stands now."""
+    with service.database.transaction() as session:
+        earlier = attempt.earlier(session, request)
+        return viewed(session, caller, earlier, "analysis.viewed") if earlier else None
+
+
+def _use_up(session: Session, upload_ids: Sequence[str]) -> None:
+    for upload_id in set(upload_ids):
+        if session.scalar(delete(Upload).filter_by(id=upload_id).returning(Upload.id)) is None:
+            raise Problem(422, "unknown_upload", "upload: Another request has just submitted or deleted it.")
+
+
+def _row(settings: Settings, slide: ReceivedSlide) -> Slide:
+    fields, file, region = slide.fields, slide.file, slide.region
+    if fields.sha256 not in (None, file.sha256):
+        detail = "sha256: The slide that arrived has another hash. Send it again."
+        raise Problem(422, "checksum_mismatch", detail)
+    return Slide(
         sha256=file.sha256,
         extension=file.extension,
         size_bytes=file.size_bytes,
-        given_mpp=submission.slide_mpp,
+        given_mpp=fields.slide_mpp,
         region_sha256=region and region.sha256,
         region_extension=region and region.extension,
+        graded=fields.stain is None or _letters(fields.stain) in map(_letters, settings.graded_stains),
+        **fields.model_dump(include={"block", "barcode", "stain"}),
     )
-    analysis = Analysis(
-        id=str(uuid4()),
-        account_number=account.number,
-        case=Case(accession=submission.accession, slides=[slide]),
-        model=submission.model,
-        samples=submission.samples,
-        panel=submission.panel,
-        status="queued",
-        flagged=True,
-    )
-    with service.database.transaction() as session:
-        session.add(analysis)
-        session.flush()
-        service.queue.enqueue(session, analysis.id)
-        tallies.add(session, tallies.STAGE_SECONDS.observation(upload_s, "upload"))
-        # Last before the commit, so that no job is without its file and hardly ever a file without its job.
-        for received in form.files.values():
-            service.store.keep(received)
-        return schemas.Analysis.of(analysis)
 
 
-def _checked(catalog: Catalog, form: StreamedForm) -> schemas.Submission:
-    if "file" not in form.files:
-        raise invalid("file: Field required. With curl: -F file=@PATH.")
-    try:
-        submission = schemas.Submission.model_validate(form.fields)
-    except ValidationError as error:
-        raise invalid_fields(error.errors()) from error
-    bundle = _bundle_for_slides(catalog, submission.model)
-    if view := schemas.view_request(submission.samples, submission.panel):
-        try:
-            bundle.check_view(view)
-        except BundleError as error:
-            raise invalid(str(error)) from error
-    return submission
-
-
-def _bundle_for_slides(catalog: Catalog, name: str) -> Bundle:
-    try:
-        bundle = catalog.get(name)
-    except UnknownModel as error:
-        raise Problem(422, "unknown_model", str(error)) from error
-    except BundleError as error:
-        raise Problem(503, "model_unavailable", str(error)) from error
-    if bundle.manifest.recipe is None:
-        detail = f"{name} was trained on another tool's bags and has no encoder, so it can't take slides."
-        raise Problem(422, "model_takes_no_slides", detail)
-    return bundle
+def _letters(stain: str) -> str:
+    return re.sub(r"[\W_]+", "", stain.casefold())

@@ -2,8 +2,9 @@
 
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar
+from uuid import uuid4
 
-from sqlalchemy import BigInteger, DateTime, Dialect, Integer, MetaData, TypeDecorator
+from sqlalchemy import BigInteger, DateTime, Dialect, Integer, MetaData, String, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 
@@ -22,6 +23,10 @@ class UtcTime(TypeDecorator[datetime]):
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def new_id() -> str:
+    return str(uuid4())
 
 
 class Table(DeclarativeBase):
@@ -43,4 +48,6 @@ class Table(DeclarativeBase):
 
 
 RowNumber = Annotated[int, mapped_column(primary_key=True)]
+"""Orders the rows. It is never shown to a LIS, since it would tell one client how much the others submit."""
+PublicId = Annotated[str, mapped_column(String(36), unique=True, default=new_id)]
 CreatedAt = Annotated[datetime, mapped_column(default=now)]

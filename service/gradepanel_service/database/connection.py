@@ -1,14 +1,16 @@
 """The engine and its sessions."""
 
 import sqlite3
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 
-from sqlalchemy import URL, create_engine, event, make_url
+from sqlalchemy import URL, create_engine, event, make_url, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session, sessionmaker
 
 from gradepanel_service.database.base import Table
+from gradepanel_service.database.tables import Turn
 from gradepanel_service.settings import Settings, SetupError
 
 DRIVERS = {"sqlite": "sqlite", "postgresql": "postgresql+psycopg", "postgres": "postgresql+psycopg"}
@@ -25,6 +27,24 @@ class Database:
     def transaction(self) -> AbstractContextManager[Session]:
         """A session that commits if the block succeeds."""
         return self._sessions.begin()
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """A transaction that has the turn from its start, so what it reads still holds when it commits."""
+        with self.transaction() as session:
+            take_turn(session)
+            yield session
+
+
+def take_turn(session: Session) -> None:
+    """Wait until no other transaction has the turn, and keep it until this one ends.
+
+    PostgreSQL then orders changes as SQLite does: rows are numbered in the order of their commits, so a
+    cursor skips none, and two cases that finish at once can't each see the other as unfinished.
+    """
+    if session.info.get("turn") is not (transaction := session.get_transaction()) or transaction is None:
+        session.connection().execute(update(Turn).values(taken=Turn.taken + 1))
+        session.info["turn"] = session.get_transaction()
 
 
 def upsert(session: Session, table: type[Table]) -> postgresql.Insert | sqlite.Insert:
@@ -49,3 +69,5 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = "IMMEDIATE"
     for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
+    # What is erased must not linger in the file's free pages.
+    connection.execute("PRAGMA secure_delete=ON")

@@ -1,9 +1,21 @@
 """Every feature's tables, gathered for Alembic."""
 
-from gradepanel_service.analyses.tables import Analysis
+from gradepanel_service.accessions.tables import Accession
+from gradepanel_service.analyses.tables import Analysis, IdempotencyKey
+from gradepanel_service.audit.tables import AuditEntry
+from gradepanel_service.database.tables import Turn
+from gradepanel_service.events.tables import Event
 from gradepanel_service.jobs.tables import Worker
 from gradepanel_service.keys.tables import Account, Key
+from gradepanel_service.models.tables import Deployment, StoredTask
 from gradepanel_service.monitoring.tables import Tally
-from gradepanel_service.slides.tables import Case, Slide
+from gradepanel_service.slides.tables import Case, Discard, Slide
+from gradepanel_service.uploads.tables import Upload
+from gradepanel_service.webhooks.tables import Delivery, Endpoint
 
-TABLES = (Account, Key, Case, Slide, Analysis, Worker, Tally)
+TABLES = (
+    *(Turn, Account, Key, AuditEntry),
+    *(Accession, Case, Slide, Discard, Upload),
+    *(StoredTask, Deployment, Analysis, IdempotencyKey),
+    *(Event, Endpoint, Delivery, Worker, Tally),
+)

@@ -4,12 +4,11 @@ import hashlib
 from pathlib import Path
 
 from fastapi.concurrency import run_in_threadpool
-from sqlalchemy import select
 
 from gradepanel.evidence.summary import EVIDENCE_FORMAT, SUMMARY, Summary
 from gradepanel_service.analyses import reading
 from gradepanel_service.analyses.running import slide_order
-from gradepanel_service.analyses.tables import UNFINISHED, Analysis
+from gradepanel_service.analyses.tables import UNFINISHED
 from gradepanel_service.context import Service
 from gradepanel_service.evidence.messages import Subject
 from gradepanel_service.evidence.process import draw
@@ -19,18 +18,22 @@ from gradepanel_service.problems import Problem
 
 def subject_of(service: Service, account: Account, analysis_id: str) -> Subject:
     """Whoever may read the verdict may see its evidence."""
-    analysis = reading.find(service.database, account, analysis_id)
+    with service.database.transaction() as session:
+        row = reading.row_of(session, account, analysis_id)
+        analysis = reading.viewed(session, account, row, "evidence.viewed")
+    if analysis.status == "erased":
+        raise Problem(410, "erased", "A slide of this analysis was erased, and its evidence with it.")
+    if analysis.report_state == "withdrawn":
+        raise Problem(409, "withdrawn", "The case was withdrawn.")
     if analysis.status in UNFINISHED:
         raise Problem(409, "analysis_unfinished", "The analysis has not finished. Ask again once it is done.")
     if analysis.verdict is None:
         raise Problem(409, "no_verdict", f"The analysis has no verdict: its status is {analysis.status}.")
     if analysis.verdict.outcome != "graded":
         raise Problem(409, "not_gradable", "The case could not be graded. Its verdict gives the reason.")
-    with service.database.transaction() as session:
-        row = session.scalars(select(Analysis).filter_by(id=analysis_id)).one()
-        slides = tuple(slide_order(service.store, slide) for slide in row.case.slides)
+    slides = tuple(slide_order(service.store, slide) for slide in row.slides)
     # Pictures that were kept are withheld too, since a slide may have been deleted on purpose.
-    if not all(slide.path.exists() for slide in slides):
+    if any(slide.expired_at for slide in row.slides) or not all(slide.path.exists() for slide in slides):
         raise Problem(410, "slide_gone", "The slide's file is gone. Submit it again.")
     return Subject(model=analysis.verdict.model, slides=slides)
 

@@ -4,13 +4,13 @@ from fastapi import APIRouter, Depends, Path, Response
 from fastapi.responses import FileResponse
 
 from gradepanel.evidence.summary import GEOJSON, tile_name
-from gradepanel_service.analyses.schemas import Line
 from gradepanel_service.context import TheService
 from gradepanel_service.evidence import finding
 from gradepanel_service.evidence.messages import Subject
 from gradepanel_service.evidence.schemas import Evidence, SlideEvidence
 from gradepanel_service.keys.permissions import Reader
 from gradepanel_service.problems import documented
+from gradepanel_service.text import Line
 
 PNG, GEO_JSON = "image/png", "application/geo+json"
 # A patient's tissue must not stay in a shared computer's cache.

@@ -1,6 +1,6 @@
 """From an order to a verdict, inside the grading child."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -13,8 +13,10 @@ from gradepanel.errors import BundleError, DeviceError, EncoderError, Gradepanel
 from gradepanel.grading import Grader
 from gradepanel.reasons import NotGradable
 from gradepanel_service.grading.bags import bag_path, kept_or_embedded
-from gradepanel_service.grading.messages import BagSource, Failure, Graded, Order, SlideOrder
+from gradepanel_service.grading.messages import BagSource, Failure, Graded, Order, Progress, SlideOrder
 from gradepanel_service.models.catalog import Catalog
+
+Report = Callable[[Progress], None]
 
 
 class _BundleReplaced(Exception):
@@ -31,14 +33,14 @@ class Bench:
         self.device = self._grader.device
         self._home, self._catalog = home, Catalog(models)
 
-    def grade(self, order: Order) -> Graded | Failure:
+    def grade(self, order: Order, report: Report = lambda _: None) -> Graded | Failure:
         while True:
             try:
-                return self._grade(order)
+                return self._grade(order, report)
             except _BundleReplaced:
                 continue
             except _SlideMissing:
-                return Failure(code="slide_missing", message="The uploaded file is gone. Submit it again.")
+                return Failure(code="slide_missing", message="The slide's file is gone. Submit it again.")
             except (BundleError, EncoderError) as error:
                 return Failure(code="model_unavailable", message=str(error))
             except DeviceError as error:
@@ -46,7 +48,10 @@ class Bench:
             except GradepanelError as error:
                 return Failure(code="invalid_input", message=str(error))
 
-    def _grade(self, order: Order) -> Graded:
+    def _grade(self, order: Order, report: Report) -> Graded:
+        def progress(place: int, done: int, tiles: int) -> None:
+            report(Progress(slide=place, slides=len(order.slides), tiles_done=done, tiles=tiles))
+
         seconds: dict[str, float] = {}
         sources: list[BagSource] = []
         with _timed(seconds, "load"):
@@ -55,8 +60,8 @@ class Bench:
             raise BundleError(f"{order.model} was replaced by a bundle that can't take slides.")
         try:
             bags = []
-            for slide in order.slides:
-                embed = partial(self._embed, slide, bundle, seconds)
+            for place, slide in enumerate(order.slides, 1):
+                embed = partial(self._embed, slide, bundle, seconds, partial(progress, place))
                 bag, source = kept_or_embedded(bag_path(self._home, slide, recipe), embed)
                 bags.append(bag)
                 sources.append(source)
@@ -64,14 +69,25 @@ class Bench:
                 verdict = bundle.verdict(pool_bags(bags), order.view)
         except NotGradable as refusal:
             verdict = bundle.not_gradable(refusal.reason)
-        return Graded(verdict=verdict, device=self.device, bags=tuple(sources), stage_seconds=seconds)
+        task = bundle.manifest.task
+        return Graded(
+            verdict=verdict, task=task, device=self.device, bags=tuple(sources), stage_seconds=seconds
+        )
 
-    def _embed(self, slide: SlideOrder, bundle: Bundle, seconds: dict[str, float]) -> Bag:
+    def _embed(
+        self,
+        slide: SlideOrder,
+        bundle: Bundle,
+        seconds: dict[str, float],
+        progress: Callable[[int, int], None],
+    ) -> Bag:
         if not all(path.is_file() for path in (slide.path, slide.region) if path):
             raise _SlideMissing
         try:
             with _timed(seconds, "embed"):
-                return self._grader.embed(slide.path, bundle, slide_mpp=slide.mpp, region=slide.region)
+                return self._grader.embed(
+                    slide.path, bundle, slide_mpp=slide.mpp, region=slide.region, progress=progress
+                )
         finally:
             # The encoder is read from the bundle's folder only when first needed. Had the folder been
             # replaced by then, another encoder's features would be kept, and shared, under this recipe.

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gradepanel.errors import DeviceError
-from gradepanel_service.grading.bench import Bench
+from gradepanel_service.grading.bench import Bench, Report
 from gradepanel_service.grading.messages import Failure, Graded, Order, Ready
 from gradepanel_service.monitoring.logs import log_to_stderr
 
@@ -33,13 +33,14 @@ def main(descriptor: str, device: Any, home: str, models: str) -> None:
             return
         worker.send_bytes(Ready(device=bench.device).model_dump_json().encode())
         while True:
-            result = _answer(bench, Order.model_validate_json(worker.recv_bytes()))
+            order = Order.model_validate_json(worker.recv_bytes())
+            result = _answer(bench, order, lambda step: worker.send_bytes(step.model_dump_json().encode()))
             worker.send_bytes(result.model_dump_json().encode())
 
 
-def _answer(bench: Bench, order: Order) -> Graded | Failure:
+def _answer(bench: Bench, order: Order, report: Report) -> Graded | Failure:
     try:
-        return bench.grade(order)
+        return bench.grade(order, report)
     except MemoryError:
         return Failure(code="out_of_memory", message="The machine ran out of memory.")
     except Exception:

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
+from gradepanel.tasks.task import Task
 from gradepanel.values import Value
 from gradepanel.verdict import Verdict, ViewRequest
 
@@ -17,6 +18,7 @@ FailureCode = Literal[
     "invalid_input",
     "slide_missing",
     "model_unavailable",
+    "model_stopped",
     "device_unavailable",
     "internal_error",
 ]
@@ -32,6 +34,7 @@ class SlideOrder(Value):
 
 class Order(Value):
     model: str
+    """The bundle's folder among the models."""
     slides: tuple[SlideOrder, ...]
     view: ViewRequest | None
 
@@ -40,8 +43,16 @@ class Ready(Value):
     device: Literal["cuda", "cpu"]
 
 
+class Progress(Value):
+    slide: int = Field(description="Which of the analysis's slides is being embedded, from 1")
+    slides: int
+    tiles_done: int = Field(description="Of that slide")
+    tiles: int
+
+
 class Graded(Value):
     verdict: Verdict
+    task: Task
     device: str
     bags: tuple[BagSource, ...]
     stage_seconds: dict[str, float]
@@ -55,4 +66,4 @@ class Failure(Value):
 
 
 GREETING: TypeAdapter[Ready | Failure] = TypeAdapter(Ready | Failure)
-RESULT: TypeAdapter[Graded | Failure] = TypeAdapter(Graded | Failure)
+ANSWER: TypeAdapter[Graded | Failure | Progress] = TypeAdapter(Graded | Failure | Progress)

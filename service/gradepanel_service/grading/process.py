@@ -4,6 +4,7 @@ import mmap
 import signal
 import subprocess
 import sys
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing import Pipe
@@ -12,11 +13,23 @@ from threading import Lock
 from time import monotonic
 
 from gradepanel.errors import DeviceError
-from gradepanel_service.grading.messages import GREETING, RESULT, Failure, FailureCode, Graded, Order
+from gradepanel_service.grading.messages import (
+    ANSWER,
+    GREETING,
+    Failure,
+    FailureCode,
+    Graded,
+    Order,
+    Progress,
+)
 from gradepanel_service.settings import MEGABYTE, Settings, SetupError
 
 START_TIMEOUT_S = 300
 WATCH_S = 0.1
+CHECK_IN_S = 0.5
+
+CheckIn = Callable[[Progress | None], bool]
+"""Gets any new progress, and says whether the result is still wanted."""
 
 
 class Stopping(BaseException):
@@ -50,7 +63,8 @@ class GradingProcess:
             raise SetupError(f"The grading process did not start. {lost.failure.message}") from None
         return self._device
 
-    def grade(self, order: Order) -> Graded | Failure:
+    def grade(self, order: Order, check_in: CheckIn) -> Graded | Failure | None:
+        """None if the result stopped being wanted."""
         with self._busy:
             if self._closed:
                 raise Stopping
@@ -61,11 +75,14 @@ class GradingProcess:
                 self._await_greeting()
                 with suppress(ConnectionError):  # The wait for the answer then says how it died.
                     self._connection.send_bytes(order.model_dump_json().encode())
-                result = RESULT.validate_json(self._receive(self._settings.grading_timeout_s))
+                result = self._await_result(check_in)
             except _ChildLost as lost:
                 self._replace()
                 return lost.failure
-            if isinstance(result, Failure) and result.code in ("internal_error", "out_of_memory"):
+            if result is None:
+                # Asking it to stop would not reach a child that hangs in a decoder.
+                self._replace()
+            elif isinstance(result, Failure) and result.code in ("internal_error", "out_of_memory"):
                 # Its state is unknown now, and a CUDA error lasts as long as the process.
                 self._replace()
             return result
@@ -103,21 +120,38 @@ class GradingProcess:
 
     def _await_greeting(self) -> None:
         if not self._greeted:
-            greeting = GREETING.validate_json(self._receive(START_TIMEOUT_S))
+            greeting = GREETING.validate_json(next(filter(None, self._messages(START_TIMEOUT_S))))
             if isinstance(greeting, Failure):
                 raise _ChildLost(greeting.code, greeting.message)
             # From now on `auto` is settled, so a replacement can't move to the CPU unnoticed.
             self._device, self._greeted = greeting.device, True
 
-    def _receive(self, timeout_s: float) -> bytes:
+    def _await_result(self, check_in: CheckIn) -> Graded | Failure | None:
+        progress, due = None, monotonic() + CHECK_IN_S
+        for message in self._messages(self._settings.grading_timeout_s):
+            if message:
+                if not isinstance(answer := ANSWER.validate_json(message), Progress):
+                    return answer
+                progress = answer
+            if monotonic() >= due:
+                if not check_in(progress):
+                    break
+                progress, due = None, monotonic() + CHECK_IN_S
+        return None
+
+    def _messages(self, timeout_s: float) -> Iterator[bytes | None]:
+        """What the child says, and None for each moment of silence, while it keeps to its limits."""
         deadline, most_mb = monotonic() + timeout_s, self._settings.grading_memory_mb
-        while not self._connection.poll(WATCH_S):
+        while True:
+            yield self._receive() if self._connection.poll(WATCH_S) else None
             if self._closed:
                 raise Stopping
             if monotonic() > deadline:
                 raise _ChildLost("timed_out", f"Grading took more than the limit of {timeout_s:g} s.")
             if self._resident_bytes() > most_mb * MEGABYTE:
                 raise _ChildLost("out_of_memory", f"Grading needed more than the limit of {most_mb:g} MB.")
+
+    def _receive(self) -> bytes:
         try:
             return self._connection.recv_bytes()
         except (EOFError, OSError):

@@ -13,7 +13,7 @@ QUEUE = "analyses"
 WORKFLOW = "analyse"
 WORKFLOW_VERSION = "1"
 """Changes only with the workflow's steps. The default changes with any code, and strands started jobs."""
-ROUTINE_PRIORITY = 100
+PRIORITIES = {"urgent": 10, "routine": 100, "shadow": 1000}
 """Lower numbers go first, and a job with no priority would overtake them all."""
 MAX_RECOVERIES = 3
 POLL_S = 0.1
@@ -32,14 +32,14 @@ class JobQueue:
         # One slide at a time fills a worker's cores. No global limit: a dead worker would keep its slot.
         self._client.register_queue(QUEUE, worker_concurrency=1, polling_interval_sec=POLL_S)
 
-    def enqueue(self, session: Session, analysis_id: str) -> None:
+    def enqueue(self, session: Session, analysis_id: str, priority: str = "routine") -> None:
         """The job commits or rolls back with the session's own rows."""
         options = EnqueueOptions(
             workflow_name=WORKFLOW,
             queue_name=QUEUE,
             workflow_id=analysis_id,
             app_version=WORKFLOW_VERSION,
-            priority=ROUTINE_PRIORITY,
+            priority=PRIORITIES[priority],
         )
         self._client.enqueue_in_transaction(session, options, analysis_id)
 

@@ -3,15 +3,19 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from threading import Event, Thread
 from time import monotonic
 from uuid import uuid4
 
+from sqlalchemy.exc import SQLAlchemyError
+
 from gradepanel_service.analyses import running
 from gradepanel_service.database.connection import Database
-from gradepanel_service.grading.messages import Failure
+from gradepanel_service.grading.messages import Failure, Order, Progress
 from gradepanel_service.grading.process import GradingProcess
 from gradepanel_service.jobs import heartbeat
+from gradepanel_service.jobs.chores import doing_chores
 from gradepanel_service.jobs.queue import JobQueue
 from gradepanel_service.settings import Settings
 from gradepanel_service.slides.store import SlideStore
@@ -33,8 +37,17 @@ def working(
     stopped = Event()
 
     def run(analysis_id: str) -> None:
-        if order := running.start(database, store, analysis_id, worker_id):
-            running.finish(database, analysis_id, grading.grade(order))
+        order = running.start(database, store, analysis_id, worker_id)
+        result = grading.grade(order, partial(check_in, analysis_id)) if isinstance(order, Order) else order
+        if result is not None:
+            running.finish(database, queue, analysis_id, result)
+
+    def check_in(analysis_id: str, progress: Progress | None) -> bool:
+        try:
+            return running.still_wanted(database, analysis_id, progress)
+        except SQLAlchemyError:
+            # Grading needs no database, which may well be back by the time there is a result.
+            return True
 
     def keep_watch() -> None:
         trust_from = 0.0
@@ -60,6 +73,7 @@ def working(
     with ExitStack() as stack:
         stack.callback(leave)
         stack.enter_context(queue.consumed_by(worker_id, run))
+        stack.enter_context(doing_chores(settings, database))
         watch = Thread(target=keep_watch, name="heartbeat")
         watch.start()
         stack.callback(watch.join)
@@ -80,5 +94,5 @@ def take_over(database: Database, queue: JobQueue, silence_s: float) -> None:
     if silent:
         heartbeat.forget(database, [worker.id for worker in silent])
     for analysis_id in queue.given_up():
-        running.finish(database, analysis_id, GIVEN_UP)
+        running.finish(database, queue, analysis_id, GIVEN_UP)
         queue.delete(analysis_id)

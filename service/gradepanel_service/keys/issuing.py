@@ -1,31 +1,67 @@
-"""Making keys and recognising them."""
+"""Making keys, recognising them and revoking them."""
 
 import hashlib
 import secrets
+from datetime import timedelta
 
 from sqlalchemy import select
 
-from gradepanel.errors import GradepanelError
-from gradepanel_service.database.connection import Database, upsert
+from gradepanel_service.audit.writing import COMMAND_LINE, Actor, write_audit
+from gradepanel_service.database.base import now
+from gradepanel_service.database.connection import Database
+from gradepanel_service.keys import schemas
 from gradepanel_service.keys.tables import MAX_NAME_LENGTH, Account, Key, Role
+from gradepanel_service.problems import Problem, invalid, not_found
 
 
 def create_key(database: Database, name: str, role: Role) -> str:
+    return issue_key(database, COMMAND_LINE, schemas.KeyRequest(name=name, role=role)).key
+
+
+def issue_key(database: Database, actor: Actor, asked: schemas.KeyRequest) -> schemas.NewKey:
     """A new key for the account of this name and role, which is made if there is none."""
-    name = name.strip()
+    name, key = asked.name.strip(), f"gp_{secrets.token_urlsafe(32)}"
     if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()):
-        raise GradepanelError(f"A key's name is 1 to {MAX_NAME_LENGTH} printable characters.")
-    key = f"gp_{secrets.token_urlsafe(32)}"
-    with database.transaction() as session:
-        session.execute(upsert(session, Account).values(name=name, role=role).on_conflict_do_nothing())
-        account = session.scalars(select(Account).filter_by(name=name, role=role)).one()
-        session.add(Key(account_number=account.number, sha256=_digest(key)))
-    return key
+        raise invalid(f"A key's name is 1 to {MAX_NAME_LENGTH} printable characters.")
+    with database.writing() as session:
+        account = session.scalar(select(Account).filter_by(name=name, role=asked.role))
+        row = Key(
+            account=account or Account(name=name, role=asked.role),
+            sha256=_digest(key),
+            expires_at=now() + timedelta(days=asked.days) if asked.days else None,
+        )
+        session.add(row)
+        session.flush()
+        write_audit(session, actor, "key.created", row.id, name=name, role=asked.role, days=asked.days)
+        return schemas.NewKey(**dict(schemas.Key.of(row)), key=key)
 
 
-def account_of(database: Database, key: str) -> Account | None:
+def all_keys(database: Database) -> list[schemas.Key]:
     with database.transaction() as session:
-        return session.scalar(select(Account).join(Key).where(Key.sha256 == _digest(key)))
+        return [schemas.Key.of(row) for row in session.scalars(select(Key).order_by(Key.number))]
+
+
+def revoke_key(database: Database, actor: Actor, key_id: str) -> None:
+    with database.writing() as session:
+        if (row := session.scalar(select(Key).filter_by(id=key_id))) is None:
+            raise not_found("key. `gradepanel keys list` gives the ids")
+        if row.revoked_at is None:
+            row.revoked_at = now()
+            write_audit(session, actor, "key.revoked", row.id, name=row.account.name, role=row.account.role)
+
+
+def account_of(database: Database, key: str | None) -> Account:
+    row = None
+    if key:
+        with database.transaction() as session:
+            row = session.scalar(select(Key).where(Key.sha256 == _digest(key)))
+    if row is None:
+        detail = "Send 'Authorization: Bearer KEY', with a key from `gradepanel keys create`."
+    elif (state := schemas.Key.of(row).state) != "valid":
+        detail = f"This key is {state}. Ask an administrator for a new one."
+    else:
+        return row.account
+    raise Problem(401, "unauthenticated", detail, {"WWW-Authenticate": "Bearer"})
 
 
 def _digest(key: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, get_args
 
-from fastapi import Depends
+from fastapi import Depends, Security
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from gradepanel_service.context import TheService
@@ -16,12 +16,11 @@ _BEARER = HTTPBearer(auto_error=False, scheme_name="key", description="From `gra
 
 def _one_of(*roles: Role) -> Callable[..., Account]:
     def permitted(
-        service: TheService, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
+        service: TheService,
+        # The scopes only carry the roles into the OpenAPI document.
+        given: Annotated[HTTPAuthorizationCredentials | None, Security(_BEARER, scopes=roles)],
     ) -> Account:
-        account = account_of(service.database, given.credentials) if given else None
-        if account is None:
-            detail = "Send 'Authorization: Bearer KEY', with a key from `gradepanel keys create`."
-            raise Problem(401, "unauthenticated", detail, {"WWW-Authenticate": "Bearer"})
+        account = account_of(service.database, given.credentials if given else None)
         if account.role not in roles:
             detail = f"This key's role is {account.role}. The route needs one of: {', '.join(roles)}."
             raise Problem(403, "forbidden", detail)
@@ -32,4 +31,7 @@ def _one_of(*roles: Role) -> Callable[..., Account]:
 
 Submitter = Annotated[Account, Depends(_one_of("lis", "pathologist", "admin"))]
 Reader = Annotated[Account, Depends(_one_of("lis", "pathologist", "admin"))]
+Custodian = Annotated[Account, Depends(_one_of("lis", "admin"))]
+Operator = Annotated[Account, Depends(_one_of("ops", "admin"))]
+Admin = Annotated[Account, Depends(_one_of("admin"))]
 AnyRole = Annotated[Account, Depends(_one_of(*get_args(Role)))]

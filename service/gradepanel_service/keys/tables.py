@@ -1,9 +1,10 @@
+from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import ForeignKey, String, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from gradepanel_service.database.base import CreatedAt, RowNumber, Table
+from gradepanel_service.database.base import CreatedAt, PublicId, RowNumber, Table
 
 Role = Literal["lis", "pathologist", "ops", "admin"]
 MAX_NAME_LENGTH = 100
@@ -25,6 +26,11 @@ class Key(Table):
     __tablename__ = "keys"
 
     number: Mapped[RowNumber]
+    id: Mapped[PublicId]
     account_number: Mapped[int] = mapped_column(ForeignKey(Account.number))
     sha256: Mapped[str] = mapped_column(String(64), unique=True)
     created_at: Mapped[CreatedAt]
+    expires_at: Mapped[datetime | None]
+    revoked_at: Mapped[datetime | None]
+
+    account: Mapped[Account] = relationship(lazy="joined", innerjoin=True)

@@ -1,8 +1,9 @@
 """The folder of bundles, which may change while the service runs."""
 
 import logging
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
 
@@ -14,6 +15,11 @@ MAX_LOOKS = 3
 Stamp = frozenset[tuple[Path, int, int, int]]
 
 log = logging.getLogger(__name__)
+
+
+def model_of(folder_name: str) -> str:
+    """The folders NAME and NAME@VERSION hold versions of one model."""
+    return folder_name.partition("@")[0]
 
 
 class UnknownModel(BundleError):
@@ -31,18 +37,19 @@ class Catalog:
     """Loads each bundle once, and again whenever one of its files changes."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self._loaded: dict[str, _Loaded] = {}
         self._locks: dict[str, Lock] = {}
 
     def names(self) -> list[str]:
         # A bundle is written in a hidden folder and then renamed.
-        return sorted(path.name for path in self._folder.glob("[!.]*") if path.is_dir())
+        return sorted(path.name for path in self.folder.glob("[!.]*") if path.is_dir())
 
     def get(self, name: str) -> Bundle:
         """The bundle as it is on disk now. It stays the same object for as long as its files do."""
         if name not in (names := self.names()):
-            raise UnknownModel(f"There is no such model. The models are: {', '.join(names) or 'none'}.")
+            models = ", ".join(sorted(set(map(model_of, names))))
+            raise UnknownModel(f"There is no such model. The models are: {models or 'none'}.")
         with self._locks.setdefault(name, Lock()):
             # A load counts only if the files are the same after it, or it might mix two versions.
             for _ in range(MAX_LOOKS):
@@ -56,38 +63,30 @@ class Catalog:
 
     def is_current(self, bundle: Bundle) -> bool:
         """Whether the files are still those that this bundle was loaded from."""
-        loaded = self._loaded[bundle.name]
-        return loaded.bundle is bundle and loaded.stamp == self._stamp(bundle.name)
+        loaded = self._loaded[bundle.folder.name]
+        return loaded.bundle is bundle and loaded.stamp == self._stamp(bundle.folder.name)
 
-    def survey(self) -> tuple[list[Bundle], dict[str, str]]:
+    def survey(self, names: Iterable[str]) -> tuple[list[Bundle], dict[str, str]]:
         """The bundles that load, and by name what is wrong with the others."""
         usable, damaged = [], {}
-        for name in self.names():
+        for name in names:
             try:
                 usable.append(self.get(name))
             except BundleError as error:
                 damaged[name] = str(error)
         return usable, damaged
 
-    def report(self) -> None:
-        usable, _ = self.survey()
-        if not usable:
-            log.warning("No usable model in %s. Put a bundle there, or set GRADEPANEL_MODELS.", self._folder)
-        for model in (bundle.identity for bundle in usable):
-            note = ", a demonstration trained on simulated data" if model.demonstration else ""
-            log.info("Model %s, version %s%s", model.name, model.version, note)
-
     def _load(self, name: str) -> Bundle | str:
         try:
-            return load_bundle(self._folder / name)
+            return replace(load_bundle(self.folder / name), name=model_of(name))
         # Whatever is wrong with one bundle, the others must serve.
         except Exception as error:
             log.warning("Model %s is refused: %s", name, error, exc_info=not isinstance(error, BundleError))
-            return str(error).replace(f"{self._folder}/", "")
+            return str(error).replace(f"{self.folder}/", "")
 
     def _stamp(self, name: str) -> Stamp:
         files = set()
-        for path in (self._folder / name).rglob("*"):
+        for path in (self.folder / name).rglob("*"):
             # A file may go while the bundle is being replaced.
             with suppress(OSError):
                 status = path.stat()

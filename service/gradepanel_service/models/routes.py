@@ -1,18 +1,93 @@
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
 
 from gradepanel_service.context import TheService
-from gradepanel_service.keys.permissions import AnyRole
-from gradepanel_service.models.schemas import DamagedModel, Model, Models
+from gradepanel_service.keys.permissions import AnyRole, Operator
+from gradepanel_service.models.lifecycle import ModelControl
+from gradepanel_service.models.schemas import (
+    ChosenVersion,
+    DamagedModel,
+    Lifecycle,
+    Model,
+    Models,
+    NewVersion,
+)
+from gradepanel_service.models.serving import on_offer
 from gradepanel_service.problems import documented
+from gradepanel_service.text import Line
 
 router = APIRouter(prefix="/v1/models", tags=["models"], responses=documented(401, 503))
+_REFUSALS = documented(403, 404, 409, 422)
+
+
+def _control(account: Operator, service: TheService, name: Line) -> ModelControl:
+    return ModelControl(service.database, service.catalog, account, name)
+
+
+Control = Annotated[ModelControl, Depends(_control)]
 
 
 @router.get("")
 def list_models(_: AnyRole, service: TheService) -> Models:
-    """The models that can be asked for, and the bundles that were refused."""
-    usable, damaged = service.catalog.survey()
+    """The models that can be asked for, and the live bundles that were refused."""
+    usable, damaged = on_offer(service.database, service.catalog)
     return Models(
         items=[Model.of(bundle) for bundle in usable],
         damaged=[DamagedModel(name=name, detail=detail) for name, detail in damaged.items()],
     )
+
+
+@router.get("/{name}", responses=_REFUSALS)
+def get_model_versions(model: Control) -> Lifecycle:
+    """Its versions, and how the one in shadow compares with the live one."""
+    return model.state()
+
+
+@router.post("/{name}/versions", status_code=201, responses=_REFUSALS)
+def add_model_version(model: Control, new: NewVersion) -> Lifecycle:
+    """Check a bundle and keep it as a version, on standby."""
+    model.add(model.catalog.folder / new.folder)
+    return model.state()
+
+
+@router.put("/{name}/shadow", responses=_REFUSALS)
+def shadow_model_version(model: Control, chosen: ChosenVersion) -> Lifecycle:
+    """Have this version grade every case after the live one. No LIS sees its results."""
+    model.shadow(chosen.version)
+    return model.state()
+
+
+@router.delete("/{name}/shadow", responses=_REFUSALS)
+def end_model_shadow(model: Control) -> Lifecycle:
+    """Put the version in shadow back on standby."""
+    model.end_shadow()
+    return model.state()
+
+
+@router.post("/{name}/promote", responses=_REFUSALS)
+def promote_model_version(model: Control, chosen: ChosenVersion) -> Lifecycle:
+    """Make this version the live one, for every analysis that has not started."""
+    model.promote(chosen.version)
+    return model.state()
+
+
+@router.post("/{name}/rollback", responses=_REFUSALS)
+def roll_back_model(model: Control) -> Lifecycle:
+    """Undo the last promotion."""
+    model.roll_back()
+    return model.state()
+
+
+@router.post("/{name}/stop", responses=_REFUSALS)
+def stop_model(model: Control) -> Lifecycle:
+    """Refuse new analyses, and fail the unfinished ones."""
+    model.stop()
+    return model.state()
+
+
+@router.post("/{name}/start", responses=_REFUSALS)
+def start_model(model: Control) -> Lifecycle:
+    """Take analyses again."""
+    model.start()
+    return model.state()

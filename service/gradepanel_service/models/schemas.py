@@ -6,7 +6,9 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field, JsonValue
 
 from gradepanel.bundles.bundle import Bundle
+from gradepanel.values import Value
 from gradepanel.verdict import ModelIdentity
+from gradepanel_service.text import Line
 
 
 class Model(ModelIdentity):
@@ -43,3 +45,40 @@ class DamagedModel(BaseModel):
 class Models(BaseModel):
     items: list[Model]
     damaged: list[DamagedModel]
+
+
+class Version(BaseModel):
+    version: str | None = Field(description="Null if not even its manifest can be read")
+    folder: str
+    role: Literal["live", "shadow", "standby"]
+    damage: str | None
+
+
+class ShadowComparison(BaseModel):
+    """The shadow version against the live one, on the same cases."""
+
+    compared: int
+    failed: int
+    same_grade: int
+    newly_cleared: int = Field(description="Flagged by the live version, and cleared by the shadow")
+    newly_flagged: int
+
+
+class Lifecycle(BaseModel):
+    name: str
+    stopped: bool
+    versions: list[Version]
+    rolls_back_to: str | None
+    shadow: ShadowComparison | None
+
+
+class NewVersion(Value):
+    folder: Line = Field(
+        pattern=r"^\.?[^./\\][^/\\]*$",
+        max_length=200,
+        description="A bundle's folder in the models folder, which is copied. A leading dot hides it",
+    )
+
+
+class ChosenVersion(Value):
+    version: Line

@@ -12,6 +12,7 @@ from gradepanel_service.analyses.tables import UNFINISHED, Analysis
 from gradepanel_service.context import Service
 from gradepanel_service.database.base import now
 from gradepanel_service.jobs.heartbeat import roll_call
+from gradepanel_service.models.serving import on_offer
 from gradepanel_service.monitoring import tallies
 
 
@@ -24,7 +25,7 @@ class ServiceMetrics(Collector):
             totals = tallies.families(session)
             unfinished = session.execute(
                 select(Analysis.status, func.count(), func.min(Analysis.created_at))
-                .where(Analysis.status.in_(UNFINISHED))
+                .where(Analysis.status.in_(UNFINISHED), Analysis.shadow_of.is_(None))
                 .group_by(Analysis.status)
             ).all()
         yield from totals
@@ -41,7 +42,7 @@ class ServiceMetrics(Collector):
         devices = {"cpu": 0, "cuda": 0} | Counter(worker.device for worker in live)
         yield _gauge("gradepanel_workers", "Live workers", "device", devices)
 
-        usable, damaged = self.service.catalog.survey()
+        usable, damaged = on_offer(self.service.database, self.service.catalog)
         states = {"usable": len(usable), "damaged": len(damaged)}
         yield _gauge("gradepanel_models", "Bundles in the models folder", "state", states)
 

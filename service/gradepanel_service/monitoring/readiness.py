@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from gradepanel_service.context import Service
 from gradepanel_service.jobs.heartbeat import roll_call
+from gradepanel_service.models.serving import on_offer
 from gradepanel_service.problems import Problem
 
 
@@ -21,7 +22,7 @@ def check_readiness(service: Service) -> Readiness:
     live, _ = roll_call(service.database, service.settings.worker_silence_s)
     if not live:
         raise Problem(503, "no_worker", "No worker is alive. Start one with `gradepanel worker`.")
-    usable, damaged = service.catalog.survey()
+    usable, damaged = on_offer(service.database, service.catalog)
     if not any(bundle.manifest.recipe for bundle in usable):
         raise Problem(503, "no_model", "No model can take slides. Put a bundle in the models folder.")
     devices = {worker.device for worker in live}

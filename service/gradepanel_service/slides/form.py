@@ -3,11 +3,9 @@
 FastAPI's own forms spool the whole body to a temporary file before the caller is even known.
 """
 
-import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from threading import Event
-from time import monotonic
 
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
@@ -15,31 +13,36 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.requests import ClientDisconnect
 
+from gradepanel_service.envelope import allow_streaming
 from gradepanel_service.problems import Problem, invalid
 from gradepanel_service.settings import MEGABYTE
 from gradepanel_service.slides.store import IncomingFile, SlideStore
+from gradepanel_service.streaming import BATCH_BYTES, next_chunk
 
 MAX_FIELD_BYTES = 8192
 MAX_OVERHEAD_BYTES = MEGABYTE
 """For all that is not a file: fields, part headers and boundaries."""
-BATCH_BYTES = 2**20
-"""Handed to a thread at a time, since a hand-over costs more than writing one network packet."""
 
 
 class StreamedForm(ExitStack):
     """Leaving its `with` block deletes every file that the store has not been told to keep.
 
-    `fields` maps each text field to a check that is run as it arrives, so that a mistake ahead of the file is
-    refused before the file is sent. `file_limits` gives each file field's largest size in bytes.
+    `file_limits` gives each file field's largest size in bytes. `before_file` gets the text fields so far as
+    a file begins, so that a request can be refused before the file is sent.
     """
 
     def __init__(
-        self, store: SlideStore, fields: Mapping[str, Callable[[str], object]], file_limits: Mapping[str, int]
+        self,
+        store: SlideStore,
+        fields: Collection[str],
+        file_limits: Mapping[str, int],
+        before_file: Callable[[Mapping[str, str]], None],
     ) -> None:
         super().__init__()
         self.fields: dict[str, str] = {}
         self.files: dict[str, IncomingFile] = {}
-        self._store, self._checks, self._file_limits = store, fields, file_limits
+        self._store, self._text_fields, self._file_limits = store, fields, file_limits
+        self._before_file = before_file
         self._header = bytearray()
         self._disposition: dict[bytes, bytes] = {}
         self._seen: set[str] = set()
@@ -48,13 +51,14 @@ class StreamedForm(ExitStack):
         self._complete = False
 
     async def receive(self, request: Request, silence_s: float, stopping: Event) -> None:
+        allow_streaming(request.scope)
         most = sum(self._file_limits.values()) + MAX_OVERHEAD_BYTES
         if int(request.headers.get("content-length", 0)) > most:
             raise self._too_large(max(self._file_limits, key=self._file_limits.__getitem__))
         try:
             parser = self._parser(request.headers.get("content-type", ""))
             chunks, batch, received = request.stream(), bytearray(), 0
-            while chunk := await _next_chunk(chunks, silence_s, stopping):
+            while chunk := await next_chunk(chunks, silence_s, stopping):
                 batch += chunk
                 received += len(chunk)
                 if len(batch) >= BATCH_BYTES:
@@ -63,7 +67,7 @@ class StreamedForm(ExitStack):
                     if received - sum(file.size_bytes for file in self.files.values()) > MAX_OVERHEAD_BYTES:
                         raise _malformed("Too much of it lies outside its parts.")
             await run_in_threadpool(parser.write, bytes(batch))
-        except FormParserError as error:
+        except (FormParserError, UnicodeError) as error:
             raise _malformed("Let your HTTP library build it, with its Content-Type header.") from error
         except ClientDisconnect as error:
             raise _malformed("The connection was cut.") from error
@@ -73,9 +77,8 @@ class StreamedForm(ExitStack):
     def _parser(self, content_type: str) -> MultipartParser:
         kind, options = parse_options_header(content_type)
         if kind.lower() != b"multipart/form-data" or not options.get(b"boundary"):
-            raise Problem(
-                415, "not_multipart", "Send multipart/form-data with a boundary, as `curl -F` does."
-            )
+            detail = "Send multipart/form-data with a boundary, as `curl -F` does, or application/json."
+            raise Problem(415, "unsupported_media_type", detail)
         return MultipartParser(
             options[b"boundary"],
             {
@@ -98,12 +101,13 @@ class StreamedForm(ExitStack):
     def _begin_part(self) -> None:
         disposition, self._disposition = self._disposition, {}
         name = self._name = disposition.get(b"name", b"").decode(errors="replace")
-        if name not in (known := [*self._file_limits, *self._checks]):
+        if name not in (known := [*self._file_limits, *self._text_fields]):
             raise invalid(f"There is no field {name[:40]!r}. The fields are: {', '.join(known)}.")
         if name in self._seen:
-            raise invalid(f"{name}: Given twice. Send one request for each.")
+            raise invalid(f"{name}: Given twice. To add a slide to a case, send it with the `case_id`.")
         self._seen.add(name)
         if name in self._file_limits and (client_name := disposition.get(b"filename")):
+            self._before_file(self.fields)
             self.files[name] = self._store.receive(client_name.decode(errors="replace"))
             self.callback(self.files[name].close)
 
@@ -125,38 +129,25 @@ class StreamedForm(ExitStack):
         if file := self.files.get(self._name):
             if not file.size_bytes:
                 raise invalid(f"{self._name}: The file is empty.")
-            file.finish()
+            file.flush()
         # Forms send a field that was left blank, which means the same as leaving it out.
         elif self._text.strip():
             try:
                 self.fields[self._name] = self._text.decode().strip()
             except UnicodeDecodeError as error:
                 raise invalid(f"{self._name}: Not UTF-8 text.") from error
-            self._checks[self._name](self.fields[self._name])
         self._text.clear()
 
     def _end(self) -> None:
         self._complete = True
 
     def _too_large(self, name: str) -> Problem:
-        limit = self._file_limits[name] / MEGABYTE
-        return Problem(413, "too_large", f"{name}: Larger than this service's limit of {limit:g} MB.")
+        return too_large(name, self._file_limits[name])
 
 
-async def _next_chunk(chunks: AsyncIterator[bytes], silence_s: float, stopping: Event) -> bytes:
-    """Empty at the end of the body."""
-    arrival, deadline = asyncio.ensure_future(anext(chunks, b"")), monotonic() + silence_s
-    try:
-        while not stopping.is_set():
-            await asyncio.wait([arrival], timeout=0.25)
-            if arrival.done():
-                return arrival.result()
-            if monotonic() > deadline:
-                detail = f"Nothing arrived for {silence_s:g} s. Send it again."
-                raise Problem(408, "upload_stalled", detail, {"Connection": "close"})
-        raise Problem(503, "stopping", "The service is stopping. Send it again later.")
-    finally:
-        arrival.cancel()
+def too_large(name: str, most_bytes: int) -> Problem:
+    detail = f"{name}: Larger than this service's limit of {most_bytes / MEGABYTE:g} MB."
+    return Problem(413, "too_large", detail)
 
 
 def _malformed(cause: str) -> Problem:

@@ -10,34 +10,41 @@ from uuid import uuid4
 EXTENSIONS = frozenset(
     {".avs", ".bif", ".czi", ".dcm", ".isyntax", ".mrxs", ".ndpi", ".scn", ".svs", ".svslide", ".vsi"}
     | {".btf", ".qptiff", ".tf8", ".tif", ".tiff", ".vms", ".vmu"}
-    | {".bmp", ".jp2", ".jpeg", ".jpg", ".png", ".webp", ".geojson", ".json"}
+    | {".bmp", ".jp2", ".jpeg", ".jpg", ".png", ".webp", ".geojson", ".json", ".zip"}
 )
 """All that is kept of a file's name. Any other ending might be part of an identifier, as in "S24.10331"."""
+
+
+def extension_of(client_name: str) -> str:
+    ending = client_name[client_name.rfind(".") :].lower()
+    return ending if ending in EXTENSIONS else ""
 
 
 class IncomingFile:
     """A file that is being received, on the volume where it will stay."""
 
     def __init__(self, path: Path, client_name: str) -> None:
-        ending = client_name[client_name.rfind(".") :].lower()
-        self.extension = ending if ending in EXTENSIONS else ""
-        self.size_bytes = 0
+        """What the file already holds counts as received."""
+        self.extension = extension_of(client_name)
         self._path = path
-        self._hash = hashlib.sha256()
-        self._file = path.open("xb")
+        self._file = path.open("a+b")
         # The lock goes with the process, which tells an upload in flight from an abandoned one.
-        fcntl.flock(self._file, fcntl.LOCK_EX)
+        fcntl.flock(self._file, fcntl.LOCK_SH)
+        self._file.seek(0)
+        self._hash = hashlib.file_digest(self._file, "sha256")
+        self.size_bytes = self._file.tell()
 
     @property
     def sha256(self) -> str:
         return self._hash.hexdigest()
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes) -> int:
         self._file.write(data)
         self._hash.update(data)
         self.size_bytes += len(data)
+        return len(data)
 
-    def finish(self) -> None:
+    def flush(self) -> None:
         self._file.flush()
         os.fsync(self._file.fileno())
 
@@ -59,7 +66,7 @@ class IncomingFile:
 
 class SlideStore:
     def __init__(self, home: Path) -> None:
-        self._folder = home / "slides"
+        self._home, self._folder = home, home / "slides"
         self._incoming = self._folder / "incoming"
 
     def path(self, sha256: str, extension: str) -> Path:
@@ -68,6 +75,20 @@ class SlideStore:
     def receive(self, client_name: str) -> IncomingFile:
         self._incoming.mkdir(parents=True, exist_ok=True)
         return IncomingFile(self._incoming / uuid4().hex, client_name)
+
+    def adopt(self, path: Path, client_name: str) -> IncomingFile:
+        """A second name for a file on this volume, which stays where it is if the submission is refused."""
+        self._incoming.mkdir(parents=True, exist_ok=True)
+        (link := self._incoming / uuid4().hex).hardlink_to(path)
+        return IncomingFile(link, client_name)
+
+    def files(self, sha256: str) -> list[Path]:
+        """The same bytes may have come with several extensions."""
+        return [path for ending in ("", *EXTENSIONS) if (path := self.path(sha256, ending)).exists()]
+
+    def derived(self, sha256: str) -> Path:
+        """The folder of a slide's bags and evidence."""
+        return self._home / "bags" / sha256[:2] / sha256
 
     def keep(self, file: IncomingFile) -> None:
         file.move_to(self.path(file.sha256, file.extension))

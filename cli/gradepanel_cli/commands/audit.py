@@ -1,0 +1,30 @@
+import sys
+from datetime import datetime
+from typing import Annotated, Literal
+
+import typer
+
+audit = typer.Typer(help="The service's audit log.", no_args_is_help=True)
+
+
+@audit.command()
+def export(
+    format: Annotated[Literal["jsonl", "csv"], typer.Option(help="One entry a line.")] = "jsonl",
+    after: Annotated[int, typer.Option(min=0, max=2**53, help="The last number of an earlier export.")] = 0,
+    since: Annotated[datetime | None, typer.Option(help="In UTC.")] = None,
+    subject: Annotated[str | None, typer.Option(help="An id, or a model's name.")] = None,
+) -> None:
+    """Print the entries, oldest first."""
+    from pydantic import ValidationError
+
+    from gradepanel_service.audit.export import Selection, export
+    from gradepanel_service.audit.writing import COMMAND_LINE
+    from gradepanel_service.database.migration import open_database
+    from gradepanel_service.problems import invalid_fields
+    from gradepanel_service.settings import load_settings
+
+    try:
+        selection = Selection(format=format, after=after, since=since, subject=subject)
+    except ValidationError as error:
+        raise invalid_fields(error.errors()) from error
+    sys.stdout.writelines(export(open_database(load_settings()), COMMAND_LINE, selection))

@@ -1,0 +1,66 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from gradepanel_service.database.connection import Database
+
+webhooks = typer.Typer(help="Where the service sends a LIS's events.", no_args_is_help=True)
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="From `gradepanel webhooks list`.")]
+
+
+@webhooks.command()
+def add(
+    account: Annotated[str, typer.Argument(help="The name of the `lis` account whose events are sent.")],
+    url: str,
+) -> None:
+    """Register an endpoint, and print the secret that verifies its signatures."""
+    from pydantic import ValidationError
+
+    from gradepanel_service.audit.writing import COMMAND_LINE
+    from gradepanel_service.problems import invalid_fields
+    from gradepanel_service.webhooks.endpoints import register
+    from gradepanel_service.webhooks.schemas import WebhookRequest
+
+    try:
+        asked = WebhookRequest(account=account, url=url)
+    except ValidationError as error:
+        raise invalid_fields(error.errors()) from error
+    print(register(_database(), COMMAND_LINE, asked).secret)
+
+
+@webhooks.command("list")
+def list_webhooks() -> None:
+    """Print each endpoint, and what it is still owed."""
+    from gradepanel_service.webhooks.endpoints import all_endpoints
+
+    for hook in all_endpoints(_database()):
+        owed = f"{hook.pending} pending, {hook.given_up} given up, last answer {hook.last_outcome or 'none'}"
+        print(f"{hook.id}  {hook.account}  {hook.url}  {owed}")
+
+
+@webhooks.command()
+def retry(webhook_id: Id) -> None:
+    """Send now all that an endpoint is owed, including what had been given up."""
+    from gradepanel_service.audit.writing import COMMAND_LINE
+    from gradepanel_service.webhooks import endpoints
+
+    print(f"{endpoints.retry(_database(), COMMAND_LINE, webhook_id).pending} events are due now.")
+
+
+@webhooks.command()
+def remove(webhook_id: Id) -> None:
+    """Send nothing more to an endpoint. The events stay in the feed."""
+    from gradepanel_service.audit.writing import COMMAND_LINE
+    from gradepanel_service.webhooks import endpoints
+
+    endpoints.remove(_database(), COMMAND_LINE, webhook_id)
+    print("Removed.")
+
+
+def _database() -> "Database":
+    from gradepanel_service.database.migration import open_database
+    from gradepanel_service.settings import load_settings
+
+    return open_database(load_settings())

@@ -1,0 +1,64 @@
+"""`Idempotency-Key`: a request that is sent again makes no second analysis."""
+
+import fcntl
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy.orm import Session
+
+from gradepanel_service.analyses.tables import Analysis, IdempotencyKey
+from gradepanel_service.keys.tables import Account
+from gradepanel_service.problems import Problem
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One sending of a request. Without a key, no two are the same."""
+
+    key_sha256: str | None
+
+    def is_repeat(self, session: Session) -> bool:
+        return self.key_sha256 is not None and session.get(IdempotencyKey, self.key_sha256) is not None
+
+    def earlier(self, session: Session, request: object) -> Analysis | None:
+        if self.key_sha256 is None or (first := session.get(IdempotencyKey, self.key_sha256)) is None:
+            return None
+        if first.request_sha256 != _digest(request):
+            detail = "This Idempotency-Key was used for another request. Give each request its own."
+            raise Problem(422, "idempotency_key_reused", detail)
+        return session.get_one(Analysis, first.analysis_number)
+
+    def remember(self, session: Session, request: object, analysis: Analysis) -> None:
+        if self.key_sha256 is not None:
+            row = IdempotencyKey(sha256=self.key_sha256, request_sha256=_digest(request))
+            row.analysis_number = analysis.number
+            session.add(row)
+
+
+@contextmanager
+def attempting(home: Path, caller: Account, key: str | None) -> Iterator[Attempt]:
+    """Refuses a key that is in flight. A file lock ends with its process, so a crash blocks no retry."""
+    if key is None:
+        yield Attempt(None)
+        return
+    path = home / "locks" / _digest([caller.number, key])
+    path.parent.mkdir(exist_ok=True)
+    with path.open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            detail = "A request with this Idempotency-Key is still being received. Try again shortly."
+            raise Problem(409, "request_in_flight", detail, {"Retry-After": "5"}) from None
+        try:
+            yield Attempt(path.name)
+        finally:
+            # Two requests may now lock two files of this name. The table still lets only one through.
+            path.unlink(missing_ok=True)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

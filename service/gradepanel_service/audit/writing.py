@@ -1,0 +1,40 @@
+"""Adding to the audit log."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gradepanel_service.audit.tables import AuditEntry
+from gradepanel_service.database.base import now
+from gradepanel_service.database.connection import take_turn
+from gradepanel_service.keys.tables import Account
+
+Actor = Account | str
+COMMAND_LINE, SERVICE = "command line", "service"
+SAME_VIEW = timedelta(minutes=5)
+
+
+def write_audit(session: Session, actor: Actor, action: str, subject: str, **details: object) -> None:
+    """The entry commits or rolls back with what it records."""
+    take_turn(session)
+    name, role = (actor, None) if isinstance(actor, str) else (actor.name, actor.role)
+    session.add(AuditEntry(actor=name, role=role, action=action, subject=subject, details=details))
+
+
+def note_view(session: Session, viewer: Account, action: str, subject: str, **details: object) -> None:
+    """Repeats within a few minutes count as one view, so that polling does not write."""
+    repeat = select(AuditEntry.time).filter_by(
+        subject=subject, action=action, actor=viewer.name, role=viewer.role
+    )
+    last = session.scalar(repeat.order_by(AuditEntry.number.desc()).limit(1))
+    if last is None or last < now() - SAME_VIEW:
+        write_audit(session, viewer, action, subject, **details)
+
+
+def note_listing(session: Session, viewer: Account, action: str, ids: Sequence[str]) -> None:
+    if ids:
+        page = hashlib.sha256(" ".join(ids).encode()).hexdigest()[:16]
+        note_view(session, viewer, action, f"page-{page}", ids=list(ids))

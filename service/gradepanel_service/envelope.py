@@ -1,0 +1,45 @@
+"""What holds for every request: a bound on bodies that are read whole, and headers on the answer."""
+
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gradepanel_service.settings import MEGABYTE
+from gradepanel_service.uploads.protocol import UPLOADS, VERSION
+
+MAX_JSON_BYTES = MEGABYTE
+
+
+def allow_streaming(scope: Scope) -> None:
+    """For a route that has authenticated its caller, and counts the body's bytes itself."""
+    scope["gradepanel.streaming"] = True
+
+
+class Envelope:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > MAX_JSON_BYTES and "gradepanel.streaming" not in scope:
+                # FastAPI turns any other exception at this point into a 400.
+                raise HTTPException(413, "The body is larger than the limit of 1 MB.")
+            return message
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["X-Content-Type-Options"] = "nosniff"
+                if scope["path"].startswith("/v1/"):
+                    # A patient's result must not stay in a shared computer's cache.
+                    headers.setdefault("Cache-Control", "no-store")
+                if scope["path"].startswith(UPLOADS):
+                    headers["Tus-Resumable"] = VERSION
+            await send(message)
+
+        await self._app(scope, receive_within_limit, send_with_headers)

@@ -1,0 +1,1 @@
+"""What has happened to an account's analyses and accessions, in order."""

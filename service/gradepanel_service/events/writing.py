@@ -1,0 +1,28 @@
+"""Writing events, in the transaction that causes them."""
+
+from collections.abc import Collection
+
+from pydantic import BaseModel
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from gradepanel_service.database.base import now
+from gradepanel_service.database.connection import take_turn
+from gradepanel_service.events.tables import Event
+from gradepanel_service.webhooks.tables import Delivery, Endpoint
+
+
+def write_event(session: Session, account_number: int, kind: str, subject_id: str, data: BaseModel) -> None:
+    """Put an event in the account's feed, and owe it to each of the account's endpoints."""
+    take_turn(session)
+    event = Event(
+        account_number=account_number, type=kind, subject_id=subject_id, data=data.model_dump(mode="json")
+    )
+    session.add(event)
+    for endpoint in session.scalars(select(Endpoint.number).filter_by(account_number=account_number)).all():
+        session.add(Delivery(event=event, endpoint_number=endpoint, due_at=now()))
+
+
+def erase_payloads(session: Session, subject_ids: Collection[str]) -> None:
+    """The events stay, since a cursor may point at one."""
+    session.execute(update(Event).where(Event.subject_id.in_(subject_ids)).values(data=None))

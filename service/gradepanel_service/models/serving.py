@@ -1,0 +1,69 @@
+"""From a model's name to the bundle that serves it now."""
+
+import logging
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gradepanel.bundles.bundle import Bundle
+from gradepanel.errors import BundleError
+from gradepanel_service.database.connection import Database
+from gradepanel_service.models.catalog import Catalog, model_of
+from gradepanel_service.models.tables import Deployment
+from gradepanel_service.problems import Problem
+
+log = logging.getLogger(__name__)
+
+
+def deployment_of(session: Session, name: str) -> Deployment:
+    """A model that was never changed gets one that is not in the session."""
+    return session.get(Deployment, name) or Deployment(name=name, live_folder=name, stopped=False, earlier=[])
+
+
+def bundle_for_slides(database: Database, catalog: Catalog, name: str) -> Bundle:
+    folders = catalog.names()
+    if name not in (models := sorted(set(map(model_of, folders)))):
+        detail = f"There is no such model. The models are: {', '.join(models) or 'none'}."
+        raise Problem(422, "unknown_model", detail)
+    with database.transaction() as session:
+        deployment = deployment_of(session, name)
+    if deployment.stopped:
+        raise Problem(409, "model_stopped", f"An operator has stopped {name}. Ask for another model.")
+    if deployment.live_folder not in folders:
+        raise Problem(503, "model_unavailable", f"{name} has no live version. An operator can promote one.")
+    try:
+        return require_encoder(catalog.get(deployment.live_folder))
+    except BundleError as error:
+        raise Problem(503, "model_unavailable", str(error)) from error
+
+
+def require_encoder(bundle: Bundle) -> Bundle:
+    if bundle.manifest.recipe is None:
+        detail = (
+            f"{bundle.name} was trained on another tool's bags and has no encoder, so it can't take slides."
+        )
+        raise Problem(422, "model_takes_no_slides", detail)
+    return bundle
+
+
+def on_offer(database: Database, catalog: Catalog) -> tuple[list[Bundle], dict[str, str]]:
+    """The live bundles of the models that are not stopped, and by folder what is wrong with any of those."""
+    live = {name: name for name in catalog.names() if name == model_of(name)}
+    with database.transaction() as session:
+        for deployment in session.scalars(select(Deployment)):
+            if deployment.stopped:
+                live.pop(deployment.name, None)
+            elif deployment.live_folder != deployment.name and deployment.name in map(
+                model_of, catalog.names()
+            ):
+                live[deployment.name] = deployment.live_folder
+    return catalog.survey(sorted(live.values()))
+
+
+def log_models(database: Database, catalog: Catalog) -> None:
+    usable, _ = on_offer(database, catalog)
+    if not usable:
+        log.warning("No usable model in %s. Put a bundle there, or set GRADEPANEL_MODELS.", catalog.folder)
+    for model in (bundle.identity for bundle in usable):
+        note = ", a demonstration trained on simulated data" if model.demonstration else ""
+        log.info("Model %s, version %s%s", model.name, model.version, note)

@@ -1,0 +1,52 @@
+"""The codes of a result: the task's own where it gives any, else LOINC where it has one, else ours."""
+
+from dataclasses import dataclass
+
+from gradepanel.tasks.task import Task
+
+OURS, OURS_IN_HL7 = "urn:gradepanel:codes", "99GPL"
+LOINC = "http://loinc.org"
+
+ITEMS = {
+    "report": "Pathology synoptic report",
+    "grade": "Grade suggested by the model",
+    "flag": "Needs a second opinion",
+    "reason": "Reason for the flag",
+    "probability": "Probability of grade",
+    "entropy": "Entropy of the grades in nats",
+    "agreement": "Share of the model's opinions that agree",
+    "split_probability": "Chance that a panel misses consensus",
+}
+_REPORT = {"report": "60568-3"}
+_GRADE_GROUPS = {
+    "GG1": "LA30794-4",
+    "GG2": "LA30795-1",
+    "GG3": "LA30796-9",
+    "GG4": "LA30797-7",
+    "GG5": "LA30798-5",
+}
+_PROSTATE = _REPORT | _GRADE_GROUPS | {"grade": "94734-1"}
+
+
+@dataclass(frozen=True)
+class Term:
+    code: str
+    text: str
+    system: str = OURS
+    hl7_system: str = OURS_IN_HL7
+
+
+def item_term(task: Task, item: str) -> Term:
+    return _coded(task, item, Term(item, ITEMS[item]))
+
+
+def class_term(task: Task, name: str) -> Term:
+    # A FHIR code has no runs of white space.
+    return _coded(task, name, Term(" ".join(f"{task.name}:{name}".split()), name))
+
+
+def _coded(task: Task, key: str, ours: Term) -> Term:
+    if own := task.codes.get(key):
+        return Term(own.code, ours.text, own.system, own.hl7_system or ("LN" if own.system == LOINC else "L"))
+    loinc = _PROSTATE if task.classes == ("benign", *_GRADE_GROUPS) else _REPORT
+    return Term(loinc[key], ours.text, LOINC, "LN") if key in loinc else ours

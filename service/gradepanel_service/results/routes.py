@@ -1,0 +1,36 @@
+from fastapi import APIRouter, Response
+from fastapi.responses import JSONResponse
+
+from gradepanel_service.context import TheService
+from gradepanel_service.keys.permissions import Reader
+from gradepanel_service.problems import documented
+from gradepanel_service.results import fhir, hl7
+from gradepanel_service.results.report import report_of
+from gradepanel_service.text import Line
+
+router = APIRouter(
+    prefix="/v1/analyses/{id}", tags=["results"], responses=documented(401, 403, 404, 409, 422, 503)
+)
+
+
+@router.get(
+    "/fhir",
+    response_class=Response,
+    responses={200: {"content": {fhir.MEDIA_TYPE: {"schema": {"type": "object"}}}}},
+)
+def get_fhir_bundle(account: Reader, service: TheService, id: Line) -> Response:
+    """The analysis as it stands, as a FHIR R4 bundle. A model's output is always `preliminary`."""
+    return JSONResponse(
+        fhir.fhir_bundle(report_of(service.database, account, id)), media_type=fhir.MEDIA_TYPE
+    )
+
+
+@router.get(
+    "/hl7",
+    response_class=Response,
+    responses={200: {"content": {hl7.MEDIA_TYPE: {"schema": {"type": "string"}}}}},
+)
+def get_hl7_message(account: Reader, service: TheService, id: Line) -> Response:
+    """The analysis as it stands, as an HL7 v2.5.1 message in UTF-8. A model's output is always `P`."""
+    message = hl7.hl7_message(report_of(service.database, account, id), service.settings)
+    return Response(message, media_type=f"{hl7.MEDIA_TYPE}; charset=utf-8")

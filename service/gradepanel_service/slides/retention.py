@@ -1,0 +1,39 @@
+"""Giving up the files of old slides."""
+
+from datetime import timedelta
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import aliased
+
+from gradepanel_service.analyses.reporting import awaits_review
+from gradepanel_service.analyses.tables import UNFINISHED, Analysis
+from gradepanel_service.audit.writing import SERVICE, write_audit
+from gradepanel_service.database.base import now
+from gradepanel_service.database.connection import Database
+from gradepanel_service.slides.discarding import discard
+from gradepanel_service.slides.tables import Case, Slide
+
+BATCH = 200
+
+
+def expire_slides(database: Database, days: float) -> None:
+    """A reviewer needs the accession's other slides too, so one case that awaits review spares them all."""
+    other = aliased(Case)
+    reviewed_with = (other.number == Case.number) | (other.accession_number == Case.accession_number)
+    due = (
+        select(Slide)
+        .join(Case)
+        .where(Slide.expired_at.is_(None), Slide.created_at < now() - timedelta(days=days))
+        .where(~exists().where(reviewed_with, Analysis.id == other.current_analysis_id, awaits_review(other)))
+        .where(~exists().where(Analysis.case_number == Case.number, Analysis.status.in_(UNFINISHED)))
+    )
+    # The search may be long, so it is made without the turn, and each batch is checked again with it.
+    with database.transaction() as session:
+        numbers = session.scalars(due.with_only_columns(Slide.number)).all()
+    for start in range(0, len(numbers), BATCH):
+        with database.writing() as session:
+            slides = session.scalars(due.where(Slide.number.in_(numbers[start : start + BATCH]))).all()
+            for slide in slides:
+                slide.expired_at = now()
+                write_audit(session, SERVICE, "slide.expired", slide.id)
+            discard(session, slides)

@@ -1,0 +1,27 @@
+"""Reading a large body from a client that may stall."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from threading import Event
+from time import monotonic
+
+from gradepanel_service.problems import Problem
+
+BATCH_BYTES = 2**20
+"""Handed to a thread at a time, since a hand-over costs more than writing one network packet."""
+
+
+async def next_chunk(chunks: AsyncIterator[bytes], silence_s: float, stopping: Event) -> bytes:
+    """Empty at the end of the body."""
+    arrival, deadline = asyncio.ensure_future(anext(chunks, b"")), monotonic() + silence_s
+    try:
+        while not stopping.is_set():
+            await asyncio.wait([arrival], timeout=0.25)
+            if arrival.done():
+                return arrival.result()
+            if monotonic() > deadline:
+                detail = f"Nothing arrived for {silence_s:g} s. Send it again."
+                raise Problem(408, "upload_stalled", detail, {"Connection": "close"})
+        raise Problem(503, "stopping", "The service is stopping. Send it again later.")
+    finally:
+        arrival.cancel()

@@ -1,0 +1,69 @@
+"""Adding a request's body to an upload."""
+
+import fcntl
+import os
+from typing import BinaryIO
+
+from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
+
+from gradepanel_service.context import Service
+from gradepanel_service.envelope import allow_streaming
+from gradepanel_service.problems import Problem, not_found
+from gradepanel_service.streaming import BATCH_BYTES, next_chunk
+from gradepanel_service.uploads import keeping
+from gradepanel_service.uploads.protocol import CHUNK_TYPE
+from gradepanel_service.uploads.tables import Upload
+
+
+async def append(service: Service, upload: Upload, offset: int, request: Request) -> int:
+    """The new offset. Whatever arrived before a cut is kept."""
+    if request.headers.get("content-type") != CHUNK_TYPE:
+        raise Problem(415, "unsupported_media_type", f"Send 'Content-Type: {CHUNK_TYPE}'.")
+    allow_streaming(request.scope)
+    with await run_in_threadpool(_locked_at, service, upload, offset) as file:
+        _require_room(upload, offset + int(request.headers.get("content-length", 0)))
+        await run_in_threadpool(keeping.prolong, service, upload)
+        chunks, batch = request.stream(), bytearray()
+        try:
+            while chunk := await next_chunk(chunks, service.settings.upload_silence_s, service.stopping):
+                _require_room(upload, offset := offset + len(chunk))
+                batch += chunk
+                if len(batch) >= BATCH_BYTES:
+                    # Emptied first, so that a write that fails halfway is not repeated below.
+                    full, batch = batch, bytearray()
+                    await run_in_threadpool(file.write, full)
+        except ClientDisconnect:
+            raise Problem(400, "malformed_upload", "The connection was cut.") from None
+        finally:
+            await run_in_threadpool(_finish, file, batch)
+    return offset
+
+
+def _locked_at(service: Service, upload: Upload, offset: int) -> BinaryIO:
+    try:
+        file = keeping.file_of(service.settings, upload.id).open("r+b")
+    except FileNotFoundError:
+        raise not_found(keeping.GONE) from None
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        detail = "Another request is using this upload. Try again shortly."
+        raise Problem(423, "upload_locked", detail, {"Retry-After": "5"}) from None
+    if (size := file.seek(0, os.SEEK_END)) != offset:
+        file.close()
+        raise Problem(409, "offset_mismatch", f"Upload-Offset: {size} bytes have arrived. Go on from there.")
+    return file
+
+
+def _require_room(upload: Upload, end: int) -> None:
+    if end > upload.length:
+        raise Problem(413, "too_large", f"The body goes past the Upload-Length of {upload.length} bytes.")
+
+
+def _finish(file: BinaryIO, rest: bytearray) -> None:
+    file.write(rest)
+    file.flush()
+    os.fsync(file.fileno())

@@ -1,0 +1,1 @@
+"""Sending events to registered endpoints, as Standard Webhooks."""
