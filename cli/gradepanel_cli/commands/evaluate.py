@@ -78,7 +78,7 @@ def evaluate(
     device: DeviceOption = "auto",
 ) -> None:
     """Compare methods, or score a finished model, on patients that they never saw, and write a report."""
-    goal, settings, bundle = flag.goal(), parse_settings(changes), model and open_bundle(model)
+    goal, settings, bundle = flag.goal(), parse_settings(changes), open_bundle(model) if model else None
     graded = task or (bundle and bundle.manifest.task)
     if not graded:
         raise typer.BadParameter("it is needed, unless --model is given.", param_hint="--task")

@@ -69,7 +69,9 @@ def _place_raters(
     sets, prior = SupportSets(answers, model.settings.support), network.prior(pooled)
     raters, positions = np.flatnonzero(sets.usable.any(axis=0)), []
     for rater in raters:
-        drawn = np.concatenate([sets.draw(np.array([-1]), rater[None], random) for _ in range(_SUPPORT_SETS)])
+        drawn = np.concatenate(
+            [sets.draw(np.array([-1]), np.array([rater]), random) for _ in range(_SUPPORT_SETS)]
+        )
         given = torch.from_numpy(answers[:, rater].clip(0)).long()
         support = network.support_encoder(pooled[:, 0], given, torch.from_numpy(drawn))
         posterior = network.posterior(support[None], pooled)

@@ -16,11 +16,14 @@ from gradepanel_training.ratings.ratings import Ratings
 def raters_in_latent_space(latents: LatentMap, ratings: Ratings) -> Figure:
     figure = Figure(figsize=(9, 4.8))
     axes, centres = figure.subplots(), latents.positions.mean(axis=1)
-    axes.scatter(*latents.positions.reshape(-1, 2).T, s=5, color=GREY, alpha=0.2, linewidths=0)
+    axes.scatter(
+        latents.positions[..., 0], latents.positions[..., 1], s=5, color=GREY, alpha=0.2, linewidths=0
+    )
     lean = rater_lean(ratings.answers, len(ratings.task.classes))[latents.raters]
     if (ratings.task.ordinal or len(ratings.task.classes) == 2) and np.isfinite(lean).any():
         dots = axes.scatter(
-            *centres.T,
+            centres[:, 0],
+            centres[:, 1],
             s=60,
             c=np.nan_to_num(lean),
             cmap="coolwarm",
@@ -30,7 +33,7 @@ def raters_in_latent_space(latents: LatentMap, ratings: Ratings) -> Figure:
         )
         figure.colorbar(dots, label="Grades above the other raters, on average")
     else:
-        axes.scatter(*centres.T, s=60, color=BLUE, zorder=3)
+        axes.scatter(centres[:, 0], centres[:, 1], s=60, color=BLUE, zorder=3)
     name_dots(axes, centres, [ratings.raters[rater] for rater in latents.raters])
     axes.set(xlabel="First axis (standard deviations of the prior)", ylabel="Second axis")
     return figure

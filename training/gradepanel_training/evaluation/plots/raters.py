@@ -82,7 +82,7 @@ def _heatmap(
     if len(rows) <= _MOST_NUMBERED:
         for row, column in np.argwhere(np.isfinite(values)):
             value = values[row, column]
-            colour = "white" if image.norm(value) > 0.55 else "black"
+            colour = "white" if np.asarray(image.norm(value)) > 0.55 else "black"
             size = 8 if len(rows) <= 12 else 6.5
             axes.text(column, row, format(value, style), ha="center", va="center", size=size, color=colour)
     return image
