@@ -1,4 +1,5 @@
 import pytest
+from tests.support.service import eventually
 
 from gradepanel.errors import GradepanelError
 
@@ -40,3 +41,22 @@ def test_who_sees_an_analysis(site, slide):
 
 def test_an_ops_key_cant_submit(site, slide):
     assert site.post(slide, headers=site.key("monitor", "ops")).json()["code"] == "forbidden"
+
+
+def test_a_revoked_key_is_refused_and_its_account_keeps_its_analyses(site, lis, slide):
+    analysis = lis.upload(slide).json()
+    (line,) = [line for line in site.invoke("keys", "list").splitlines() if line.endswith(lis.name)]
+    assert "until 20" in line
+    site.invoke("keys", "revoke", line.split()[0])
+    assert "revoked" in lis.read(analysis)["detail"]
+    lis.headers = site.key(lis.name, "lis")
+    assert lis.read(analysis) == analysis
+
+
+def test_a_key_expires(site, admin):
+    made = admin("POST", "/v1/keys", json={"name": "visitor", "role": "ops", "days": 1e-7}).json()
+    key = {"Authorization": f"Bearer {made['key']}"}
+    eventually(lambda: "expired" in site.client.get("/v1/models", headers=key).json().get("detail", ""))
+    (listed,) = [each for each in admin.get("/v1/keys")["items"] if each["id"] == made["id"]]
+    assert listed["state"] == "expired"
+    assert "key" not in listed

@@ -13,13 +13,13 @@ def part(name, content, filename=None):
     )
 
 
-def begin_upload(site, body, length=7_000_000, key=True):
+def begin_upload(site, body, length=7_000_000, key=True, line="POST /v1/analyses", extra=None):
     """A connection that has sent only the start of its body."""
     connection = socket.create_connection(("127.0.0.1", site.client.base_url.port), timeout=60)
     headers = MULTIPART | {"Host": "test", "Content-Length": length}
     headers |= {"Authorization": site.client.headers["Authorization"]} if key else {}
-    head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
-    connection.sendall(f"POST /v1/analyses HTTP/1.1\r\n{head}\r\n".encode() + body)
+    head = "".join(f"{name}: {value}\r\n" for name, value in (headers | (extra or {})).items())
+    connection.sendall(f"{line} HTTP/1.1\r\n{head}\r\n".encode() + body)
     return connection
 
 

@@ -188,7 +188,8 @@ class Site:
         tables = MetaData()
         with self.database.engine.connect() as connection:
             tables.reflect(connection)
-            return repr([connection.execute(table.select()).all() for table in tables.tables.values()])
+            # As tuples, since a row's own repr cuts long values short.
+            return repr([list(map(tuple, connection.execute(t.select()))) for t in tables.tables.values()])
 
 
 class Caller:

@@ -2,6 +2,7 @@
 
 import asyncio
 from time import monotonic
+from typing import get_args
 
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import ColumnElement, Select, select
@@ -11,7 +12,7 @@ from gradepanel_service.accessions.tables import Accession
 from gradepanel_service.analyses import schemas
 from gradepanel_service.analyses.requests import Listing
 from gradepanel_service.analyses.showing import shown
-from gradepanel_service.analyses.tables import UNFINISHED, Analysis
+from gradepanel_service.analyses.tables import UNFINISHED, Analysis, Status
 from gradepanel_service.audit.writing import note_listing, note_view
 from gradepanel_service.context import Service
 from gradepanel_service.database.connection import Database
@@ -58,8 +59,13 @@ async def finished_within(
 
 
 def page(database: Database, caller: Account, listing: Listing) -> schemas.AnalysisPage:
-    own = listing.model_dump(include={"status", "flagged", "model"}, exclude_none=True)
+    own = listing.model_dump(include={"flagged", "model"}, exclude_none=True)
     filters = [getattr(Analysis, name) == value for name, value in own.items()]
+    if listing.status == "done":
+        # Nearly all are done. Asked plainly, SQLite would walk them all and pass over a better index.
+        filters.append(Analysis.status.not_in([other for other in get_args(Status) if other != "done"]))
+    elif listing.status is not None:
+        filters.append(Analysis.status == listing.status)
     filters.append(
         Analysis.account_number.is_(None) if listing.shadow else Analysis.account_number.is_not(None)
     )

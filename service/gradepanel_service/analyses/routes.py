@@ -1,6 +1,7 @@
 import re
 from typing import Annotated, Any
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
@@ -18,6 +19,8 @@ from gradepanel_service.problems import Problem, documented
 from gradepanel_service.text import Line
 
 MAX_WAIT_S = 600
+_COPYING = CapacityLimiter(8)
+"""Copying a slide holds a thread for minutes, so it must not take those that answer all other requests."""
 
 router = APIRouter(prefix="/v1/analyses", tags=["analyses"], responses=documented(401, 403, 422, 503))
 
@@ -69,9 +72,8 @@ async def submit_analysis(
     """Have one model grade one case: a slide in a form, or in JSON any number of uploads and paths."""
     with attempting(service.settings.home, account, key) as attempt:
         if request.headers.get("content-type", "").lower().startswith("application/json"):
-            accepted = await run_in_threadpool(
-                submit_references, service, account, attempt, await _body(request)
-            )
+            arguments = service, account, attempt, await _body(request)
+            accepted = await to_thread.run_sync(submit_references, *arguments, limiter=_COPYING)
         else:
             accepted = await submit_form(service, account, attempt, request)
     return _located(await reading.finished_within(service, account, accepted, wait_s), response)

@@ -74,7 +74,7 @@ class Lifecycle(BaseModel):
 
 class NewVersion(Value):
     folder: Line = Field(
-        pattern=r"^\.?[^./\\][^/\\]*$",
+        pattern=r"^\.?[A-Za-z0-9][A-Za-z0-9 ._@+-]*$",
         max_length=200,
         description="A bundle's folder in the models folder, which is copied. A leading dot hides it",
     )

@@ -36,7 +36,7 @@ def openapi_document(app: FastAPI, settings: Settings) -> dict[str, Any]:
     )
     schemas.update(by_hand["$defs"])
     files = {
-        "file": f"A slide in one file or a zip, or an image for a patch task. Up to {settings.max_upload_mb:g} MB",
+        "file": f"A slide's file or zip, or an image for a patch task. Up to {settings.max_upload_mb:g} MB",
         "region": "The part to grade: a mask image, or GeoJSON in level-0 pixels",
     }
     for name, description in files.items():
@@ -55,12 +55,12 @@ def openapi_document(app: FastAPI, settings: Settings) -> dict[str, Any]:
                 operation["responses"] |= {str(status): it for status, it in documented(400, 413).items()}
             for requirement in operation.get("security", ()):
                 operation["description"] += f"\n\nRoles: {', '.join(requirement['key'])}."
-    for name, kind, example in (
+    for name, kind, result in (
         ("fhir", fhir.MEDIA_TYPE, fhir.fhir_bundle(examples.REPORT)),
         ("hl7", hl7.MEDIA_TYPE, hl7.hl7_message(examples.REPORT, settings)),
     ):
         answers = document["paths"][f"/v1/analyses/{{id}}/{name}"]["get"]["responses"]
-        answers["200"]["content"][kind]["example"] = example
+        answers["200"]["content"][kind]["example"] = result
     # FastAPI's own form of error, which this service never sends.
     del document["webhooks"]["event"]["post"]["responses"]["422"]
     del schemas["HTTPValidationError"], schemas["ValidationError"]

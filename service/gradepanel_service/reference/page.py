@@ -13,7 +13,8 @@ _POLICY = {
     "style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
 }
 _PAGE = """<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
 <title>gradepanel API</title><link rel="icon" href="data:,"></head><body>{}</body></html>"""
 _VIEWER = """<link rel="stylesheet" href="vendor/swagger-ui-dist/swagger-ui.css"><main id="api"></main>
 <script src="vendor/swagger-ui-dist/swagger-ui-bundle.js"></script><script src="docs.js"></script>"""

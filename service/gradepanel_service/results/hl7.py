@@ -97,7 +97,7 @@ def _observation(report: Report, place: int, finding: Finding, status: str) -> s
         5: written,
         11: status,
         14: _time(analysis.finished_at),
-        18: (analysis.model_version, analysis.model) if analysis.model_version else None,
+        18: (f"{analysis.model}@{analysis.model_version}", "gradepanel") if analysis.model_version else None,
     }
     return _segment("OBX", fields)
 

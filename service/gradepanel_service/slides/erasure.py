@@ -43,13 +43,16 @@ def _erase_from(session: Session, caller: Account, case: Case, sha256: str) -> N
     accession = case.accession
     if not case.slides:
         case.accession = case.specimen = case.site = case.patient_key = None
-    of_case = session.scalars(select(Analysis).filter_by(case_number=case.number).order_by(Analysis.number))
+    own = select(Analysis).filter_by(case_number=case.number).order_by(Analysis.number)
+    of_case = session.scalars(own).all()
     derived = [analysis for analysis in of_case if slide.id in analysis.slide_ids]
     for analysis in derived:
         analysis.status, analysis.flagged, analysis.slide_ids = "erased", True, []
         analysis.verdict = analysis.grade = analysis.error = analysis.progress = None
         analysis.finished_at = analysis.finished_at or now()
-    erase_payloads(session, [analysis.id for analysis in derived] + ([accession.id] if accession else []))
+    # The event of an earlier erasure still holds the case's identifiers.
+    subjects = [analysis.id for analysis in (derived if case.slides else of_case)]
+    erase_payloads(session, [*subjects, accession.id] if accession else subjects)
     write_audit(session, caller, "slide.erased", slide.id, analyses=[analysis.id for analysis in derived])
     for analysis in derived:
         announce(session, analysis)

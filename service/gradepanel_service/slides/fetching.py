@@ -34,7 +34,7 @@ def fetch(service: Service, path: Path, most_bytes: int, cleanup: ExitStack) -> 
     if path in before:
         _copy(service, path, before[path][0], file.write)
     else:
-        with ZipFile(file, "w") as archive:  # type: ignore[call-overload]
+        with ZipFile(file, "w") as archive:
             for part, (size, _) in sorted(before.items()):
                 name = os.fsencode(part.relative_to(path)).decode(errors="replace")
                 with archive.open(ZipInfo(name), "w", force_zip64=True) as entry:

@@ -1,0 +1,80 @@
+from tests.support.bundles import write_tiny_bundle
+from tests.support.service import refusal
+
+from gradepanel.tasks.loading import load_task
+
+
+def rolled_up(lis, analysis):
+    return lis.get(f"/v1/accessions/{analysis['accession_id']}")
+
+
+def why_open(lis, analysis):
+    accession = rolled_up(lis, analysis)
+    assert accession["status"] == ("open" if accession["open_reasons"] else "complete")
+    return {reason["code"]: reason["count"] for reason in accession["open_reasons"]}
+
+
+def test_an_accession_is_complete_only_while_every_expected_case_is_cleared(site, lis, slide, tmp_path):
+    first = lis.upload(slide, "lenient", accession="A").json()
+    assert why_open(lis, first) == {"count_unknown": None}
+    lis("PATCH", f"/v1/accessions/{first['accession_id']}", json={"expected_cases": 2})
+    assert why_open(lis, first) == {"missing": 1}
+    with site.held_up(slide):
+        second = lis.upload(slide, "strict", accession="A", wait=0).json()
+        assert why_open(lis, first) == {"waiting": 1}
+    assert rolled_up(lis, first)["open_reasons"] == [
+        {"code": "flagged", "count": 1, "case_ids": [second["case_id"]]}
+    ]
+    lis.act(second, "rerun", model="lenient")
+    assert why_open(lis, first) == {}
+
+    (tmp_path / "region.geojson").write_text("{")
+    third = lis.upload(slide, accession="A", region=tmp_path / "region.geojson").json()
+    assert why_open(lis, first) == {"failed": 1, "more_than_expected": 1}
+    assert lis.get("/v1/accessions", status="complete")["items"] == []
+    lis.act(third, "withdraw", reason="duplicate")
+    assert lis.get("/v1/accessions", status="complete", accession="A")["items"] == [rolled_up(lis, first)]
+    told = [event["type"] for event in lis.events() if event["subject_id"] == first["accession_id"]]
+    assert told == ["accession.completed", "accession.reopened", "accession.completed"]
+
+
+def test_the_highest_grade_follows_the_tasks_order_and_leaves_out_a_withdrawn_case(site, lis, slide):
+    order = load_task("isup").classes.index
+    cases = [lis.upload(slide, model, accession="B").json() for model in ("ldm", "second", "strict", "panel")]
+    highest = max((case["grade"] for case in cases), key=order)
+    lower = [case["grade"] for case in cases if case["grade"] != highest]
+    assert rolled_up(lis, cases[0])["highest_grade"] == highest
+    for case in cases:
+        if case["grade"] == highest:
+            lis.act(case, "withdraw", reason="wrong_patient")
+    assert rolled_up(lis, cases[0])["highest_grade"] == max(lower, key=order)
+
+    write_tiny_bundle(site.models / "oesophagus", task="barrett")
+    assert lis.upload(slide, "oesophagus", accession="B").json()["grade"]
+    assert rolled_up(lis, cases[0])["highest_grade"] is None, "two tasks have no common order"
+
+
+def test_another_stain_is_shown_and_not_graded(lis, slide, other_slide):
+    graded = lis.upload(slide, "lenient", accession="C", expected_cases=1, stain="h+e").json()
+    alone = lis.upload(other_slide, accession="C", stain="p53").json()
+    beside = lis.upload(other_slide, case_id=graded["case_id"], stain="p53").json()
+    for skipped in (alone, beside):
+        assert (skipped["status"], skipped["verdict"], skipped["flagged"]) == ("skipped", None, True)
+    assert lis.read(graded) == graded | {"other_slides": beside["slides"]}
+    accession = rolled_up(lis, graded)
+    assert (accession["status"], accession["received_cases"]) == ("complete", 1)
+    stains = [[(slide["stain"], slide["graded"]) for slide in case["slides"]] for case in accession["cases"]]
+    assert stains == [[("h+e", True), ("p53", False)], [("p53", False)]]
+    assert lis.act(graded, "rerun", model="lenient").json()["verdict"] == graded["verdict"]
+    assert refusal(lis.act(alone, "rerun", model="ldm")) == (409, "nothing_to_grade")
+
+
+def test_accessions_of_other_issuers_accounts_and_patients_stay_apart(site, lis, slide):
+    unstained = {"accession": "D", "stain": "p53", "patient_key": "p1"}
+    analyses = [lis.upload(slide, **unstained), lis.upload(slide, **unstained, accession_issuer="south")]
+    ids = [answer.json()["accession_id"] for answer in (*analyses, site.post(slide, **unstained))]
+    assert len(set(ids)) == 3
+    first = lis.get("/v1/accessions", accession="D", limit=1)
+    last = lis.get("/v1/accessions", accession="D", cursor=first["next_cursor"])
+    assert [accession["id"] for accession in first["items"] + last["items"]] == [ids[1], ids[0]]
+    assert refusal(lis.upload(slide, accession="D", patient_key="p2")) == (409, "identifier_mismatch")

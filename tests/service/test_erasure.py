@@ -1,0 +1,110 @@
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import update
+from tests.support.service import eventually, refusal, small_slide
+
+from gradepanel.files import sha256_of
+from gradepanel_service.jobs.chores import doing_chores
+from gradepanel_service.settings import Settings
+from gradepanel_service.slides.discarding import delete_discarded
+from gradepanel_service.slides.tables import Slide
+
+
+def erase(caller, analysis, index=0):
+    return caller("DELETE", f"/v1/slides/{analysis['slides'][index]['id']}")
+
+
+def files_of(site, slide):
+    sha256 = sha256_of(slide)
+    return [path for path in site.home.rglob("*") if sha256 in str(path)]
+
+
+def test_an_erased_slide_leaves_no_file_verdict_identifier_or_payload(site, lis, tmp_path):
+    slide = small_slide(tmp_path / "a.tiff", seed=201)
+    (region := tmp_path / "all.geojson").write_text(
+        '{"type": "Polygon", "coordinates": [[[0, 0], [1599, 0], [1599, 1099], [0, 1099], [0, 0]]]}'
+    )
+    names = {name: f"Zed-{name}" for name in ("accession", "specimen", "site", "patient_key", "barcode")}
+    first = lis.upload(slide, "lenient", **names, expected_cases=1, region=region).json()
+    analyses = [first, lis.act(first, "rerun", model="second").json(), lis.upload(slide).json()]
+    assert lis("GET", f"/v1/analyses/{first['id']}/evidence").status_code == 200
+    traces = ["Zed-", *(repr(analysis["verdict"]["split_probability"]) for analysis in analyses)]
+    assert all(trace in site.dump() for trace in traces)
+    before = len(lis.events())
+
+    assert erase(lis, first).status_code == 204
+    assert files_of(site, slide) == files_of(site, region) == list((site.home / "trash").iterdir()) == []
+    dump = site.dump()
+    assert not [trace for trace in traces if trace in dump]
+    for analysis in analyses:
+        assert lis.read(analysis).items() >= {"status": "erased", "verdict": None, "slides": []}.items()
+    events = lis.events()
+    assert [event["data"] for event in events[:before]] == [None] * before
+    assert [event["type"] for event in events[before:]] == ["analysis.erased"] * 3
+    assert refusal(lis("GET", f"/v1/analyses/{first['id']}/evidence")) == (410, "erased")
+    assert erase(lis, first).status_code == 404
+
+
+def test_a_lis_erases_its_own_copy_and_an_administrator_everyones(site, lis, admin, tmp_path):
+    slide = small_slide(tmp_path / "a.tiff", seed=202)
+    own, anothers, third = lis.upload(slide).json(), site.post(slide).json(), admin.upload(slide).json()
+    erase(lis, own)
+    assert site.get(anothers) == anothers
+    assert {path.suffix for path in files_of(site, slide)} >= {".tiff", ".h5"}
+    erase(admin, third)
+    assert (site.get(anothers)["status"], files_of(site, slide)) == ("erased", [])
+
+
+def test_erasing_one_slide_of_a_case_erases_the_pooled_verdict_and_opens_the_accession(site, lis, scans):
+    kept, gone = (small_slide(scans / f"{seed}.tiff", seed=seed) for seed in (203, 204))
+    pooled = lis.submit(kept, gone, model="lenient", accession="E", expected_cases=1).json()
+    (evidence := site.home / "bags" / sha256_of(kept)[:2] / sha256_of(kept) / "evidence-pooled").mkdir()
+    erase(lis, pooled, 1)
+    assert not evidence.exists()
+    (reason,) = lis.get(f"/v1/accessions/{pooled['accession_id']}")["open_reasons"]
+    assert reason["code"] == "erased"
+    assert lis.act(pooled, "rerun", model="lenient").json()["slides"] == pooled["slides"][:1]
+    erase(lis, pooled, 0)
+    assert {event["data"]["accession"] for event in lis.events() if event["data"]} == {None}
+
+
+def test_a_slide_erased_while_it_is_graded_gets_no_verdict_and_keeps_no_bag(site, admin, slide, tmp_path):
+    doomed = small_slide(tmp_path / "a.tiff", seed=205)
+    with site.held_up(doomed) as running:
+        erase(admin, running)
+    assert admin.upload(slide).json()["status"] == "done"
+    assert admin.read(running).items() >= {"status": "erased", "verdict": None}.items()
+    # Stands for a child that wrote just before it was ended.
+    (site.home / "bags" / sha256_of(doomed)[:2] / sha256_of(doomed)).mkdir(parents=True, exist_ok=True)
+    delete_discarded(site.database, site.home)
+    assert files_of(site, doomed) == []
+
+
+def test_retention_deletes_old_files_but_spares_what_awaits_review(site, lis, tmp_path):
+    names = ("cleared", "flagged", "beside a flagged", "withdrawn", "sent again", "young")
+    slides = {name: small_slide(tmp_path / f"{seed}.tiff", seed=seed) for seed, name in enumerate(names, 210)}
+    analyses = {
+        name: lis.upload(
+            slide,
+            "strict" if name in ("flagged", "withdrawn") else "lenient",
+            accession="R" if "flagged" in name else name,
+        ).json()
+        for name, slide in slides.items()
+    }
+    lis.act(analyses["withdrawn"], "withdraw", reason="other")
+    lis.upload(slides["sent again"], "lenient")
+    old = [analysis["slides"][0]["id"] for name, analysis in analyses.items() if name != "young"]
+    with site.database.transaction() as session:
+        aged = datetime.now(UTC) - timedelta(days=31)
+        session.execute(update(Slide).where(Slide.id.in_(old)).values(created_at=aged))
+
+    with doing_chores(Settings(home=site.home, slide_retention_days=30), site.database):
+        eventually(lambda: lis.read(analyses["cleared"])["slides"][0]["expired_at"])
+    delete_discarded(site.database, site.home)
+    stored = {path.stem for path in site.slide_files()}
+    assert {name for name, slide in slides.items() if sha256_of(slide) not in stored} == {
+        "cleared",
+        "withdrawn",
+    }
+    cleared = lis.read(analyses["cleared"])
+    assert lis.act(cleared, "rerun", model="lenient").json()["verdict"] == cleared["verdict"], "from its bag"
