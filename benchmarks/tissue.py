@@ -47,7 +47,7 @@ def simulated_tissue():
 def write_pyramid(path, tissue, mpp):
     """Returns the area of its tissue in mm²."""
     rng = np.random.default_rng(0)
-    # Whole chunks of the coarsest level are of one kind, or mixed from the kinds, so that all levels agree.
+    # Each block is glass, tissue or pen, and every level is made of the same blocks.
     block = CHUNK * 4
     y, x = (np.indices((-(-SIDE // block),) * 2) + 0.5) * block / SIDE - 0.5
     radius = np.hypot(x, y)

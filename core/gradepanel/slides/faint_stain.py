@@ -32,14 +32,14 @@ def settle_faint_stain(
     """Corrects `stained`, which like the other masks covers the canvas."""
     brightness = _glass_beside(strong, stained, green)
     doubtful = np.zeros(stained.shape, bool)
-    for rows, inner in bands(len(stained), _SPREAD_PX):
+    for rows, own in bands(len(stained), _SPREAD_PX):
         band, sure = stained[rows], strong[rows]
         fringe = grown(sure, _SPREAD_PX) & ~sure
         # Stain takes light away. Colour that has spilt leaves the glass as bright as before.
         if brightness >= MIN_GLASS_BRIGHTNESS:
             band &= ~(fringe & (green[rows] > brightness - _DARKER))
         lone = specks[rows] & ~grown(shrunk(band, 1), 3)
-        doubtful[rows][inner] = (grown(lone, 1) | fringe & band & ~grown(sure, 1))[inner]
+        doubtful[rows][own] = (grown(lone, 1) | fringe & band & ~grown(sure, 1))[own]
 
     step = min(np.divide(slide.header.size, stained.shape[::-1]).tolist())
     finer = level_for(slide.header, step / 3)

@@ -32,11 +32,13 @@ def joined_to(seeds: Bools, mask: Bools) -> Bools:
     """The connected parts of `mask` that hold a seed."""
     if not (seeds := seeds & mask).any():
         return seeds
-    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    box = around(mask, 0)
+    count, labels = cv2.connectedComponents(mask[box].view(np.uint8))
     parts = np.asarray(labels, np.int32)
-    seeded = np.zeros(count, bool)
-    seeded[parts[seeds]] = True
-    return seeded[parts]
+    seeded, joined = np.zeros(count, bool), np.zeros(mask.shape, bool)
+    seeded[parts[seeds[box]]] = True
+    joined[box] = seeded[parts]
+    return joined
 
 
 def around(mask: Bools, margin: int) -> tuple[slice, slice]:

@@ -89,7 +89,7 @@ def find_tissue(slide: Slide, scale: Scale) -> TissueMap:
         stain[rows], greens[rows], specks[rows] = stain_of(red, green, blue), green, dark_specks(green)
         colours.append(resize_by_area(pixels, (width + 1) // 2, (len(pixels) + 1) // 2))
         glass_tints += _glass_tints(stain[rows], green)
-        light += light_counts(pixels[::3, ::3])
+        light += light_counts(pixels[::8])
         if lost is not None:
             unseen[rows] = lost
     require_brightfield(light)

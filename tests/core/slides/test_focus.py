@@ -61,3 +61,10 @@ def test_a_blurred_patch_is_flagged_with_or_without_its_scale(skin, tmp_path, mp
     for pixels, codes in ((skin, []), (blurred(skin, 8), ["out_of_focus"])):
         Image.fromarray(pixels[:448, :448]).save(tmp_path / "a.png")
         assert [found.code for found in cut_patch(tmp_path / "a.png", 224, slide_mpp=mpp).findings] == codes
+
+
+def test_a_dark_core_far_out_of_focus_is_not_dropped_as_pen(skin, tmp_path):
+    core = glass_picture(896, 896)
+    core[:, 300:600] = 243 * (skin[:, 300:600] / 255) ** 2
+    report = report_of(write_slide(tmp_path / "a.tif", np.hstack([skin, blurred(core, 15)])))
+    assert (report.ink_mm2, codes_of(report)) == (0, ["out_of_focus"])
