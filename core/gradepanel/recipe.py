@@ -7,9 +7,24 @@ from gradepanel.tasks.task import Task
 from gradepanel.values import Value
 
 TISSUE_FINDER_VERSION = 2
+_DESCRIPTIVE = {"name", "licence", "fidelity"}
 
 Colour = Literal["raw", "srgb"]
 """The file's own values, or those converted through its ICC profile, if it has one."""
+
+
+Precision = Literal["fp32", "fp16", "int8"]
+
+
+class Fidelity(Value):
+    """How an fp16 or int8 encoder's features compared with fp32's, on tiles that did not calibrate it."""
+
+    tiles: int
+    mean_cosine: float
+    lowest_cosine: float
+
+    def __str__(self) -> str:
+        return f"mean cosine {self.mean_cosine:.4f}, lowest {self.lowest_cosine:.4f}, on {self.tiles} tiles"
 
 
 class EncoderSpec(Value):
@@ -24,9 +39,17 @@ class EncoderSpec(Value):
     pooling: str
     mean: tuple[float, float, float]
     std: tuple[float, float, float]
-    precision: Literal["fp32", "fp16", "int8"] = "fp32"
+    precision: Precision = "fp32"
     tile_px: int
     features: int
+    calibration_sha256: str | None = None
+    """Of an int8 graph, since the same weights give other features when other tiles calibrate them."""
+    fidelity: Fidelity | None = None
+
+    @property
+    def deciding(self) -> dict[str, object]:
+        """The fields that decide features."""
+        return self.model_dump(exclude=_DESCRIPTIVE)
 
 
 class Recipe(Value):
@@ -44,12 +67,13 @@ class Recipe(Value):
     @property
     def key(self) -> str:
         """Equal for recipes that give the same features, whatever their encoders are called."""
-        deciding = self.model_dump_json(exclude={"encoder": {"name", "licence"}})
+        deciding = self.model_dump_json(exclude={"encoder": _DESCRIPTIVE})
         return hashlib.sha256(deciding.encode()).hexdigest()[:16]
 
     def __str__(self) -> str:
         scale = "" if self.mpp is None else f" at {self.mpp:g} µm/px"
-        return f"{self.encoder.name}, {self.encoder.tile_px} px{scale} (recipe {self.key})"
+        precision = "" if self.encoder.precision == "fp32" else f" in {self.encoder.precision}"
+        return f"{self.encoder.name}{precision}, {self.encoder.tile_px} px{scale} (recipe {self.key})"
 
 
 class ForeignRecipe(Value):

@@ -48,3 +48,16 @@ def test_a_slide_that_failed_fails_the_command_after_the_rest_is_done(embed, tmp
 def test_a_shard_is_written_as_a_fraction(embed):
     assert "1 embedded, 0 already there, 0 not gradable" in embed("--shard", "2/2").stdout
     assert "I/N" in embed("--shard", "2").stderr
+
+
+def test_patches_are_embedded_in_int8_and_the_check_is_shown(embed, tmp_path):
+    for seed in range(16):
+        Image.fromarray(tissue_picture(96, 96, seed)).save(f"images/{seed}.png")
+    result = embed("--precision", "int8")
+    assert "tiny in int8" in result.stderr
+    assert "Against fp32: mean cosine" in result.stderr
+    assert "17 embedded" in result.stdout
+
+
+def test_a_mistyped_device_is_a_usage_error(embed):
+    assert embed("--device", "cuda:one").exit_code == 2

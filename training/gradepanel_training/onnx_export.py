@@ -2,10 +2,11 @@
 
 import logging
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import onnx_ir as ir
 import torch
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 
@@ -20,12 +21,14 @@ def export_onnx(
     input_names: Sequence[str],
     output_names: Sequence[str],
     dynamic_axes: Mapping[str, Mapping[int, str]],
+    *,
+    rewrite: Callable[[ir.Model], None] = lambda model: None,
 ) -> None:
     """Put `module` in evaluation mode and write it to `path`.
 
     `dynamic_axes` names the input axes of any length, as in `{"features": {0: "tiles"}}`. The examples need
     two or more along those axes; the graph then takes one as well. Weights that near ONNX's limit of 2 GB
-    go to `path` + ".data", which must stay beside it.
+    go to `path` + ".data", which must stay beside it. `rewrite` may change the graph first.
     """
     for name, example in zip(input_names, example_inputs, strict=True):
         if any(example.shape[axis] < 2 for axis in dynamic_axes.get(name, {})):
@@ -41,6 +44,7 @@ def export_onnx(
             verbose=False,
         )
         assert program is not None
+        rewrite(program.model)
         # Every node carries the stack trace that made it, with the paths of the exporting machine.
         ClearMetadataAndDocStringPass()(program.model)
         for node in program.model.graph.all_nodes():

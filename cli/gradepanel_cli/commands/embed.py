@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -26,6 +26,16 @@ def embed(
         Path | None, typer.Option(help="A folder with NAME.geojson or NAME.png for each slide.")
     ] = None,
     shard: Annotated[str, typer.Option(metavar="I/N", help="Embed only the Ith of N parts.")] = "1/1",
+    precision: Annotated[
+        Literal["fp32", "int8", "fp16"] | None,
+        typer.Option(help="int8 is for CPUs, fp16 for GPUs. By default fp32, or an encoder folder's own."),
+    ] = None,
+    colour: Annotated[
+        Literal["raw", "srgb"], typer.Option(help="srgb applies each file's ICC profile, if it has one.")
+    ] = "raw",
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Give a slide up after this long without progress.")
+    ] = 900,
     slide_mpp: SlideMppOption = None,
     device: DeviceOption = "auto",
 ) -> None:
@@ -44,6 +54,8 @@ def embed(
         nonlocal tenths
         if not bar.tasks:
             stderr.print(f"Embedding on {summary.device} with {summary.recipe}")
+            if fidelity := summary.recipe.encoder.fidelity:
+                stderr.print(f"Against fp32: {fidelity}")
             bar.add_task("Embedding", total=summary.total, completed=summary.done)
             if stderr.is_terminal:
                 bar.start()
@@ -63,6 +75,9 @@ def embed(
             slide_mpp=slide_mpp,
             regions=regions,
             shard=(int(part[1]), int(part[2])),
+            precision=precision,
+            colour=colour,
+            timeout_s=timeout,
             progress=show,
         )
     finally:

@@ -4,21 +4,28 @@ import ctypes
 import io
 import math
 import os
+import re
 import sys
 from contextlib import redirect_stdout
 from functools import cache
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Annotated, TypeAlias
 
 import numpy as np
 import onnxruntime
+from pydantic import AfterValidator
 
 from gradepanel.errors import DeviceError
 
-Device: TypeAlias = Literal["auto", "cuda", "cpu"]
-
 CUDA = "CUDAExecutionProvider"
 CPU = "CPUExecutionProvider"
+CUDA_SETTINGS = {
+    # TF32, and convolutions chosen by timing, would make features differ between runs and from the CPU's.
+    "use_tf32": "0",
+    "cudnn_conv_algo_search": "HEURISTIC",
+    # Shapes are fixed, so growing by doubling would only take memory from other workers on the card.
+    "arena_extend_strategy": "kSameAsRequested",
+}
 _ERRORS_ONLY = 3
 
 # The graph y = MatMul(c, c), c = Conv(x, x), which needs both cuBLAS and cuDNN. It is spelled out because
@@ -28,6 +35,25 @@ PROBE_GRAPH = bytes.fromhex(
     "1b0a017812160a14080112100a0208010a0208010a0208020a020802621b0a017912160a14080112100a0208010a0208"
     "010a0208010a02080142040a001011"
 )
+
+
+def _named(device: str) -> str:
+    if not re.fullmatch("auto|cpu|cuda(:(0|[1-9][0-9]{0,2}))?", device):
+        raise ValueError(f"There is no device {device!r}. Choose auto, cpu, cuda, or cuda:N for card N")
+    return device
+
+
+Device: TypeAlias = Annotated[str, AfterValidator(_named)]
+"""auto, cpu, cuda or cuda:N. As the type of a pydantic field, it refuses anything else."""
+
+
+def card_of(device: Device) -> int | None:
+    """The card that a device names, counted from 0 among those that CUDA_VISIBLE_DEVICES leaves."""
+    try:
+        kind, _, card = _named(device).partition(":")
+    except ValueError as error:
+        raise DeviceError(f"{error}.") from None
+    return int(card or 0) if kind == "cuda" else None
 
 
 def usable_cores() -> int:
@@ -48,30 +74,30 @@ def quota_cores(cgroup: Path) -> int | None:
     return None
 
 
-def resolve_device(device: Device) -> Literal["cuda", "cpu"]:
-    """The device that will really be used. `cuda` is an error unless a graph has run on it."""
-    if device not in ("auto", "cuda", "cpu"):
-        raise DeviceError(f"There is no device {device!r}. Choose auto, cuda or cpu.")
-    if device == "cpu":
-        return "cpu"
-    problem = _cuda_problem()
-    if problem and device == "cuda":
+def resolve_device(device: Device) -> Device:
+    """The device that will really be used, never `auto`. A card is an error unless a graph has run on it."""
+    card = card_of(device)
+    if card is None:
+        return "cpu" if device == "cpu" or cuda_problem(0) else "cuda"
+    if problem := cuda_problem(card):
         raise DeviceError(f"CUDA can't be used: {problem}. Mend that, or choose the device cpu or auto.")
-    return "cpu" if problem else "cuda"
+    return device
 
 
-def open_session(path: Path, device: Device, threads: int = 1) -> onnxruntime.InferenceSession:
-    return start_session(path, CUDA if resolve_device(device) == "cuda" else CPU, threads)
+def open_session(graph: Path | bytes, device: Device, threads: int = 1) -> onnxruntime.InferenceSession:
+    card = card_of(resolve_device(device))
+    return start_session(graph, CPU if card is None else CUDA, threads, card or 0)
 
 
-def start_session(graph: Path | bytes, provider: str, threads: int = 1) -> onnxruntime.InferenceSession:
+def start_session(
+    graph: Path | bytes, provider: str, threads: int = 1, card: int = 0
+) -> onnxruntime.InferenceSession:
     """A session that runs on `provider`, or a DeviceError."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.inter_op_num_threads = 1
     options.log_severity_level = _ERRORS_ONLY
-    # TF32, and convolutions chosen by timing, would make features differ between runs and from the CPU's.
-    settings = {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"} if provider == CUDA else {}
+    settings = {"device_id": str(card), **CUDA_SETTINGS} if provider == CUDA else {}
     session = onnxruntime.InferenceSession(graph, options, [(provider, settings)], enable_fallback=False)
     if provider not in session.get_providers():
         raise DeviceError(
@@ -81,7 +107,8 @@ def start_session(graph: Path | bytes, provider: str, threads: int = 1) -> onnxr
 
 
 @cache
-def _cuda_problem() -> str | None:
+def cuda_problem(card: int) -> str | None:
+    """Why this card can't be used, or None if it can."""
     if CUDA not in onnxruntime.get_available_providers():
         return "this build of ONNX Runtime has no CUDA support"
     # The driver is asked first because ONNX Runtime can't look for a card without printing errors.
@@ -89,12 +116,15 @@ def _cuda_problem() -> str | None:
         driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
         return "no NVIDIA driver is installed"
-    if driver.cuInit(0) != 0:
+    cards = ctypes.c_int()
+    if driver.cuInit(0) != 0 or driver.cuDeviceGetCount(ctypes.byref(cards)) != 0 or not cards.value:
         return "the NVIDIA driver finds no card"
+    if card >= cards.value:
+        return f"there is no cuda:{card}, and the last card is cuda:{cards.value - 1}"
     with redirect_stdout(io.StringIO()):  # Its remarks would land among a command's results.
         onnxruntime.preload_dlls()
     try:
-        start_session(PROBE_GRAPH, CUDA).run(None, {"x": np.ones((1, 1, 2, 2), np.float32)})
+        start_session(PROBE_GRAPH, CUDA, card=card).run(None, {"x": np.ones((1, 1, 2, 2), np.float32)})
     except Exception:  # ONNX Runtime's errors share no other base.
         return "a trial graph did not run on the card (gradepanel[gpu] installs the CUDA libraries)"
     return None

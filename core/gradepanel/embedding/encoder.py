@@ -1,11 +1,11 @@
 """A tile encoder: a folder with `encoder.json` and `encoder.onnx`, run by ONNX Runtime."""
 
-import threading
 from pathlib import Path
 
 import numpy as np
 from pydantic import ValidationError
 
+from gradepanel.embedding.batches import FixedBatches
 from gradepanel.embedding.device import Device, open_session, resolve_device, usable_cores
 from gradepanel.embedding.threads import map_in_order
 from gradepanel.errors import DeviceError, EncoderError, first_problem
@@ -29,15 +29,19 @@ def read_encoder_spec(folder: Path) -> EncoderSpec:
 class Encoder:
     """Turns tiles into features. Threads can share one.
 
-    Every call into the graph has `batch_size` tiles, so a tile's features never depend on its neighbours or
-    on the number of threads. On a CPU that is one tile on one core, which is also the fastest way.
+    A tile's features never depend on its neighbours or on the number of threads. On a CPU each call into the
+    graph has one tile on one core, which is also the fastest way. A card gets batches of one shape, and so
+    does a CPU that is given a `batch_size`. An int8 encoder always runs on the CPU, a tile at a time: CUDA
+    has no kernels for its operators, and they take their ranges from all that is in a call.
     """
 
-    def __init__(self, folder: Path, device: Device = "auto") -> None:
+    def __init__(self, folder: Path, device: Device = "auto", *, batch_size: int | None = None) -> None:
         self.spec = read_encoder_spec(folder)
         self.device = resolve_device(device)
-        self.batch_size = CUDA_BATCH if self.device == "cuda" else 1
-        self._card = threading.Lock()
+        if self.spec.precision == "int8":
+            self.device, batch_size = "cpu", None
+        elif self.device != "cpu":
+            batch_size = batch_size or CUDA_BATCH
         try:
             self._session = open_session(folder / GRAPH_FILE, self.device)
         except DeviceError:
@@ -46,8 +50,14 @@ class Encoder:
             cause = str(error).partition("\n")[0]
             raise EncoderError(f"The encoder can't be loaded; export it again. {cause}") from error
         self._check_graph(folder)
-        if self.device == "cuda":  # The first batch chooses kernels and claims the card's memory.
-            self.embed(np.zeros((1, self.spec.tile_px, self.spec.tile_px, 3), np.uint8))
+        self._batches = (
+            FixedBatches(self._session, self.spec, self.device, batch_size) if batch_size else None
+        )
+
+    @property
+    def batch_size(self) -> int:
+        """It falls if the device runs out of memory."""
+        return self._batches.size if self._batches else 1
 
     def embed(self, tiles: Pixels) -> Floats:
         """tiles × tile_px × tile_px × RGB (uint8) → tiles × features (float32)"""
@@ -58,24 +68,19 @@ class Encoder:
             )
         if len(tiles) == 0:
             return np.empty((0, self.spec.features), np.float32)
-        if len(tiles) <= self.batch_size:
-            return self._embed_batch(tiles)
-        batches = (tiles[start : start + self.batch_size] for start in range(0, len(tiles), self.batch_size))
-        return np.concatenate(list(map_in_order(self._embed_batch, batches, usable_cores())))
-
-    def _embed_batch(self, tiles: Pixels) -> Floats:
-        count = len(tiles)
-        if self.batch_size == 1:
-            (output,) = self._session.run(["features"], {"tiles": np.ascontiguousarray(tiles)})
+        if self._batches:
+            features = self._batches.run(tiles)
+        elif len(tiles) == 1:
+            features = self._embed_one(tiles[0])
         else:
-            padded = np.zeros((self.batch_size, *tiles.shape[1:]), np.uint8)
-            padded[:count] = tiles
-            with self._card:  # Batches side by side would only multiply the card's memory.
-                (output,) = self._session.run(["features"], {"tiles": padded})
-        features = np.array(output[:count], np.float32)
+            features = np.concatenate(list(map_in_order(self._embed_one, tiles, usable_cores())))
         if not np.isfinite(features).all():
             raise EncoderError(f"The encoder {self.spec.name} gave features that are not finite numbers.")
         return features
+
+    def _embed_one(self, tile: Pixels) -> Floats:
+        (features,) = self._session.run(["features"], {"tiles": np.ascontiguousarray(tile[None])})
+        return np.array(features, np.float32)
 
     def _check_graph(self, folder: Path) -> None:
         ports = {port.name: port for port in (*self._session.get_inputs(), *self._session.get_outputs())}

@@ -1,9 +1,11 @@
 """From a slide to its bag. Training and serving both come through here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
@@ -20,6 +22,9 @@ from gradepanel.slides.patches import cut_patch
 from gradepanel.slides.regions import RegionError
 from gradepanel.slides.tiling import Tiling, tile_slide
 from gradepanel.values import Floats
+
+_Parts: TypeAlias = Generator[tuple[Floats, list[float]], None, None]
+"""The features and lost shares of one run of tiles after another."""
 
 
 def embed_slide(
@@ -62,23 +67,33 @@ def embed_slide(
 def embed_tiles(
     tiling: Tiling, encoder: Encoder, threads: int, progress: Callable[[int, int], None]
 ) -> tuple[Floats, Floats]:
-    """Each tile's features, and the share of it that was lost.
-
-    Each thread reads a batch and then embeds it, so reading overlaps inference with no queue of pixels.
-    """
+    """Each tile's features, and the share of it that was lost."""
     total = len(tiling.cells)
     features, lost = np.empty((total, encoder.spec.features), np.float32), np.empty(total)
-
-    def embed_batch(start: int) -> int:
-        stop = min(start + encoder.batch_size, total)
-        tiles = [tiling.read(index) for index in range(start, stop)]
-        features[start:stop] = encoder.embed(np.stack([tile.pixels for tile in tiles]))
-        lost[start:stop] = [tile.lost for tile in tiles]
-        return stop
-
-    progress(0, total)
+    progress(done := 0, total)
+    feed = _tile_by_tile if encoder.batch_size == 1 and encoder.device == "cpu" else _in_batches
     # Closed here so that no thread is still reading when the slide is closed.
-    with closing(map_in_order(embed_batch, range(0, total, encoder.batch_size), threads)) as finished:
-        for done in finished:
+    with closing(feed(tiling, encoder, threads)) as parts:
+        for embedded, shares in parts:
+            start, done = done, done + len(shares)
+            features[start:done], lost[start:done] = embedded, shares
             progress(done, total)
     return features, lost
+
+
+def _tile_by_tile(tiling: Tiling, encoder: Encoder, threads: int) -> _Parts:
+    """Each core reads a tile and embeds it while its pixels are in that core's cache."""
+
+    def embed(index: int) -> tuple[Floats, list[float]]:
+        tile = tiling.read(index)
+        return encoder.embed(tile.pixels[None]), [tile.lost]
+
+    return map_in_order(embed, range(len(tiling.cells)), threads)
+
+
+def _in_batches(tiling: Tiling, encoder: Encoder, threads: int) -> _Parts:
+    """Every core reads, up to two batches ahead, while the caller's thread feeds the card."""
+    indices = range(len(tiling.cells))
+    with closing(map_in_order(tiling.read, indices, threads, ahead=2 * encoder.batch_size)) as tiles:
+        while batch := list(islice(tiles, encoder.batch_size)):
+            yield encoder.embed(np.stack([tile.pixels for tile in batch])), [tile.lost for tile in batch]

@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 
 
 def map_in_order(
-    work: Callable[[Job], Result], jobs: Iterable[Job], threads: int
+    work: Callable[[Job], Result], jobs: Iterable[Job], threads: int, ahead: int = 0
 ) -> Generator[Result, None, None]:
     """Unlike `Executor.map`, this queues only a few jobs ahead, so memory is flat and stopping is quick."""
     pool = ThreadPoolExecutor(threads, thread_name_prefix="embed")
@@ -18,7 +18,7 @@ def map_in_order(
     try:
         for job in jobs:
             pending.append(pool.submit(work, job))
-            if len(pending) >= 4 * threads:
+            if len(pending) >= 4 * threads + ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -4,8 +4,18 @@ import sys
 
 import numpy as np
 import pytest
+from pydantic import TypeAdapter, ValidationError
 
-from gradepanel.embedding.device import CPU, CUDA, PROBE_GRAPH, quota_cores, resolve_device, start_session
+from gradepanel.embedding.device import (
+    CPU,
+    CUDA,
+    PROBE_GRAPH,
+    Device,
+    card_of,
+    quota_cores,
+    resolve_device,
+    start_session,
+)
 from gradepanel.errors import DeviceError
 
 without_a_card = pytest.mark.skipif(resolve_device("auto") == "cuda", reason="needs a machine with no GPU")
@@ -35,9 +45,21 @@ def test_a_session_that_does_not_get_cuda_is_an_error():
         start_session(PROBE_GRAPH, CUDA)
 
 
-def test_an_unknown_device_is_an_error():
-    with pytest.raises(DeviceError, match="auto, cuda or cpu"):
-        resolve_device("gpu")
+@pytest.mark.parametrize(
+    "name", ["gpu", "cuda:", "cuda:-1", "cpu:0", "cuda:1\n", "cuda:" + "9" * 5000], ids=range(6)
+)
+def test_an_unknown_device_is_an_error(name):
+    with pytest.raises(DeviceError, match="auto, cpu, cuda, or cuda:N"):
+        resolve_device(name)
+    with pytest.raises(ValidationError, match="no device"):
+        TypeAdapter(Device).validate_python(name)
+
+
+def test_a_device_can_name_its_card():
+    assert TypeAdapter(Device).validate_python("cuda:3") == "cuda:3"
+    assert [card_of(name) for name in ("auto", "cpu", "cuda", "cuda:12")] == [None, None, 0, 12]
+    with pytest.raises(DeviceError, match="CUDA can't be used"):
+        resolve_device("cuda:999")
 
 
 def test_the_probe_is_a_graph_that_runs():

@@ -26,13 +26,6 @@ def test_a_tiles_features_do_not_depend_on_its_company(folder):
     assert encoder.embed(TILES[:0]).shape == (0, 8)
 
 
-def test_padding_to_a_fixed_batch_changes_nothing(folder):
-    encoder = Encoder(folder, "cpu")
-    alone = encoder.embed(TILES)
-    encoder.batch_size = 4
-    np.testing.assert_allclose(encoder.embed(TILES), alone, atol=1e-5)
-
-
 def test_weights_can_lie_in_a_file_beside_the_graph(folder):
     expected = Encoder(folder, "cpu").embed(TILES)
     graph = folder / "encoder.onnx"

@@ -52,6 +52,17 @@ def test_the_number_of_threads_changes_nothing(path, encoder):
     assert np.array_equal(features(1), features(7))
 
 
+def test_a_cards_batches_give_the_bag_that_single_tiles_give(path, recipe, encoder, tmp_path):
+    write_tiny_encoder(tmp_path / "same", tile_px=96)
+    corrupt_tiles(path, [0])
+    steps, batched = [], Encoder(tmp_path / "same", "cpu", batch_size=10)
+    bag = embed_slide(path, recipe, batched, progress=lambda done, total: steps.append(done))
+    expected = embed_slide(path, recipe, encoder)
+    np.testing.assert_allclose(bag.features, expected.features, atol=1e-6)
+    assert (bag.coords.tolist(), bag.findings) == (expected.coords.tolist(), expected.findings)
+    assert steps == [0, 10, 20, 24]
+
+
 def test_an_error_in_the_progress_callback_stops_every_thread(path, recipe, encoder):
     def cancel(done, total):
         if done == 2:

@@ -152,6 +152,53 @@ sys.addaudithook(lambda event, args: event == "open" and str(args[0]).endswith("
     assert names(out) == ["p0", "p1", "p3", "p4"]
 
 
+def test_a_decoder_that_hangs_costs_one_bag_and_a_slow_slide_none(
+    slides, encoder, out, tmp_path, monkeypatch
+):
+    (tmp_path / "sitecustomize.py").write_text("""
+import time
+from gradepanel.slides.tiling import Tiling
+from gradepanel.embedding import pipeline
+read, open_slide = Tiling.read, pipeline.open_slide
+pipeline.usable_cores = lambda: 1
+Tiling.read = lambda tiling, index: time.sleep(0.25) or read(tiling, index)
+pipeline.open_slide = lambda path: time.sleep(600) if path.stem == "one" else open_slide(path)
+""")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    summary = embed([slides], SLIDES, encoder, out, timeout_s=4)
+    assert (outcome(summary), summary.failed) == ((1, 0, [("one", "timed_out")]), 1)
+    assert len(read_bag(out / "S1.2.h5").features) * 0.25 > 4
+
+
+def test_int8_is_calibrated_on_the_whole_cohort_whichever_shard_starts(slides, encoder, out, tmp_path):
+    (slides / "broken.tiff").write_text("not a slide")
+    with ThreadPoolExecutor(2) as pool:
+        shards = list(
+            pool.map(lambda i: embed([slides], SLIDES, encoder, out, shard=(i, 2), precision="int8"), [1, 2])
+        )
+    recipe = shards[0].recipe
+    assert (recipe.encoder.precision, shards[1].recipe, names(out)) == ("int8", recipe, ["S1.2", "one"])
+    served = embed_slide(slides / "one.tiff", recipe, Encoder(out / "encoder"))
+    np.testing.assert_array_equal(read_bag(out / "one.h5").features, served.features)
+
+    # This shard has no slide of its own.
+    assert (
+        embed([slides], SLIDES, encoder, tmp_path / "again", shard=(9, 9), precision="int8").recipe == recipe
+    )
+    other = embed([slides / "one.tiff"], SLIDES, encoder, tmp_path / "other", shard=(9, 9), precision="int8")
+    assert other.recipe.key != recipe.key
+    assert embed([slides], SLIDES, str(out / "encoder"), tmp_path / "kept", shard=(9, 9)).recipe == recipe
+    for given, precision in [
+        (encoder, None),
+        (encoder, "fp16"),
+        (str(tmp_path / "other" / "encoder"), "int8"),
+    ]:
+        with pytest.raises(BagError, match="another folder"):
+            embed([slides], SLIDES, given, out, precision=precision)
+    with pytest.raises(EncoderError, match="can't become fp32"):
+        embed([slides], SLIDES, str(out / "encoder"), tmp_path / "back", precision="fp32")
+
+
 def test_a_damaged_encoder_is_one_error_and_not_one_a_slide(patches, encoder, out, tmp_path):
     (tmp_path / "tiny" / "encoder.onnx").write_text("damaged")
     with pytest.raises(EncoderError, match="can't be loaded"):
@@ -196,6 +243,7 @@ def test_mistakes_are_refused_before_anything_is_written(slides, patches, encode
         ([tmp_path / "missing"], {}, "no file or folder"),
         ([patches], {}, "holds no slide files"),
         ([slides], {"shard": (0, 4)}, "count from 1"),
+        ([slides], {"timeout_s": float("nan")}, "timeout must be"),
         ([slides], {"slide_mpp": 500}, "not believable"),
         ([slides], {"regions": patches}, "holds no region of these slides"),
     ]:

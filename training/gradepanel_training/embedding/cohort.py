@@ -8,8 +8,10 @@ from pathlib import Path
 from gradepanel.embedding.device import Device, resolve_device
 from gradepanel.embedding.encoder import CUDA_BATCH
 from gradepanel.reasons import NotGradable
+from gradepanel.recipe import Colour, Precision, Recipe
 from gradepanel.slides.scale import believed_scale
 from gradepanel.tasks.task import Task
+from gradepanel.values import Pixels
 from gradepanel_training.embedding.folder import (
     ENCODER_FOLDER,
     bag_path,
@@ -19,8 +21,11 @@ from gradepanel_training.embedding.folder import (
     take_back,
 )
 from gradepanel_training.embedding.inputs import InputError, expected_region, find_regions, find_slides, stamp
+from gradepanel_training.embedding.sample import sample_tiles
 from gradepanel_training.embedding.summary import Miss, Summary
-from gradepanel_training.embedding.worker import Job, Settings, Worker
+from gradepanel_training.embedding.worker import TIMEOUT_S, Job, Settings, Worker
+
+MAX_TIMEOUT_S = 1_000_000
 
 
 def embed(
@@ -33,17 +38,29 @@ def embed(
     slide_mpp: float | None = None,
     regions: Path | None = None,
     shard: tuple[int, int] = (1, 1),
+    precision: Precision | None = None,
+    colour: Colour = "raw",
+    timeout_s: float = TIMEOUT_S,
     progress: Callable[[Summary], None] = lambda summary: None,
 ) -> Summary:
     """Write `out`/NAME.h5 for each slide or image among `inputs`, and the encoder to `out`/encoder.
 
     `shard` (I, N) takes every Nth slide by name, from the Ith. `progress` gets the summary so far.
+    `precision` is by default the encoder's own. A slide is given up after `timeout_s` without progress.
     """
-    _check_settings(device, slide_mpp, shard)
+    _check_settings(device, slide_mpp, shard, timeout_s)
     cohort = find_slides(inputs, task)
     region_of = find_regions(regions, cohort, task) if regions else {}
     slides = cohort[shard[0] - 1 :: shard[1]]
-    recipe = settle_recipe(out, task, encoder)
+
+    def sample(recipe: Recipe) -> Pixels:
+        return sample_tiles(
+            region_of or dict.fromkeys(cohort), Settings(None, recipe, "cpu", slide_mpp), timeout_s
+        )
+
+    recipe = settle_recipe(
+        out, task, encoder, precision=precision, colour=colour, device=device, sample=sample
+    )
 
     jobs, misses = [], []
     for slide in slides:
@@ -65,7 +82,7 @@ def embed(
     if not jobs:
         return summary
 
-    with closing(Worker(Settings(out / ENCODER_FOLDER, recipe, device, slide_mpp))) as worker:
+    with closing(Worker(Settings(out / ENCODER_FOLDER, recipe, device, slide_mpp), timeout_s)) as worker:
         summary = replace(summary, device=worker.device)
         progress(summary)
         size = CUDA_BATCH if task.unit == "patch" else 1
@@ -77,10 +94,14 @@ def embed(
     return summary
 
 
-def _check_settings(device: Device, slide_mpp: float | None, shard: tuple[int, int]) -> None:
+def _check_settings(
+    device: Device, slide_mpp: float | None, shard: tuple[int, int], timeout_s: float
+) -> None:
     """Before an export that can take minutes, and before a mistyped scale puts every bag out of date."""
     if not 1 <= shard[0] <= shard[1]:
         raise InputError(f"There is no shard {shard[0]}/{shard[1]}. Shards count from 1/N to N/N.")
+    if not 0 < timeout_s <= MAX_TIMEOUT_S:
+        raise InputError(f"The timeout must be above 0 s, and {MAX_TIMEOUT_S:,} s at most.")
     if device != "auto":
         resolve_device(device)
     if slide_mpp is not None:

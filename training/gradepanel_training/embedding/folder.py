@@ -1,40 +1,66 @@
 """A folder of bags, which holds one recipe and that recipe's encoder."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import get_args
 
 from gradepanel.bags.storage import read_bag, read_bag_header
+from gradepanel.embedding.device import Device, card_of
 from gradepanel.embedding.encoder import read_encoder_spec
-from gradepanel.errors import BagError
-from gradepanel.recipe import EncoderSpec, ForeignRecipe, Recipe
+from gradepanel.errors import BagError, DeviceError, EncoderError
+from gradepanel.recipe import Colour, EncoderSpec, ForeignRecipe, Precision, Recipe
 from gradepanel.tasks.task import Task
+from gradepanel.values import Pixels
 from gradepanel_training.encoders.export import export_encoder
 from gradepanel_training.encoders.sources import exported_folder, find_source, hub_name
 
 ENCODER_FOLDER = "encoder"
 
 
-def settle_recipe(out: Path, task: Task, encoder: str) -> Recipe:
-    """The recipe of `out`, whose encoder is exported if it isn't there yet. Another recipe is refused."""
-    folder = out / ENCODER_FOLDER
+def settle_recipe(
+    out: Path,
+    task: Task,
+    encoder: str,
+    *,
+    precision: Precision | None,
+    colour: Colour,
+    device: Device,
+    sample: Callable[[Recipe], Pixels],
+) -> Recipe:
+    """The recipe of `out`, whose encoder is made if it isn't there yet. Another recipe is refused.
+
+    `sample` gives tiles of the whole cohort, and is called only if the encoder must change its precision.
+    """
+    folder, precision = out / ENCODER_FOLDER, _precision_of(encoder, precision, device)
     if not folder.exists():
         out.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as workshop:
             draft = Path(workshop) / ENCODER_FOLDER
-            _require_bags_follow(Recipe.for_task(task, export_encoder(encoder, draft, task.tile_px)), out)
+            spec = export_encoder(encoder, draft, task.tile_px)
+            if precision != "fp32" and spec.precision == "fp32" and not folder.exists():
+                from gradepanel_training.encoders.precision.conversion import convert_encoder
+
+                spec = convert_encoder(draft, precision, sample(Recipe.for_task(task, spec, colour)), device)
+            # Bags that have appeared meanwhile are another shard's, whose calibration is the one that counts.
+            if (found := _first_recipe(out.glob("*.h5"))) and not folder.exists():
+                _require_same(found, Recipe.for_task(task, spec, colour), out)
             # Shards need no lock: no folder is renamed over a full one, so the first export stays.
             try:
                 draft.rename(folder)
             except OSError:
                 if not folder.is_dir():
                     raise
-    recipe = Recipe.for_task(task, read_encoder_spec(folder))
-    if recipe.encoder.tile_px != task.tile_px or not _is_export_of(encoder, recipe.encoder):
+    recipe = Recipe.for_task(task, spec := read_encoder_spec(folder), colour)
+    if (spec.tile_px, spec.precision) != (task.tile_px, precision) or not _is_export_of(encoder, spec):
         raise _mixed(
-            out, f"{recipe.encoder.name}, {recipe.encoder.tile_px} px", f"{encoder}, {task.tile_px} px"
+            out,
+            f"{spec.name} in {spec.precision}, {spec.tile_px} px",
+            f"{encoder} in {precision}, {task.tile_px} px",
         )
-    _require_bags_follow(recipe, out)
+    # One bag speaks for the folder, since every run before this one was checked in the same way.
+    if found := _first_recipe(out.glob("*.h5")):
+        _require_same(found, recipe, out)
     return recipe
 
 
@@ -78,15 +104,28 @@ def _stale(path: Path) -> Path:
 def _is_export_of(encoder: str, spec: EncoderSpec) -> bool:
     """Decided by name where that will do, so that a rerun needs no network."""
     if folder := exported_folder(encoder):
-        names = {"name", "licence"}
-        return read_encoder_spec(folder).model_dump(exclude=names) == spec.model_dump(exclude=names)
+        given = read_encoder_spec(folder)
+        if given.precision == "fp32":
+            spec = spec.model_copy(update={"precision": "fp32", "calibration_sha256": None})
+        return given.deciding == spec.deciding
     return hub_name(encoder) == spec.name or find_source(encoder).weights_sha256() == spec.weights_sha256
 
 
-def _require_bags_follow(recipe: Recipe, out: Path) -> None:
-    """One bag speaks for the folder, since every run before this one was checked in the same way."""
-    found = _first_recipe(out.glob("*.h5"))
-    if found and found.key != recipe.key:
+def _precision_of(encoder: str, asked: Precision | None, device: Device) -> Precision:
+    if asked not in (None, *get_args(Precision)):
+        raise EncoderError(f"There is no precision {asked!r}. Choose fp32, int8 or fp16.")
+    own = read_encoder_spec(folder).precision if (folder := exported_folder(encoder)) else "fp32"
+    if own != "fp32" and asked not in (None, own):
+        raise EncoderError(
+            f"{encoder} is {own}, so it can't become {asked}. Give the model that it was made from."
+        )
+    if (asked or own) == "int8" and card_of(device) is not None:
+        raise DeviceError("int8 runs on the CPU only. On a GPU, use --precision fp16.")
+    return asked or own
+
+
+def _require_same(found: Recipe | ForeignRecipe, recipe: Recipe, out: Path) -> None:
+    if found.key != recipe.key:
         raise _mixed(out, found, recipe)
 
 

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -17,41 +18,63 @@ from gradepanel.embedding.device import usable_cores
 from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.pipeline import embed_slide
 from gradepanel.embedding.threads import map_in_order
-from gradepanel.errors import GradepanelError
+from gradepanel.errors import DeviceError, GradepanelError
 from gradepanel.reasons import NotGradable
+from gradepanel.slides.opening import open_slide
 from gradepanel.slides.patches import Patch, cut_patch
 from gradepanel.slides.regions import RegionError
+from gradepanel.slides.tiling import tile_slide
+from gradepanel.values import Pixels
+from gradepanel_training.embedding.child import HEARTBEAT
 from gradepanel_training.embedding.summary import Miss
 from gradepanel_training.embedding.worker import Job, Settings
 
 Result = TypeVar("Result")
 
 
-def run(jobs: Sequence[Job], settings: Settings, encoder: Encoder) -> list[Miss]:
-    outcomes = (_patches if settings.recipe.unit == "patch" else _slides)(jobs, settings, encoder)
+def run(jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Callable[[], object]) -> list[Miss]:
+    outcomes = (_patches if settings.recipe.unit == "patch" else _slides)(jobs, settings, encoder, beat)
     for job, outcome in zip(jobs, outcomes, strict=True):
         if isinstance(outcome, Bag):
             write_bag(replace(outcome, source=job.source), job.bag)
     return [outcome for outcome in outcomes if isinstance(outcome, Miss)]
 
 
-def _slides(jobs: Sequence[Job], settings: Settings, encoder: Encoder) -> list[Bag | Miss]:
-    def embed(job: Job) -> Bag:
-        return embed_slide(
-            job.slide, settings.recipe, encoder, slide_mpp=settings.slide_mpp, region=job.region
+def draw(settings: Settings, region: Path | None, most: int, path: Path) -> Pixels:
+    """Tiles spread evenly over a slide's tissue, as its encoder would be given them."""
+    recipe = settings.recipe
+    if recipe.unit == "patch":
+        return _cut(settings, path).pixels[None]
+    assert recipe.mpp is not None
+    with open_slide(path) as slide:
+        tiling = tile_slide(
+            slide, recipe.encoder.tile_px, recipe.mpp, settings.slide_mpp, region, recipe.colour
         )
+        total = len(tiling.cells)
+        count = min(total, most)
+        return np.stack([tiling.read((2 * step + 1) * total // (2 * count)).pixels for step in range(count)])
 
-    return [_attempt(embed, job) for job in jobs]
+
+def _slides(
+    jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Callable[[], object]
+) -> list[Bag | Miss]:
+    def report(done: int, total: int) -> None:
+        beat()
+
+    embed = partial(
+        embed_slide, recipe=settings.recipe, encoder=encoder, slide_mpp=settings.slide_mpp, progress=report
+    )
+    return [_attempt(partial(embed, region=job.region), job.slide) for job in jobs]
 
 
-def _patches(jobs: Sequence[Job], settings: Settings, encoder: Encoder) -> list[Bag | Miss]:
+def _patches(
+    jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Callable[[], object]
+) -> list[Bag | Miss]:
     """The bags that `embed_slide` makes, from one batch, since a lone patch fills one core or no card."""
     recipe = settings.recipe
-
-    def cut(job: Job) -> Patch:
-        return cut_patch(job.slide, recipe.encoder.tile_px, recipe.mpp, settings.slide_mpp)
-
-    patches = list(map_in_order(partial(_attempt, cut), jobs, usable_cores()))
+    cut = partial(_attempt, partial(_cut, settings))
+    patches = list(map_in_order(cut, [job.slide for job in jobs], usable_cores()))
+    beat()
     pixels = [patch.pixels for patch in patches if isinstance(patch, Patch)]
     features = iter(encoder.embed(np.stack(pixels)) if pixels else ())
     return [
@@ -62,33 +85,47 @@ def _patches(jobs: Sequence[Job], settings: Settings, encoder: Encoder) -> list[
     ]
 
 
-def _attempt(work: Callable[[Job], Result], job: Job) -> Result | Miss:
+def _cut(settings: Settings, image: Path) -> Patch:
+    recipe = settings.recipe
+    return cut_patch(image, recipe.encoder.tile_px, recipe.mpp, settings.slide_mpp, recipe.colour)
+
+
+def _attempt(work: Callable[[Path], Result], slide: Path) -> Result | Miss:
     try:
-        return work(job)
+        return work(slide)
     except NotGradable as refusal:
-        return Miss(job.slide, refusal.reason.code, refusal.reason.message, failed=False)
+        return Miss(slide, refusal.reason.code, refusal.reason.message, failed=False)
     except RegionError as error:
-        return Miss(job.slide, "bad_region", str(error), failed=True)
+        return Miss(slide, "bad_region", str(error), failed=True)
+    except (DeviceError, BrokenPipeError):  # No fault of this slide's.
+        raise
     except Exception as error:  # Whatever one file does to a decoder, the cohort goes on.
-        return Miss(
-            job.slide, "error", f"{type(error).__name__}: {' '.join(str(error).split())}", failed=True
-        )
+        return Miss(slide, "error", f"{type(error).__name__}: {' '.join(str(error).split())}", failed=True)
 
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process.
     # Replies get a descriptor of their own, out of reach of libraries that print.
-    replies = os.fdopen(os.dup(1), "wb", buffering=0)
+    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+
+    def send(reply: object) -> None:
+        pickle.dump(reply, replies)
+        replies.flush()
+
     try:
         settings: Settings = pickle.load(sys.stdin.buffer)
         try:
-            encoder = Encoder(settings.encoder, settings.device)
-            replies.write(pickle.dumps(encoder.device))
+            encoder = settings.encoder and Encoder(settings.encoder, settings.device)
+            send(encoder.device if encoder else "cpu")
             while True:
-                replies.write(pickle.dumps(run(pickle.load(sys.stdin.buffer), settings, encoder)))
+                request = pickle.load(sys.stdin.buffer)
+                if encoder:
+                    send(run(request, settings, encoder, partial(send, HEARTBEAT)))
+                else:
+                    send(_attempt(partial(draw, settings, request.region, request.tiles), request.slide))
         except (GradepanelError, OSError) as error:  # A full disk, say, which every later slide would meet.
-            replies.write(pickle.dumps(error))
+            send(error)
     except (EOFError, BrokenPipeError):  # The parent has finished or died.
         return
 

@@ -1,26 +1,23 @@
-"""A child process that embeds, so that a slide which crashes a decoder costs only its own bag.
+"""Embedding in a child process, so that a slide which crashes or hangs a decoder costs only its own bag."""
 
-It is not from `multiprocessing`, which would run a user's script a second time, or fork its CUDA state.
-"""
-
-import pickle
-import subprocess
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from gradepanel.embedding.device import Device
 from gradepanel.errors import EncoderError
 from gradepanel.recipe import Recipe
+from gradepanel.values import Pixels
+from gradepanel_training.embedding.child import Child, Crashed, Hung
 from gradepanel_training.embedding.summary import Miss
+
+TIMEOUT_S = 900.0
 
 
 @dataclass(frozen=True)
 class Settings:
-    encoder: Path
+    encoder: Path | None
+    """None for a worker that only draws tiles."""
     recipe: Recipe
     device: Device
     slide_mpp: float | None
@@ -34,52 +31,52 @@ class Job:
     bag: Path
 
 
-class _Crashed(Exception):
-    pass
+@dataclass(frozen=True)
+class Draw:
+    slide: Path
+    region: Path | None
+    tiles: int
 
 
 class Worker:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, timeout_s: float = TIMEOUT_S) -> None:
+        self._settings, self._timeout_s = settings, timeout_s
         self.device: str = self._start()
 
     def run(self, jobs: Sequence[Job]) -> list[Miss]:
         """Write the jobs' bags, and return the slides that got none."""
         try:
-            misses: list[Miss] = self._ask(jobs)
+            misses: list[Miss] = self._child.ask(jobs, self._timeout_s)
             return misses
-        except _Crashed:
-            self.close()
-            self._start()
-        if len(jobs) > 1:
-            return [miss for job in jobs for miss in self.run([job])]
-        message = "The process that was embedding it died. The file may be damaged, or memory ran out."
-        return [Miss(jobs[0].slide, "crashed", message, failed=True)]
+        except (Crashed, Hung) as fault:
+            miss = self._restart(fault, jobs[0].slide)
+        return [miss for job in jobs for miss in self.run([job])] if len(jobs) > 1 else [miss]
+
+    def draw(self, draw: Draw) -> Pixels | Miss:
+        try:
+            tiles: Pixels | Miss = self._child.ask(draw, self._timeout_s)
+            return tiles
+        except (Crashed, Hung) as fault:
+            return self._restart(fault, draw.slide)
 
     def close(self) -> None:
-        with suppress(BrokenPipeError), self._process:
-            self._process.kill()
+        self._child.close()
+
+    def _restart(self, fault: Exception, slide: Path) -> Miss:
+        self.close()
+        self._start()
+        if isinstance(fault, Hung):
+            message = f"It made no progress for {self._timeout_s:g} s. If the file is sound, raise --timeout."
+            return Miss(slide, "timed_out", message, failed=True)
+        message = "The process that was embedding it died. The file may be damaged, or memory ran out."
+        return Miss(slide, "crashed", message, failed=True)
 
     def _start(self) -> str:
-        command = [sys.executable, "-P", "-m", "gradepanel_training.embedding.jobs"]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._child = Child()
         try:
-            return str(self._ask(self._settings))
+            return str(self._child.ask(self._settings))
         except BaseException as error:
             self.close()
-            if isinstance(error, _Crashed):
+            if isinstance(error, Crashed):
                 raise EncoderError("Loading the encoder ended its process. Check the free memory.") from None
             raise
-
-    def _ask(self, request: object) -> Any:
-        assert self._process.stdin
-        assert self._process.stdout
-        try:
-            pickle.dump(request, self._process.stdin)
-            self._process.stdin.flush()
-            reply = pickle.load(self._process.stdout)
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-            raise _Crashed from None
-        if isinstance(reply, Exception):
-            raise reply
-        return reply

@@ -2,14 +2,13 @@
 
 import inspect
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from gradepanel.errors import EncoderError, GradepanelError
+from gradepanel.errors import EncoderError
+from gradepanel_training.encoders.failures import failing_as
 from gradepanel_training.encoders.presets import UNCHANGED, Rgb
 from gradepanel_training.encoders.sources import CONFIG, PREPROCESSING, WEIGHTS, Source
 
@@ -33,18 +32,6 @@ def load_backbone(source: Source, px: int, *, pretrained: bool = True, drop_stag
         else:
             backbone = TransformersBackbone(source, pretrained)
     return backbone.eval()
-
-
-@contextmanager
-def failing_as(what: str) -> Iterator[None]:
-    """Somebody else's model can fail in any way, and the user needs one line on it."""
-    try:
-        yield
-    except GradepanelError:
-        raise
-    except Exception as error:
-        cause = " ".join(str(error).split())[:240] or type(error).__name__
-        raise EncoderError(f"{what}: {cause}") from error
 
 
 class TimmBackbone(Backbone):

@@ -5,11 +5,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from gradepanel.embedding.encoder import GRAPH_FILE, SPEC_FILE, Encoder
+from gradepanel.embedding.device import open_session
+from gradepanel.embedding.encoder import GRAPH_FILE, SPEC_FILE
 from gradepanel.errors import EncoderError
 from gradepanel.recipe import EncoderSpec
 from gradepanel.values import Pixels
-from gradepanel_training.encoders.backbones import failing_as
+from gradepanel_training.encoders.attention import with_fused_attention
+from gradepanel_training.encoders.class_token import drop_unread_tokens
+from gradepanel_training.encoders.failures import failing_as
 from gradepanel_training.encoders.network import TileEncoder
 from gradepanel_training.onnx_export import export_onnx
 
@@ -37,13 +40,22 @@ def write_encoder(
     )
     with failing_as(f"{name} can't be exported to ONNX"):
         example = torch.from_numpy(tiles[:3])
-        export_onnx(network, [example], folder / GRAPH_FILE, ["tiles"], ["features"], {"tiles": {0: "batch"}})
+        export_onnx(
+            with_fused_attention(network, example),
+            [example],
+            folder / GRAPH_FILE,
+            ["tiles"],
+            ["features"],
+            {"tiles": {0: "batch"}},
+            rewrite=drop_unread_tokens,
+        )
     (folder / SPEC_FILE).write_text(spec.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
     with failing_as(f"{name}'s export does not run"):
-        encoder = Encoder(folder, "cpu")
+        session = open_session(folder / GRAPH_FILE, "cpu")
         for batch in CHECKED_BATCHES:
-            errors = np.linalg.norm(encoder.embed(tiles[:batch]) - expected[:batch], axis=1)
+            (features,) = session.run(["features"], {"tiles": tiles[:batch]})
+            errors = np.linalg.norm(features - expected[:batch], axis=1)
             if not np.all(errors <= TOLERANCE * np.linalg.norm(expected[:batch], axis=1)):
                 raise EncoderError(f"{name}'s export does not give torch's features, so it was not kept.")
     return spec

@@ -24,7 +24,9 @@ class TileEncoder(nn.Module):
         self.crop_px = view.crop_px(tile_px)
         self.normalisation = UNCHANGED if view.standardise else (backbone.mean, backbone.std)
         for name, colour in zip(("mean", "std"), self.normalisation, strict=True):
-            self.register_buffer(name, torch.tensor(colour).float().view(3, 1, 1), persistent=False)
+            # A whole row, since with colours last ONNX Runtime would broadcast three numbers at a time.
+            row = torch.tensor(colour).float().view(3, 1, 1).repeat(1, 1, self.crop_px)
+            self.register_buffer(name, row, persistent=False)
         if view.shallow_stem:
             pools = [name for name, part in backbone.named_modules() if isinstance(part, nn.MaxPool2d)]
             if not pools:

@@ -10,8 +10,9 @@ from gradepanel.embedding.encoder import read_encoder_spec
 from gradepanel.errors import EncoderError
 from gradepanel.files import sha256_of
 from gradepanel.values import Value
-from gradepanel_training.encoders.backbones import failing_as, load_backbone
+from gradepanel_training.encoders.backbones import load_backbone
 from gradepanel_training.encoders.export import require_tile_px
+from gradepanel_training.encoders.failures import failing_as
 from gradepanel_training.encoders.network import TileEncoder
 from gradepanel_training.encoders.presets import preset_named
 from gradepanel_training.encoders.sources import (

@@ -9,11 +9,11 @@ import torch
 from scipy.stats import entropy
 
 from gradepanel.embedding.device import Device
-from gradepanel.errors import DeviceError, EncoderError
+from gradepanel.errors import EncoderError
 from gradepanel.files import renamed_into_place
 from gradepanel.recipe import EncoderSpec
-from gradepanel_training.encoders.backbones import failing_as
 from gradepanel_training.encoders.export import require_replaceable
+from gradepanel_training.encoders.failures import failing_as
 from gradepanel_training.encoders.graph import write_encoder
 from gradepanel_training.encoders.view import View
 from gradepanel_training.exposure import TUNED_ON, Exposure
@@ -22,6 +22,7 @@ from gradepanel_training.finetuning.fitting import Epoch, fit
 from gradepanel_training.finetuning.patches import decoded, training_patches
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.wording import counted
+from gradepanel_training.torch_device import torch_device
 
 EPOCHS = 30
 BATCH_NORM_RATE = 2e-3
@@ -73,7 +74,7 @@ def finetune(
     if epochs < 1 or (learning_rate is not None and not 0 < learning_rate < 1):
         raise EncoderError("Tuning needs one epoch or more, and a learning rate between 0 and 1.")
     require_replaceable(out)
-    hardware, task = _torch_device(device), ratings.task
+    hardware, task = torch.device(torch_device(device)), ratings.task
     patches = training_patches(ratings, images, seed)
     training, validation = np.flatnonzero(~patches.held_out), np.flatnonzero(patches.held_out)
 
@@ -105,11 +106,3 @@ def finetune(
     frequencies = patches.targets[training].mean(axis=0, keepdims=True) + 1e-3
     prior_kl = float(entropy(patches.targets[validation], frequencies, axis=1).mean())
     return Tuning(spec, hardware.type, len(training), len(validation), patches.ungraded, best, prior_kl)
-
-
-def _torch_device(device: Device) -> torch.device:
-    if device != "cpu" and torch.cuda.is_available():
-        return torch.device("cuda")
-    if device == "cuda":
-        raise DeviceError("torch finds no CUDA card. Mend that, or choose the device cpu or auto.")
-    return torch.device("cpu")

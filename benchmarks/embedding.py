@@ -1,0 +1,137 @@
+"""Reading and embedding against LazySlide and a plain OpenSlide-and-torch loop: one slide, tiles and weights.
+
+python benchmarks/embedding.py SLIDE --peer VENV --work DIR [--device cuda]
+
+VENV is a virtual environment with `lazyslide`. Every tool gets every core and a loaded, warm model, and its
+best wall-clock time counts. The peers are handed our tiles' positions, so "read and embed" leaves finding
+tissue out, though ours includes the focus check. "Whole pipeline" is everything from the file to its bag.
+On a GPU, fp16 takes the place of int8, and the targets against LazySlide, which are for CPUs, are left out.
+Exits with 1 if a target is missed.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from exports import MODELS, TASK, exported, loaded
+from results import print_table, print_targets
+
+from gradepanel.embedding.device import resolve_device, usable_cores
+from gradepanel.embedding.fidelity import compare
+from gradepanel.embedding.pipeline import embed_slide
+from gradepanel.slides.opening import open_slide
+from gradepanel.slides.tiling import tile_slide
+
+TARGETS = {
+    ("ResNet-50", "fp32"): 1.8,
+    ("DINOv2-small", "fp32"): 1.25,
+    ("ResNet-50", "int8"): 4,
+    ("DINOv2-small", "int8"): 2,
+}
+PIPELINE_TARGET = 0.9
+MAX_BARE_TILES = 2048
+
+
+def our_rates(slide, folder, device, tiles, rounds):
+    """Tiles a second for reading and embedding, the whole pipeline and the bare encoder. And the features."""
+    recipe, encoder = loaded(folder, device)
+    encoder.embed(tiles[: 2 * usable_cores()])
+    rates, ticks = [], {}
+    for _ in range(rounds):
+        start = time.perf_counter()
+        bag = embed_slide(
+            slide, recipe, encoder, progress=lambda done, total: ticks.update({done: time.perf_counter()})
+        )
+        end = time.perf_counter()
+        encoder.embed(tiles)
+        bare, count = len(tiles) / (time.perf_counter() - end), len(bag.features)
+        rates.append((count / (end - ticks[0]), count / (end - start), bare))
+    return *np.max(rates, axis=0), bag.features
+
+
+def peer_results(python, peer, order):
+    # A limit that was set for other work would hold the peer back.
+    environment = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+    with tempfile.TemporaryDirectory() as folder:
+        files = Path(folder) / "order.json", Path(folder) / "result.json"
+        files[0].write_text(json.dumps(order))
+        script = Path(__file__).with_name("torch_peers.py")
+        subprocess.run([python, "-P", script, peer, *files], check=True, env=environment, stdout=sys.stderr)
+        return json.loads(files[1].read_text())
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("slide", type=Path)
+    parser.add_argument("--peer", type=Path, required=True, help="a virtual environment with lazyslide")
+    parser.add_argument("--work", type=Path, required=True, help="where exports are kept between runs")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    slide, device = arguments.slide, resolve_device(arguments.device)
+
+    with open_slide(slide) as opened:
+        tiling = tile_slide(opened, TASK.tile_px, TASK.tile_mpp)
+        tiles = np.stack(
+            [tiling.read(index).pixels for index in range(min(len(tiling.cells), MAX_BARE_TILES))]
+        )
+    order = {
+        "slide": str(slide),
+        "slide_mpp": tiling.facts.mpp,
+        "coords": tiling.coords.tolist(),
+        "tile_size": tiling.facts.tile_size,
+        "tile_px": TASK.tile_px,
+        "models": list(MODELS.values()),
+        "device": device,
+        "cores": usable_cores(),
+    }
+    peers = {
+        "LazySlide": peer_results(arguments.peer / "bin" / "python", "lazyslide", order),
+        "Plain loop": peer_results(sys.executable, "plain", order),
+    }
+
+    rates, targets = [], []
+    for model, name in MODELS.items():
+        features = {}
+        for precision in ("fp32", "int8" if device == "cpu" else "fp16"):
+            folder = exported(model, precision, slide, arguments.work, device)
+            rate, whole, bare, features[precision] = our_rates(slide, folder, device, tiles, arguments.rounds)
+            cosine = compare(features[precision], features["fp32"]).mean_cosine
+            rates.append((model, f"gradepanel, {precision}", f"{rate:.1f}", f"{cosine:.3f}"))
+            ratio, target = (
+                rate / peers["LazySlide"][name]["rate"],
+                TARGETS[model, precision] if device == "cpu" else None,
+            )
+            measure = f"{model}, {precision}"
+            targets += [
+                (
+                    f"{measure}: read and embed against LazySlide",
+                    f"{target}×" if target else "",
+                    f"{ratio:.2f}×",
+                    target and bool(ratio >= target),
+                ),
+                (
+                    f"{measure}: whole pipeline against the bare encoder",
+                    f"{PIPELINE_TARGET:.0%}",
+                    f"{whole / bare:.0%}",
+                    bool(whole / bare >= PIPELINE_TARGET),
+                ),
+            ]
+        for peer, results in peers.items():
+            result = results[name]
+            cosine = compare(np.array(result["features"]), features["fp32"]).mean_cosine
+            rates.append((model, f"{peer} ({result['setting']})", f"{result['rate']:.1f}", f"{cosine:.3f}"))
+
+    print(f"{slide.name}: {len(tiling.cells)} tiles, on {device} with {usable_cores()} cores\n")
+    print_table(("Encoder", "Tool", "Tiles/s", "Mean cosine with our fp32"), rates)
+    return print_targets(sorted(targets, key=lambda row: "whole" in row[0]))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
