@@ -6,7 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 from PIL import Image
+from tests.support.packed_slides import write_dicom, write_mirax
 from tests.support.service import refusal
+from tests.support.slides import tissue_picture
 
 from gradepanel.files import sha256_of
 from gradepanel_service.problems import Problem
@@ -96,3 +98,9 @@ def test_a_file_that_the_scanner_is_still_writing_is_refused(tmp_path, monkeypat
     monkeypatch.setattr(IncomingFile, "write", lambda *_: scan.write_text("half, and more"))
     with pytest.raises(Problem, match="changed"), ExitStack() as cleanup:
         fetch(service, scan, 100, cleanup)
+
+
+@pytest.mark.parametrize(("write", "name"), [(write_dicom, "series"), (write_mirax, "S26.1.mrxs")])
+def test_a_format_of_several_files_is_fetched_whole(lis, scans, write, name):
+    verdict = lis.submit(write(scans / name, tissue_picture(768, 768))).json()["verdict"]
+    assert (verdict["outcome"], verdict["slide"]["mpp"]) == ("graded", pytest.approx(0.5))

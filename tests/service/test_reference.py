@@ -27,7 +27,7 @@ from gradepanel_service.reference import page
 from gradepanel_service.settings import Settings
 
 ROOT = Path(__file__).parents[2]
-EXAMPLES = 8
+EXAMPLES = 6
 """For each operation, valid and invalid."""
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 

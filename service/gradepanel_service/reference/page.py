@@ -22,7 +22,7 @@ _MISSING = """<h1>gradepanel API</h1><p>This page needs Swagger UI, which is mis
 built without npm. Install Node.js with npm, then install gradepanel again.</p>
 <p>The API works without it, and <a href="openapi.json">openapi.json</a> describes every route.</p>"""
 # Left to itself, Swagger UI sends the document's address to a validator on the internet.
-_START = 'SwaggerUIBundle({url: "openapi.json", dom_id: "#api", deepLinking: true, validatorUrl: null});'
+_START = 'SwaggerUIBundle({url: "openapi.json", dom_id: "#api", validatorUrl: null});'
 
 router = APIRouter(include_in_schema=False)
 
