@@ -25,6 +25,7 @@ GOALS = {
     "--max-error 0.05": Goal(max_error=0.05),
     "--max-error 0.05 --errors boundary": Goal(max_error=0.05, errors="boundary"),
     "--max-missed 0.05 --boundary GG2": Goal(max_missed=0.05, boundary="GG2"),
+    "--max-missed 0.02 --boundary GG2": Goal(max_missed=0.02, boundary="GG2"),
     "--max-error 0.05 --max-missed 0.05 --boundary GG2": Goal(
         max_error=0.05, max_missed=0.05, boundary="GG2"
     ),
@@ -42,9 +43,7 @@ def world():
 
 
 def report(groundwork, population, draws):
-    print(
-        "| Goal | Error bound broken | Missed bound broken | Cleared | Hindsight | Ratio | Coverage | Set size |"
-    )
+    print("| Goal | Error broken | Missed broken | Cleared | Hindsight | Ratio | Coverage | Set size |")
     print("|---" * 8 + "|")
     for name, goal in GOALS.items():
         mean = Draw(*np.mean(list(judge_draws(groundwork, population, goal, draws)), axis=0))

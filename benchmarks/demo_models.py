@@ -1,0 +1,78 @@
+"""Have the demo's models learnt? On simulated slides of patients whom they never saw.
+
+    python benchmarks/demo_models.py --work DIR [--cases 150] [--int8]
+
+Run `make demo` first. `--int8` also embeds the demo's cohort in int8 and trains the LDM again on that.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from results import print_table
+
+from gradepanel import load_bundle, load_task, read_bag
+from gradepanel_cli.demo.preparation import ENCODER, METHODS
+from gradepanel_service.settings import load_settings
+from gradepanel_training import embed, read_ratings, simulate, train
+from gradepanel_training.agreement import misses_consensus
+from gradepanel_training.scoring.divergence import kl_by_case
+from gradepanel_training.scoring.figures import kappa
+
+TASK = load_task("isup")
+
+
+def verdicts_of(bundle, cohort, ratings):
+    bags = cohort / bundle.manifest.recipe.key
+    embed([cohort / "slides"], TASK, str(bundle.encoder_folder), bags)
+    return [bundle.verdict(read_bag(bags / f"{case}.h5")) for case in ratings.cases]
+
+
+def row(name, verdicts, ratings):
+    counts, distribution = ratings.counts, np.array([list(each.distribution.values()) for each in verdicts])
+    flagged = np.array([each.flagged for each in verdicts])
+    split, unanimous = misses_consensus(counts, TASK), counts.max(axis=1) == counts.sum(axis=1)
+    unfamiliar = [any(reason.code == "unfamiliar" for reason in each.reasons) for each in verdicts]
+    return (
+        name,
+        f"{kappa(counts.argmax(axis=1), distribution.argmax(axis=1), len(TASK.classes), linear=True):.2f}",
+        f"{kl_by_case(counts, distribution).mean():.3f}",
+        f"{flagged.mean():.0%}",
+        f"{flagged[split].sum()} of {split.sum()}",
+        f"{flagged[unanimous].sum()} of {unanimous.sum()}",
+        f"{np.mean(unfamiliar):.1%}",
+    )
+
+
+def int8_twin(demo, work):
+    embed([demo / "cohort" / "slides"], TASK, ENCODER, work / "features-int8", precision="int8")
+    ratings = read_ratings(demo / "cohort" / "ratings.csv", TASK)
+    return train(ratings, work / "features-int8", work / "demo-ldm-int8", method="ldm", report=lambda _: None)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--cases", type=int, default=150)
+    parser.add_argument("--int8", action="store_true")
+    options, settings = parser.parse_args(), load_settings()
+    cohort = options.work / f"fresh-{options.cases}"
+    if not cohort.exists():
+        simulate(cohort, TASK, cases=options.cases, seed=2)
+    ratings = read_ratings(cohort / "ratings.csv", TASK)
+    bundles = [load_bundle(settings.models / f"demo-{method}") for method in METHODS]
+    if options.int8:
+        bundles.append(int8_twin(settings.home / "demo", options.work))
+    verdicts = {bundle.name: verdicts_of(bundle, cohort, ratings) for bundle in bundles}
+    print_table(
+        ("Model", "Kappa", "KL", "Flagged", "Split slides flagged", "Unanimous slides flagged", "Unfamiliar"),
+        [row(name, said, ratings) for name, said in verdicts.items()],
+    )
+    if options.int8:
+        pairs = zip(verdicts["demo-ldm"], verdicts["demo-ldm-int8"], strict=True)
+        grades, flags = np.sum([(a.grade != b.grade, a.flagged != b.flagged) for a, b in pairs], axis=0)
+        print(f"int8 changes {grades} grades and {flags} flags of {len(ratings)}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""How often a patch model says `unfamiliar`: of its own test patches, the same in shifted stain, and other organs.
+
+    python benchmarks/unfamiliar.py TABLE --images DIR --model BUNDLE SLIDE...
+
+Patches from the slides are as many µm wide as the model's own, which `--mpp` states.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from results import print_table
+
+from gradepanel import Grader, load_bundle
+from gradepanel.slides.opening import open_slide
+from gradepanel.slides.tiling import tile_slide
+from gradepanel_training import read_ratings
+
+STAINS = np.array([[0.65, 0.70, 0.29], [0.07, 0.99, 0.11], [0.27, 0.57, 0.78]])
+"""Optical densities of haematoxylin, eosin and DAB (Ruifrok and Johnston 2001)."""
+SHIFTS = {
+    "unchanged": np.eye(3),
+    "both stains at 60%": np.diag([0.6, 0.6, 1]),
+    "haematoxylin at 150%, eosin at 50%": np.diag([1.5, 0.5, 1]),
+    "haematoxylin at 40%, eosin at 150%": np.diag([0.4, 1.5, 1]),
+    "haematoxylin turned to DAB brown": np.array([[0, 0, 1], [0, 1, 0], [0, 0, 1]]),
+}
+PATCHES = 150
+
+
+def restained(pixels, shift):
+    density = -np.log((pixels + 1.0) / 256) @ np.linalg.inv(STAINS) @ shift @ STAINS
+    return np.clip(np.rint(256 * np.exp(-density) - 1), 0, 255).astype(np.uint8)
+
+
+def cut_from(path, side, mpp):
+    """Read at half the resolution and enlarged, since the slides may be scanned no finer."""
+    with open_slide(path) as slide:
+        tiling = tile_slide(slide, side // 2, 2 * mpp, None, None)
+        tiles = (
+            tiling.read(index).pixels for index in np.random.default_rng(0).permutation(len(tiling.cells))
+        )
+        full = (tile for tile in tiles if (tile.min(axis=-1) < 200).mean() > 0.5)
+        return [
+            np.asarray(Image.fromarray(tile).resize((side, side)))
+            for _, tile in zip(range(PATCHES), full, strict=False)
+        ]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", type=Path)
+    parser.add_argument("slides", type=Path, nargs="+")
+    parser.add_argument("--images", type=Path, required=True)
+    parser.add_argument("--model", type=Path, required=True)
+    parser.add_argument("--mpp", type=float, default=0.25)
+    options = parser.parse_args()
+    bundle, grader = load_bundle(options.model), Grader()
+    ratings = read_ratings(options.table, bundle.manifest.task)
+    test = [case for case, split in zip(ratings.cases, ratings.splits, strict=True) if split == "test"]
+    chosen = np.random.default_rng(0).permutation(test)[:PATCHES]
+    own = [np.asarray(Image.open(options.images / case).convert("RGB")) for case in chosen]
+    sets = {
+        f"Test patches, {name}": [restained(each, shift) for each in own] for name, shift in SHIFTS.items()
+    }
+    sets |= {
+        f"Cut from `{slide.name}`": cut_from(slide, len(own[0]), options.mpp) for slide in options.slides
+    }
+
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, patches in sets.items():
+            codes = []
+            for pixels in patches:
+                Image.fromarray(pixels).save(path := Path(scratch, "patch.png"))
+                codes.append({reason.code for reason in grader.grade(path, bundle).reasons})
+            unfamiliar, flagged = np.mean([("unfamiliar" in each, bool(each)) for each in codes], axis=0)
+            rows.append((name, len(patches), f"{unfamiliar:.0%}", f"{flagged:.0%}"))
+    print_table(("Patches", "Count", "Unfamiliar", "Flagged for any reason"), rows)
+
+
+if __name__ == "__main__":
+    main()
