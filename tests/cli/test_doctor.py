@@ -9,7 +9,8 @@ from gradepanel_cli.main import app
 
 
 def doctor_without(packages, *arguments):
-    script = f"import sys; sys.modules.update(dict.fromkeys({packages})); import gradepanel_cli.__main__"
+    script = f"import sys; sys.modules.update(dict.fromkeys({packages}))\n"
+    script += "from gradepanel_cli.main import main; main()"
     return subprocess.run(
         [sys.executable, "-c", script, "doctor", *arguments], capture_output=True, text=True
     )

@@ -27,4 +27,4 @@ def compare(features: Floats, expected: Floats) -> Fidelity:
 
 def distance(features: Floats, expected: Floats) -> float:
     """As a share of the expected features' length."""
-    return float(np.linalg.norm(features - expected) / max(np.linalg.norm(expected), 1e-30))
+    return float(np.linalg.norm(features - expected)) / max(float(np.linalg.norm(expected)), 1e-30)

@@ -48,7 +48,7 @@ def quantise_convolutions(graph: ir.Graph, streams: list[Stream], seen: dict[ir.
             weights, scales, bias = _weights(
                 node, factors[tensor], factors[result], seen[tensor], source.scale
             )
-            inputs = [*source, weights, scales, np.zeros_like(scales, np.int8), *grid, bias]
+            inputs: list[Any] = [*source, weights, scales, np.zeros_like(scales, np.int8), *grid, bias]
             levels = insert(node, "QLinearConv", inputs, **node.attributes)
         elif node.op_type == "Add":
             levels = insert(node, "com.microsoft.QLinearAdd", [*source, *taken_by(node, 1), *grid])
@@ -66,7 +66,7 @@ def quantise_convolutions(graph: ir.Graph, streams: list[Stream], seen: dict[ir.
 
 
 def _factors(stream: Stream, seen: dict[ir.Value, Activation]) -> Floats:
-    peaks = np.max([seen[tensor].peak for tensor in stream.tensors], axis=0)
+    peaks: Floats = np.max([seen[tensor].peak for tensor in stream.tensors], axis=0)
     readers = [node for tensor in stream.tensors for node in tensor.consumers() if is_convolution(node)]
     if not stream.made_as_bytes:  # Dividing would be a pass of its own.
         return np.ones_like(peaks)

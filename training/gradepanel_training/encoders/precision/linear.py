@@ -33,8 +33,8 @@ def quantise_linear(source: ir.Value, layers: list[ir.Node], seen: Activation) -
     balanced = _divided(source, factors, layers[0])
     for layer, (weights, bias, result) in zip(layers, folded, strict=True):
         levels, scales, shift = rounded(weights.T * factors, seen.mean / factors)
-        inputs = [balanced, np.ascontiguousarray(levels.T), scales, None, (bias + shift).astype(np.float32)]
-        output = insert(layer, "com.microsoft.DynamicQuantizeMatMul", inputs)
+        matrix, bias = np.ascontiguousarray(levels.T), (bias + shift).astype(np.float32)
+        output = insert(layer, "com.microsoft.DynamicQuantizeMatMul", [balanced, matrix, scales, None, bias])
         if result.is_graph_output():
             output.name, output.type, output.shape, result.name = (
                 result.name,
