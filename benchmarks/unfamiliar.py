@@ -1,4 +1,4 @@
-"""How often a patch model says `unfamiliar`: of its own test patches, the same in shifted stain, and other organs.
+"""How often a patch model says `unfamiliar`: of its own patches, those in shifted stain, and other organs.
 
     python benchmarks/unfamiliar.py TABLE --images DIR --model BUNDLE SLIDE...
 

@@ -19,10 +19,10 @@ def print_verdict(name: str, verdict: "Verdict") -> None:
     stdout.print(Text.assemble((name, "bold"), f": {verdict.grade or 'not gradable'}, ", status(verdict)))
     if verdict.outcome == "graded":
         stdout.print(f"  {_spread(verdict)}")
+        stdout.print(f"  A real panel would split with chance {verdict.split_probability:.0%}.")
         stdout.print(
-            f"  A real panel would split with chance {verdict.split_probability:.0%}. "
-            "A pathologist's grade is in "
-            f"{{{', '.join(verdict.grade_set or ())}}} with chance {verdict.grade_set_coverage:.0%}."
+            f"  Grade set: {', '.join(verdict.grade_set or ())}. On familiar cases such sets hold "
+            f"{verdict.grade_set_coverage:.0%} of pathologists' grades."
         )
     if verdict.view:
         stdout.print(f"  As asked, {len(verdict.view.opinions)} opinions: {_spread(verdict.view)}")

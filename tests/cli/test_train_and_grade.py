@@ -7,7 +7,7 @@ from tests.support.bundles import write_tiny_bundle
 from tests.support.slides import tissue_picture, write_slide
 from typer.testing import CliRunner
 
-from gradepanel import Grader, load_bundle
+from gradepanel import Grader, load_bundle, read_bag
 from gradepanel_cli.main import app, main
 
 TRAIN = "train cohort/ratings.csv --features cohort/features --task isup --set epochs=5 --set folds=2"
@@ -21,8 +21,8 @@ def run(command):
 def folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder := tmp_path_factory.mktemp("work"))
-        for name, seed in (("cohort", 0), ("site", 1)):
-            run(f"simulate --out {name} --bags --cases 80 --raters 6 --tiles 6 --features 16 --seed {seed}")
+        for name, seed, cases in (("cohort", 0, 80), ("site", 1, 270)):
+            run(f"simulate --out {name} --bags --cases {cases} --raters 6 --tiles 6 --seed {seed}")
         yield folder
 
 
@@ -68,6 +68,12 @@ def test_slides_get_one_verdict_a_line_and_one_that_is_not_gradable_is_no_mistak
     assert result.exit_code == 0
     assert (bad["outcome"], bad["flagged"], bad["grade"]) == ("not_gradable", True, None)
     assert good == Grader("cpu").grade("good.tiff", load_bundle("tiny")).model_dump(mode="json")
+
+
+def test_the_slides_of_one_case_are_pooled_into_one_verdict(folder, training):
+    paths = [path.relative_to(folder) for path in sorted((folder / "site" / "features").glob("*.h5"))[:2]]
+    verdict = json.loads(run(f"grade {paths[0]} {paths[1]} --one-case --model first --json").stdout)
+    assert verdict["slide"]["tiles"] == sum(len(read_bag(path).features) for path in paths)
 
 
 @pytest.mark.parametrize(

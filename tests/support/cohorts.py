@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gradepanel import pool_bags, read_bag
 from gradepanel.tasks.loading import load_task
 from gradepanel_training.cohort import load_cohort
 from gradepanel_training.ratings.ratings import Ratings
@@ -15,6 +16,10 @@ def simulated_cohort(folder, task="isup", cases=120, seed=0, raters=6, tiles=8, 
     task = load_task(task)
     simulate(folder, task, cases=cases, seed=seed, raters=raters, bags=True, tiles=tiles, features=features)
     return load_cohort(read_ratings(folder / "ratings.csv", task), folder / "features")
+
+
+def bag_of(cohort, case):
+    return pool_bags([read_bag(path) for path in cohort.files[cohort.rows[case]]])
 
 
 def ratings_of(answers, task="isup", patients=None, **fields):

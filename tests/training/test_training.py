@@ -1,9 +1,10 @@
+import shutil
 from dataclasses import replace
 
 import h5py
 import numpy as np
 import pytest
-from tests.support.cohorts import QUICK, simulated_cohort
+from tests.support.cohorts import QUICK, bag_of, simulated_cohort
 from tests.support.encoders import write_tiny_encoder
 from tests.support.slides import tissue_picture, write_slide
 
@@ -50,7 +51,7 @@ def site(tmp_path_factory):
 
 def test_the_validation_figures_are_those_of_the_verdicts_that_are_served(cohort, bundle):
     *_, test = cohort.split(assign_splits(cohort.table, 0))
-    verdicts = [bundle.verdict(test.bag(case)) for case in range(len(test))]
+    verdicts = [bundle.verdict(bag_of(test, case)) for case in range(len(test))]
     distributions = np.array([list(verdict.distribution.values()) for verdict in verdicts])
     validation = bundle.manifest.validation
     assert validation["figures"]["kl"] == pytest.approx(kl_by_case(test.ratings.counts, distributions).mean())
@@ -60,7 +61,7 @@ def test_the_validation_figures_are_those_of_the_verdicts_that_are_served(cohort
 
 def test_a_model_of_simulated_data_says_so_and_its_card_keeps_names_as_text(cohort, bundle):
     card = (bundle.folder / "model-card.html").read_text()
-    assert bundle.verdict(cohort.bag(0)).model.demonstration
+    assert bundle.verdict(bag_of(cohort, 0)).model.demonstration
     assert all(
         part in card for part in ("DEMONSTRATION", "Sensitivity by grade", "data:image/png", "Licence")
     )
@@ -87,7 +88,12 @@ def test_the_test_split_changes_nothing_but_the_figures(cohort, tmp_path):
     assert any("not shown to beat the class frequencies" in sentence for sentence in findings(second))
 
 
-def test_a_folder_of_other_files_is_never_replaced(cohort, tmp_path):
+@pytest.mark.parametrize("beside", ["nothing", "another manifest", "a bundle"])
+def test_a_folder_of_other_files_is_never_replaced(cohort, bundle, tmp_path, beside):
+    if beside == "a bundle":
+        shutil.copytree(bundle.folder, tmp_path, dirs_exist_ok=True)
+    if beside == "another manifest":
+        (tmp_path / "manifest.json").write_text("{}")
     (tmp_path / "thesis.txt").write_text("mine")
     with pytest.raises(GradepanelError, match="not a bundle"):
         trained(cohort, tmp_path)
@@ -142,7 +148,7 @@ def test_calibrating_makes_a_site_familiar_as_a_new_version_with_the_same_weight
     local = calibrate(site.table, features_of(site), bundle, tmp_path / "local", goal=Goal(review_share=0.5))
 
     def unfamiliar(model):
-        verdicts = [model.verdict(site.bag(case)) for case in range(len(site))]
+        verdicts = [model.verdict(bag_of(site, case)) for case in range(len(site))]
         return np.mean([any(reason.code == "unfamiliar" for reason in each.reasons) for each in verdicts])
 
     assert unfamiliar(bundle) > 0.9
@@ -156,7 +162,9 @@ def test_calibrating_makes_a_site_familiar_as_a_new_version_with_the_same_weight
 def test_a_table_of_calibration_cases_alone_is_enough_to_calibrate(bundle, site, tmp_path):
     table = replace(site.table, splits=("calibration",) * len(site))
     local = calibrate(table, features_of(site), bundle, tmp_path / "local", goal=Goal(max_error=0.4))
-    assert local.manifest.policy.doubt_from > 0
+    assert local.manifest.policy.shortfall is None
+    again = calibrate(table, features_of(site), local, tmp_path / "again")
+    assert again.manifest.policy.promise.max_error == 0.4, "a promise does not lapse unasked"
     assert "nothing about this model has been measured" in findings(local.manifest)[-1]
 
 
@@ -165,6 +173,19 @@ def test_calibrating_refuses_patients_that_the_model_was_trained_on(cohort, bund
     table = replace(site.table, patients=(known.upper(), *site.table.patients[1:]))
     with pytest.raises(GradepanelError, match=r"trained on the patients of 1 .*sim1-00001' \(row 2\)"):
         calibrate(table, features_of(site), bundle, tmp_path / "local")
+
+
+def test_a_site_with_too_few_patients_to_know_its_slides_is_refused(bundle, site, tmp_path):
+    with pytest.raises(GradepanelError, match="about 80 patients"):
+        calibrate(site.table.subset(np.arange(90)), features_of(site), bundle, tmp_path / "local")
+
+
+def test_a_seen_case_is_known_by_its_slides_name_with_or_without_an_extension(cohort):
+    seen = cohort.table.subset([0])
+    renamed = replace(seen, cases=("other",), patients=("other",))
+    assert not Exposure.of(seen).covers(renamed).any()
+    assert Exposure.of(seen).covers(replace(renamed, cases=(f"{seen.cases[0]}.SVS",))).all()
+    assert Exposure.of(seen).covers(replace(renamed, slides=((seen.cases[0],),))).all()
 
 
 @pytest.mark.parametrize("method", ["ldm", "cldm", "panel"])

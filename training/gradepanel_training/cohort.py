@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from gradepanel.bags.bag import Bag, pool_bags
 from gradepanel.bags.storage import BagHeader, read_bag, read_bag_header, read_tiles
 from gradepanel.errors import BagError
 from gradepanel.recipe import ForeignRecipe, Recipe
@@ -106,9 +105,6 @@ class Cohort:
                 parts.append(self._shelf.tiles(path, own))
             start = end
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
-
-    def bag(self, case: int) -> Bag:
-        return pool_bags([read_bag(path) for path in self.files[self.rows[case]]])
 
     def _headers(self, case: int) -> list[BagHeader]:
         return [self._shelf.headers[path] for path in self.files[self.rows[case]]]

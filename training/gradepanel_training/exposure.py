@@ -9,6 +9,7 @@ from gradepanel.bundles.manifest import ENCODER
 from gradepanel.errors import first_problem
 from gradepanel.values import Bools, Value
 from gradepanel_training.errors import TrainingError
+from gradepanel_training.ratings.files import EXTENSIONS
 from gradepanel_training.ratings.ratings import Ratings, fingerprint
 
 TUNED_ON = "tuned_on.json"
@@ -26,9 +27,8 @@ class Exposure(Value):
 
     @classmethod
     def of(cls, ratings: Ratings) -> "Exposure":
-        return cls() | cls(
-            cases=tuple(map(fingerprint, ratings.cases)), patients=tuple(map(fingerprint, ratings.patients))
-        )
+        cases = tuple(name for names in _names_of_cases(ratings) for name in names)
+        return cls() | cls(cases=cases, patients=tuple(map(fingerprint, ratings.patients)))
 
     @classmethod
     def read(cls, path: Path) -> "Exposure":
@@ -57,8 +57,17 @@ class Exposure(Value):
         patients, cases = [fingerprint(patient) for patient in ratings.patients], set(self.cases)
         through_cases = (
             patient
-            for case, patient in zip(ratings.cases, patients, strict=True)
-            if fingerprint(case) in cases
+            for names, patient in zip(_names_of_cases(ratings), patients, strict=True)
+            if not cases.isdisjoint(names)
         )
         seen = {*self.patients, *through_cases}
         return np.array([patient in seen for patient in patients], bool)
+
+
+def _names_of_cases(ratings: Ratings) -> list[set[str]]:
+    """Each case's own name and its slides', without the extension that one table has and another lacks."""
+    slides = ratings.slides or [()] * len(ratings)
+    return [
+        {fingerprint(EXTENSIONS.sub("", name.casefold())) for name in (case, *listed)}
+        for case, listed in zip(ratings.cases, slides, strict=True)
+    ]

@@ -16,6 +16,9 @@ def grade(
         list[Path], typer.Argument(metavar="SLIDE...", exists=True, help="Slides, patches, or bags (.h5).")
     ],
     model: ModelOption,
+    one_case: Annotated[
+        bool, typer.Option("--one-case", help="Pool the slides, as sections of one biopsy, into one verdict.")
+    ] = False,
     slide_mpp: SlideMppOption = None,
     region: Annotated[
         Path | None,
@@ -39,15 +42,19 @@ def grade(
     """Print what a panel would say about each slide, and whether it needs review."""
     if region and len(slides) > 1:
         raise typer.BadParameter("a region belongs to one slide.", param_hint="--region")
-    if evidence and len({slide.stem.casefold() for slide in slides}) < len(slides):
-        raise typer.BadParameter(
-            "two slides have one name, and would share a folder.", param_hint="--evidence"
-        )
+    if evidence and one_case:
+        raise typer.BadParameter("evidence is drawn for one slide at a time.", param_hint="--one-case")
+    from gradepanel.bags.bag import Bag, pool_bags
     from gradepanel.bags.storage import read_bag
     from gradepanel.grading import Grader
     from gradepanel.reasons import NotGradable
+    from gradepanel.slides.formats import slide_name
     from gradepanel.verdict import ViewRequest
 
+    if evidence and len({slide_name(slide).casefold() for slide in slides}) < len(slides):
+        raise typer.BadParameter(
+            "two slides have one name, and would share a folder.", param_hint="--evidence"
+        )
     bundle, grader, view = open_bundle(model), Grader(device), ViewRequest(samples=samples, panel=panel)
     bundle.check_view(view)
     bags = {slide for slide in slides if slide.suffix.lower() == ".h5"}
@@ -57,22 +64,23 @@ def grade(
     if bundle.manifest.demonstration:
         stderr.print("This model is a demonstration, trained on simulated data.")
 
-    for slide in slides:
+    def bag_of(slide: Path) -> Bag:
+        if slide in bags:
+            return read_bag(slide)
+        with progress_bar("Tiles", logged=False) as progress:
+            return grader.embed(slide, bundle, slide_mpp=slide_mpp, region=region, progress=progress)
+
+    for case in [slides] if one_case else [[slide] for slide in slides]:
         try:
-            with progress_bar("Tiles", logged=False) as progress:
-                bag = (
-                    read_bag(slide)
-                    if slide in bags
-                    else grader.embed(slide, bundle, slide_mpp=slide_mpp, region=region, progress=progress)
-                )
+            bag = pool_bags([bag_of(slide) for slide in case])
             verdict = bundle.verdict(bag, view)
         except NotGradable as refusal:
             verdict = bundle.not_gradable(refusal.reason)
         if as_json:
             typer.echo(verdict.model_dump_json())
         else:
-            print_verdict(slide.name, verdict)
+            print_verdict(" + ".join(slide.name for slide in case), verdict)
         if evidence and verdict.outcome == "graded":
             from gradepanel.evidence.folder import write_evidence
 
-            write_evidence(slide, bag, bundle, evidence / slide.stem)
+            write_evidence(case[0], bag, bundle, evidence / slide_name(case[0]))

@@ -30,6 +30,7 @@ def inspect(
     """Show what gradepanel sees in a slide: its format, scale, tissue, ink, blur and tiles."""
     from PIL import Image
 
+    from gradepanel.slides.formats import slide_name
     from gradepanel.slides.inspection import inspect_slide
     from gradepanel.tasks.loading import load_task
     from gradepanel.tasks.task import Task
@@ -46,7 +47,7 @@ def inspect(
         for name, value in _lines(inspection.report):
             typer.echo(f"{name:<14}{value}")
     if inspection.picture is not None:
-        out = out or Path(f"{slide.absolute().stem}-inspection.png")
+        out = out or Path(f"{slide_name(slide)}-inspection.png")
         Image.fromarray(inspection.picture).save(out)
         stderr.print(f"The picture is in {out}")
 

@@ -11,10 +11,17 @@ from gradepanel_cli.verdicts import status
 from gradepanel_training.agreement import misses_consensus
 from gradepanel_training.ratings.ratings import Ratings
 
-_SHORT_REASONS = {"high_entropy": "spread", "low_agreement": "disagree", "likely_split": "split"}
+_SHORT_REASONS = {
+    "high_entropy": "spread",
+    "low_agreement": "disagree",
+    "likely_split": "split",
+    "error_risk": "risk",
+    "distant_grade": "distant",
+}
 LEGEND = (
     "spread: the likely grades are many. disagree: the model's opinions differ. "
-    "split: a real panel would likely miss consensus."
+    "split: a real panel would likely miss consensus. risk: likelier wrong than right. "
+    "distant: a far grade is plausible."
 )
 
 

@@ -32,3 +32,8 @@ def _start_of(path: Path) -> bytes:
             return file.read(132)
     except OSError as error:
         raise NotGradable("unreadable", f"The file can't be opened: {error.strerror}.") from None
+
+
+def slide_name(path: Path) -> str:
+    """A file's name without its extension. A folder's is whole, since a DICOM series' has many dots."""
+    return path.absolute().name if path.is_dir() else path.stem

@@ -73,6 +73,12 @@ class Assessment:
         return np.asarray((self.opinions.argmax(axis=-1) == self.grade[:, None]).mean(axis=1))
 
     @cached_property
+    def distant(self) -> Floats:
+        """The probability of grades two or more steps from ours. Entropy can't tell those from neighbours."""
+        steps = np.abs(np.arange(len(self.task.classes)) - self.grade[:, None])
+        return np.asarray((self.distribution * (steps > 1)).sum(axis=-1))
+
+    @cached_property
     def grade_set(self) -> Bools:
         return inclusion_levels(self.distribution, self.task.ordinal) >= self.calibration.set_threshold
 

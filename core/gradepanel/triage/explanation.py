@@ -31,8 +31,12 @@ _SENTENCES = {
         "%",
     ),
     "error_risk": (
-        "The chance that a pathologist would not agree with {grade}{across} is {value}; the promised error "
-        "rate holds only below {threshold}.",
+        "The chance that a pathologist would not agree with {grade}{across} is {value}, and review starts "
+        "at {threshold}.",
+        "%",
+    ),
+    "distant_grade": (
+        "The chance of a grade two or more steps from {grade} is {value}, and review starts at {threshold}.",
         "%",
     ),
 }

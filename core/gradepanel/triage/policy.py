@@ -14,7 +14,6 @@ class Promise(Value):
 
     max_error: float | None = Field(default=None, gt=0, lt=1)
     """Of cleared cases, the share whose grade differs from the reference."""
-    errors: ErrorKind = "any"
     max_missed: float | None = Field(default=None, gt=0, lt=1)
     """Of cases at or above `boundary`, the share that is cleared below it."""
     boundary: str | None = None
@@ -25,6 +24,9 @@ class Policy(Value):
     """Thresholds that spend a review budget, or one that keeps a promise. None turns a check off."""
 
     unfamiliar_above: float
+    errors: ErrorKind = "any"
+    """What counts as wrong, in doubt, in a promise and in the figures."""
+    distant_from: float | None = None
     review_share: float | None = None
     entropy_from: float | None = None
     agreement_below: float | None = None
@@ -33,10 +35,6 @@ class Policy(Value):
     doubt_from: float | None = None
     shortfall: str | None = None
     """Why the promise could not be made, in which case everything is flagged."""
-
-    @property
-    def errors(self) -> ErrorKind:
-        return "any" if self.promise is None else self.promise.errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +58,8 @@ def run_checks(policy: Policy, assessment: Assessment, distance: Floats) -> dict
         "grade_needs_review": Check(np.isin(assessment.grade, always)),
         "no_promise": Check(np.full(len(distance), policy.shortfall is not None)),
     }
+    if policy.distant_from is not None and task.ordinal:
+        checks["distant_grade"] = _from(assessment.distant, policy.distant_from)
     if policy.entropy_from is not None:
         checks["high_entropy"] = _from(assessment.entropy, policy.entropy_from)
     if policy.agreement_below is not None and agreement is not None:

@@ -16,6 +16,7 @@ from gradepanel_training.calibrating.familiarity import (
     out_of_fold_distances,
     unfamiliar_threshold,
 )
+from gradepanel_training.calibrating.floors import base_policy
 from gradepanel_training.calibrating.grade_set import fit_set_threshold
 
 BUDDING = load_task("budding")
@@ -70,6 +71,36 @@ def test_a_model_that_tells_no_case_from_another_flags_them_all():
     assert flags(fit_budget(Policy(unfamiliar_above=1), same, 0.3), same, np.zeros(50)).all()
 
 
+def test_grades_that_are_always_flagged_spend_none_of_the_budget(random):
+    task, dysplasia = load_task("barrett"), np.tile([0.2, 0.41, 0.39, 0], (40, 1))
+    high = np.linspace(0.01, 0.15, 60)
+    opinions = np.vstack([dysplasia, np.column_stack([1 - high, high, 0 * high, 0 * high])])[:, None]
+    cases = Assessment(task, plain_calibration(task), opinions)
+    flagged = flags(fit_budget(Policy(unfamiliar_above=1), cases, 0.3), cases, np.zeros(100))
+    assert flagged.tolist() == [True] * 40 + [False] * 42 + [True] * 18
+
+
+@pytest.mark.parametrize(
+    ("distribution", "flagged"),
+    [([0.7, 0.3, 0, 0, 0, 0], False), ([0.7, 0, 0, 0, 0, 0.3], True), ([0.3, 0.4, 0.3, 0, 0, 0], True)],
+)
+def test_no_budget_clears_a_far_rival_grade_or_a_grade_that_is_likelier_wrong(distribution, flagged):
+    task = load_task("isup")
+    case = Assessment(task, plain_calibration(task), np.array([[distribution]], float))
+    assert flags(fit_budget(base_policy(1, "any"), case, 0), case, np.zeros(1))[0] == flagged
+
+
+def test_one_agreeing_pair_among_single_ratings_does_not_make_splits_look_rare():
+    counts = np.array([[1, 0]] * 499 + [[2, 0]])
+    assert fit_concentration(np.full((500, 2), 0.5), counts) > 1000
+
+
+def test_one_stray_training_slide_does_not_set_the_limit_of_what_is_familiar(random):
+    usual = random.normal(2, 0.15, 60)
+    assert unfamiliar_threshold(usual) == usual.max()
+    assert usual.max() - 0.2 < unfamiliar_threshold(np.append(usual, 8)) < 3
+
+
 def test_a_shift_that_training_never_showed_is_unfamiliar_and_more_of_the_same_is_not(random):
     mixing = random.normal(size=(5, 200))
 
@@ -78,7 +109,7 @@ def test_a_shift_that_training_never_showed_is_unfamiliar_and_more_of_the_same_i
 
     known = profiles(150)
     familiarity = fit_familiarity(known)
-    threshold = unfamiliar_threshold(out_of_fold_distances(known, np.arange(150) % 5))
+    threshold = unfamiliar_threshold(out_of_fold_distances(known, np.arange(150) % 5, np.ones(150, bool)))
     assert (familiarity.distance(profiles(1000)) > threshold).mean() < 0.05
     # A tenth of each feature's own spread, which no single feature would give away.
     assert (familiarity.distance(profiles(1000) + random.normal(0, 0.22, 200)) > threshold).mean() > 0.95

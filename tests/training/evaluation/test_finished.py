@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from tests.support.cohorts import QUICK
+from tests.support.cohorts import QUICK, bag_of
 
 from gradepanel import GradepanelError
 from gradepanel_training import evaluate, train
@@ -21,7 +21,7 @@ def test_a_bundle_is_scored_by_its_verdicts_on_patients_that_it_never_saw(cohort
     said = []
     results = score_bundle(cohort, Exposure(), bundle, 0, said.append)
     *_, test = cohort.split(assign_splits(cohort.table, 0))
-    verdicts = [bundle.verdict(test.bag(case)) for case in range(len(test))]
+    verdicts = [bundle.verdict(bag_of(test, case)) for case in range(len(test))]
     (scored,) = results.section("methods")["hod"].scored
     assert scored.ratings.cases == test.ratings.cases
     assert scored.flagged.tolist() == [verdict.flagged for verdict in verdicts]

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from gradepanel.bundles.head import Head
-from gradepanel.bundles.manifest import MANIFEST, Manifest
+from gradepanel.bundles.manifest import MANIFEST, Manifest, read_manifest
 from gradepanel.bundles.sealing import seal
+from gradepanel.errors import BundleError
 from gradepanel.files import renamed_into_place
 from gradepanel.values import Floats
-from gradepanel_training.bundling.card import write_card
+from gradepanel_training.bundling.card import CARD, write_card
 from gradepanel_training.calibrating.predictions import Predictions
 from gradepanel_training.calibrating.triage import Triage
 from gradepanel_training.cohort import Cohort
@@ -25,11 +26,19 @@ from gradepanel_training.scoring.validation import validate
 @contextmanager
 def bundle_draft(out: Path) -> Iterator[Path]:
     """An empty folder that becomes `out`. It may replace a bundle, but never a user's other files."""
-    if out.exists() and not (out.is_dir() and ((out / MANIFEST).is_file() or not any(out.iterdir()))):
-        raise TrainingError(f"{out} exists and is not a bundle. Give --out a new folder.")
+    if out.exists() and not (out.is_dir() and _holds_only_a_bundle(out)):
+        raise TrainingError(f"{out} exists and is not a bundle alone. Give --out a new folder.")
     with renamed_into_place(out.resolve()) as draft:
         draft.mkdir()
         yield draft
+
+
+def _holds_only_a_bundle(folder: Path) -> bool:
+    held = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()}
+    try:
+        return not held or held <= {MANIFEST, CARD, *read_manifest(folder).files}
+    except BundleError:
+        return False
 
 
 def class_frequencies(ratings: Ratings) -> Floats:

@@ -1,6 +1,7 @@
 """A bundle's results in plain sentences, for its card and for the terminal."""
 
 from gradepanel.bundles.manifest import Manifest
+from gradepanel.triage.assessment import ErrorKind
 from gradepanel.triage.policy import Policy, Promise
 from gradepanel_training.bundling.record import TrainingRecord
 from gradepanel_training.calibrating.promise import patients_needed
@@ -52,7 +53,8 @@ def policy_sentence(policy: Policy, calibration_patients: int) -> str:
     if policy.shortfall:
         return f"The promise can't be made, so every case is flagged. {policy.shortfall}"
     if policy.promise:
-        return f"Promise, with {policy.promise.confidence * 100:g}% confidence: {_bounds(policy.promise)}."
+        bounds = _bounds(policy.promise, policy.errors)
+        return f"Promise, with {policy.promise.confidence * 100:g}% confidence: {bounds}."
     sentence = f"A review budget of {policy.review_share:.0%} sets the flag, which promises nothing."
     if calibration_patients < (needed := patients_needed(0.05, 0.9)):
         sentence += (
@@ -62,10 +64,10 @@ def policy_sentence(policy: Policy, calibration_patients: int) -> str:
     return sentence
 
 
-def _bounds(promise: Promise) -> str:
+def _bounds(promise: Promise, errors: ErrorKind) -> str:
     bounds = []
     if promise.max_error is not None:
-        across = " across a clinical boundary" if promise.errors == "boundary" else ""
+        across = " across a clinical boundary" if errors == "boundary" else ""
         bounds.append(
             f"at most {promise.max_error * 100:g}% of cleared cases differ from the reference{across}"
         )

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,8 +16,11 @@ def fit_budget(base: Policy, assessment: Assessment, share: float) -> Policy:
     """Each signal flags its own worst cases, equally many, until together they reach `share` of all.
 
     Cases that tie at a threshold are all flagged, so a model that tells no case from another flags them all.
-    Flags for other reasons come on top.
+    Flags for other reasons come on top, and grades that are always flagged spend none of the budget.
     """
+    task = assessment.task
+    if (clearable := ~np.isin(np.array(task.classes)[assessment.grade], task.always_flagged)).any():
+        assessment = replace(assessment, raw=assessment.raw[clearable])
     cases, base = len(assessment.entropy), base.model_copy(update={"review_share": share})
     if share == 0:
         return base

@@ -10,6 +10,7 @@ from gradepanel.values import Floats, Ints
 PRIOR_SD = 0.5
 """Of the log-temperature and of each bias. It keeps a few dozen cases from bending a head far."""
 INDEPENDENT_VOTES = 1e4
+LEAST_PANEL_CASES = 20
 
 
 def fit_rescaling(opinions: Floats, counts: Ints) -> tuple[float, Floats]:
@@ -28,11 +29,11 @@ def fit_rescaling(opinions: Floats, counts: Ints) -> tuple[float, Floats]:
 def fit_concentration(predicted: Floats, counts: Ints) -> float:
     """By Dirichlet-multinomial likelihood.
 
-    Single ratings say nothing about how raters differ. Votes are then taken as independent, which
-    overstates splits and so errs towards review.
+    Only cases with several ratings show how raters differ. With too few, votes are taken as independent,
+    which overstates splits and so errs towards review.
     """
     voters = counts.sum(axis=1)
-    if voters.max() < 2:
+    if (voters > 1).sum() < LEAST_PANEL_CASES:
         return INDEPENDENT_VOTES
 
     def loss(log_concentration: float) -> float:

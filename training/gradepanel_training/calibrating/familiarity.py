@@ -3,13 +3,16 @@
 import math
 
 import numpy as np
+from scipy.stats import median_abs_deviation
 from sklearn.utils.extmath import randomized_svd
 
 from gradepanel.triage.familiarity import Familiarity
-from gradepanel.values import Floats, Ints
+from gradepanel.values import Bools, Floats, Ints
 
 FALSE_ALARMS = 0.02
 """The share of ordinary cases that may be called unfamiliar."""
+MOST_STRAYS = 0.05
+"""The share of training cases that may be taken for strays, which don't set the limit."""
 MOST_AXES = 128
 
 
@@ -25,15 +28,22 @@ def fit_familiarity(profiles: Floats) -> Familiarity:
     return Familiarity(centre, scale, axes, np.append(np.maximum(singular**2 / cases, rest), rest))
 
 
-def out_of_fold_distances(profiles: Floats, folds: Ints) -> Floats:
-    """Each case's distance from the other folds. A case lies unfairly close to a fit that holds it."""
+def out_of_fold_distances(profiles: Floats, folds: Ints, sound: Bools) -> Floats:
+    """Each case's distance from the other folds' `sound` cases. It lies too close to a fit that holds it."""
     distances = np.empty(len(profiles))
     for fold in np.unique(folds):
-        distances[folds == fold] = fit_familiarity(profiles[folds != fold]).distance(profiles[folds == fold])
+        others = fit_familiarity(profiles[sound & (folds != fold)])
+        distances[folds == fold] = others.distance(profiles[folds == fold])
     return distances
 
 
 def unfamiliar_threshold(distances: Floats) -> float:
-    """The conformal quantile of held-out distances, or their largest if they are too few to have one."""
-    rank = math.ceil((1 - FALSE_ALARMS) * (len(distances) + 1))
-    return float(np.sort(distances)[min(rank, len(distances)) - 1])
+    """The conformal quantile of held-out distances, or their largest if they are too few to have one.
+
+    In a small cohort one stray slide would be that quantile, and turn the check off. So it is held to four
+    robust standard deviations above the median, on a log scale.
+    """
+    ordered, logs = np.sort(distances), np.log(np.maximum(distances, 1e-12))
+    quantile = ordered[min(math.ceil((1 - FALSE_ALARMS) * (len(ordered) + 1)), len(ordered)) - 1]
+    fence = np.exp(np.median(logs) + 4 * median_abs_deviation(logs, scale="normal"))
+    return float(min(quantile, max(fence, ordered[-1 - math.ceil(MOST_STRAYS * (len(ordered) - 1))])))

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from gradepanel.tasks.task import Task
 from gradepanel.triage.assessment import ErrorKind
-from gradepanel.triage.policy import Promise
+from gradepanel.triage.policy import Policy, Promise
 from gradepanel.values import Value
 from gradepanel_training.errors import TrainingError
 
@@ -36,6 +36,13 @@ class Goal(Value):
             raise ValueError("a boundary says where missed disease is counted, so it needs --max-missed")
         return self
 
+    def or_that_of(self, policy: Policy) -> "Goal":
+        """With no budget or bound of its own, those of `policy`: a promise must not lapse unasked."""
+        if (self.review_share, self.max_error, self.max_missed) != (None, None, None):
+            return self
+        kept = policy.promise.model_dump() if policy.promise else {"review_share": policy.review_share}
+        return Goal(**kept | {"errors": policy.errors} | self.model_dump(exclude_defaults=True))
+
     def promise(self, task: Task) -> Promise | None:
         """None for a budget. Raises if the task can't count what was asked for."""
         if self.errors == "boundary" and not task.boundaries:
@@ -44,7 +51,6 @@ class Goal(Value):
             return None
         return Promise(
             max_error=self.max_error,
-            errors=self.errors,
             max_missed=self.max_missed,
             boundary=None if self.max_missed is None else self._boundary(task),
             confidence=self.confidence,

@@ -14,10 +14,9 @@ from scipy.stats import binom
 from gradepanel.triage.assessment import Assessment
 from gradepanel.triage.policy import Policy, Promise, flags
 from gradepanel.values import Bools, Floats, Ints
+from gradepanel_training.calibrating.floors import MOST_DOUBT
 from gradepanel_training.calibrating.outcomes import diseased, undercalled, wrong
 
-MOST_DOUBT = 0.5
-"""A grade that is likelier wrong than right is never cleared, whatever the bounds would allow."""
 STEPS = 200
 
 
@@ -54,10 +53,10 @@ class Evidence:
     def tallies(self, base: Policy, promise: Promise, thresholds: Floats) -> list[Tally]:
         task, grade = self.assessment.task, self.assessment.grade
         clearable = ~(self.has_findings | flags(base, self.assessment, self.distance))
-        cleared = clearable & (self.assessment.doubt(promise.errors) < thresholds[:, None])
+        cleared = clearable & (self.assessment.doubt(base.errors) < thresholds[:, None])
         tallies = []
         if promise.max_error is not None:
-            errors = (cleared & wrong(task, grade, self.reference, promise.errors)).sum(axis=1)
+            errors = (cleared & wrong(task, grade, self.reference, base.errors)).sum(axis=1)
             tallies.append(Tally(promise.max_error, errors, cleared.sum(axis=1), "cleared patients", "wrong"))
         if promise.max_missed is not None and promise.boundary is not None:
             missed = cleared & undercalled(task, grade, self.reference, promise.boundary)
@@ -92,7 +91,7 @@ def fit_promise(base: Policy, promise: Promise, planning: Evidence, calibration:
 
 def _sequence(base: Policy, promise: Promise, planning: Evidence, patients: int) -> Floats:
     """The strictest thresholds clear too few to prove anything, so start at the likeliest to pass."""
-    doubts = np.quantile(planning.assessment.doubt(promise.errors), np.linspace(0, 1, STEPS + 1)[1:])
+    doubts = np.quantile(planning.assessment.doubt(base.errors), np.linspace(0, 1, STEPS + 1)[1:])
     thresholds = np.unique(np.minimum(np.append(doubts, MOST_DOUBT), MOST_DOUBT))
     growth = patients / len(planning.reference)
     tallies = planning.tallies(base, promise, thresholds)

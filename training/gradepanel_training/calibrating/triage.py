@@ -18,6 +18,7 @@ from gradepanel_training.calibrating.familiarity import (
     out_of_fold_distances,
     unfamiliar_threshold,
 )
+from gradepanel_training.calibrating.floors import base_policy
 from gradepanel_training.calibrating.goal import DEFAULT_REVIEW_SHARE, Goal
 from gradepanel_training.calibrating.grade_set import fit_set_threshold
 from gradepanel_training.calibrating.predictions import Predictions
@@ -47,13 +48,14 @@ class Groundwork:
 
     @classmethod
     def out_of_fold(cls, train: Predictions, held_out: Bools, seed: int) -> "Groundwork":
-        distance = out_of_fold_distances(train.profiles, patient_folds(train.ratings, LEAST_PATIENTS, seed))
-        return cls(train.subset(held_out), distance[held_out], fit_familiarity(train.profiles))
+        folds, sound = patient_folds(train.ratings, LEAST_PATIENTS, seed), _sound(train)
+        distance = out_of_fold_distances(train.profiles, folds, sound)
+        return cls(train.subset(held_out), distance[held_out], fit_familiarity(train.profiles[sound]))
 
     def triage(self, calibration: Predictions, goal: Goal, seed: int) -> Triage:
         task, independent = calibration.ratings.task, calibration.one_case_a_patient(seed)
         fitted = self._with_sets(independent, goal.coverage)
-        base = Policy(unfamiliar_above=unfamiliar_threshold(self.distance))
+        base = base_policy(unfamiliar_threshold(self.distance[_sound(self.fitting)]), goal.errors)
 
         def evidence(cases: Predictions, distances: Floats) -> Evidence:
             assessment = Assessment(task, fitted, cases.opinions)
@@ -101,9 +103,17 @@ def fit_triage(
     if train.patients < LEAST_PATIENTS:
         groundwork = Groundwork.out_of_fold(fitting, np.ones(len(fitting), bool), seed)
     else:
-        familiarity = fit_familiarity(train.profiles)
+        familiarity = fit_familiarity(train.profiles[_sound(train)])
         groundwork = Groundwork(fitting, familiarity.distance(fitting.profiles), familiarity)
     return groundwork.triage(calibration, goal, seed)
+
+
+def _sound(cases: Predictions) -> Bools:
+    """A blurred or damaged slide must not widen what is familiar, unless most of the cohort is like it."""
+    sound = ~cases.has_findings
+    return (
+        sound if cases.subset(sound).patients > max(cases.patients / 2, 4 * LEAST_PATIENTS) else sound | True
+    )
 
 
 def _divided(calibration: Predictions, seed: int) -> tuple[Predictions, Predictions]:

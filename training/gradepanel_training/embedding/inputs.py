@@ -10,7 +10,7 @@ from gradepanel.files import sha256_of
 from gradepanel.reasons import NotGradable
 from gradepanel.slides.dicom_series import scans_among
 from gradepanel.slides.folders import is_slide_folder
-from gradepanel.slides.formats import IMAGE_SUFFIXES, SLIDE_SUFFIXES
+from gradepanel.slides.formats import IMAGE_SUFFIXES, SLIDE_SUFFIXES, slide_name
 from gradepanel.slides.indexes import leads_out
 from gradepanel.tasks.task import Task
 
@@ -60,7 +60,7 @@ def find_regions(folder: Path, slides: Sequence[Path], task: Task) -> dict[Path,
     regions = {
         slide: by_name[name]
         for slide in slides
-        for name in (slide.stem.casefold(), slide.name.casefold())
+        for name in (slide_name(slide).casefold(), slide.name.casefold())
         if name in by_name
     }
     if not regions:
@@ -69,7 +69,7 @@ def find_regions(folder: Path, slides: Sequence[Path], task: Task) -> dict[Path,
 
 
 def expected_region(slide: Path) -> str:
-    return " or ".join(slide.stem + suffix for suffix in REGION_SUFFIXES)
+    return " or ".join(slide_name(slide) + suffix for suffix in REGION_SUFFIXES)
 
 
 def stamp(slide: Path, slide_mpp: float | None, region: Path | None) -> str:
@@ -133,7 +133,9 @@ def _by_name(paths: Sequence[Path]) -> dict[str, Path]:
     """Letter case tells no two names apart, since tables and some file systems ignore it."""
     named: dict[str, Path] = {}
     for path in paths:
-        first = named.setdefault(path.stem.casefold(), path)
+        first = named.setdefault(slide_name(path).casefold(), path)
         if first != path and os.path.realpath(first) != os.path.realpath(path):
-            raise InputError(f"{first} and {path} have one name, {path.stem!r}. Rename or leave out one.")
+            raise InputError(
+                f"{first} and {path} have one name, {slide_name(path)!r}. Rename or leave out one."
+            )
     return named
