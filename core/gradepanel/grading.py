@@ -3,19 +3,18 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-
 from gradepanel.bags.bag import Bag
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.embedding.device import Device, resolve_device
 from gradepanel.embedding.encoder import Encoder
+from gradepanel.embedding.fidelity import TOLERANCES, distance
 from gradepanel.embedding.pipeline import embed_slide
 from gradepanel.errors import BundleError
 from gradepanel.reasons import NotGradable
 from gradepanel.recipe import Recipe
 from gradepanel.verdict import Verdict, ViewRequest
 
-ENCODER_TOLERANCE = 0.02
+LEAST_TOLERANCE = 0.02
 """Relative. A GPU's reduced-precision arithmetic stays well inside it, and a wrong kernel does not."""
 
 
@@ -68,11 +67,10 @@ class Grader:
             encoder = Encoder(bundle.encoder_folder, self.device)
             assert bundle.encoder_reference is not None
             tiles, expected = bundle.encoder_reference
-            if not np.linalg.norm(encoder.embed(tiles) - expected) <= ENCODER_TOLERANCE * np.linalg.norm(
-                expected
-            ):
+            tolerance = max(LEAST_TOLERANCE, TOLERANCES[encoder.spec.precision])
+            if not distance(encoder.embed(tiles), expected) <= tolerance:
                 raise BundleError(
-                    f"The encoder of {bundle.name} gives other features on {self.device} than where it was "
+                    f"The encoder of {bundle.name} gives other features on {encoder.device} than where it was "
                     "trained. Check ONNX Runtime, or use another device."
                 )
             self._encoders[recipe.key] = encoder

@@ -7,7 +7,7 @@ from gradepanel.tasks.task import Task
 from gradepanel.values import Value
 
 TISSUE_FINDER_VERSION = 2
-_DESCRIPTIVE = {"name", "licence", "fidelity"}
+_DESCRIPTIVE = {"name", "licence", "tuned", "fidelity"}
 
 Colour = Literal["raw", "srgb"]
 """The file's own values, or those converted through its ICC profile, if it has one."""
@@ -35,6 +35,8 @@ class EncoderSpec(Value):
 
     name: str
     licence: str
+    tuned: bool = False
+    """On graded cases, whose patients must then never judge a model."""
     weights_sha256: str
     pooling: str
     mean: tuple[float, float, float]

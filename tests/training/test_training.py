@@ -127,6 +127,15 @@ def test_other_tools_bags_grade_slides_once_declared_and_tuned_patients_never_ju
     assert bundle.verdict(read_bag(cohort.files[0][0])).outcome == "graded"
 
 
+def test_a_tuned_encoders_bags_are_refused_without_its_list_of_patients(cohort, tmp_path):
+    tuned = cohort.recipe.model_copy(
+        update={"encoder": cohort.recipe.encoder.model_copy(update={"tuned": True})}
+    )
+    assert Exposure.of_encoder(tmp_path, cohort.recipe) == Exposure()
+    with pytest.raises(GradepanelError, match="along with the bags"):
+        Exposure.of_encoder(tmp_path, tuned)
+
+
 def test_a_bundle_without_an_encoder_says_how_to_grade_slides(bundle, tmp_path):
     with pytest.raises(GradepanelError, match="--encoder"):
         Grader("cpu").grade(tmp_path / "slide.tiff", bundle)

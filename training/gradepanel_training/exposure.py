@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from gradepanel.bundles.manifest import ENCODER
 from gradepanel.errors import first_problem
+from gradepanel.recipe import ForeignRecipe, Recipe
 from gradepanel.values import Bools, Value
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.ratings.files import EXTENSIONS
@@ -39,9 +40,15 @@ class Exposure(Value):
             raise TrainingError(f"{path} is damaged ({first_problem(error)}). Copy it again.") from error
 
     @classmethod
-    def of_encoder(cls, features: Path) -> "Exposure":
-        """Whom the encoder in a folder of bags was tuned on."""
-        return cls.read(features / ENCODER / TUNED_ON)
+    def of_encoder(cls, folder: Path, recipe: Recipe | ForeignRecipe) -> "Exposure":
+        """Whom the encoder in a folder of bags, or in a bundle, was tuned on."""
+        path = folder / ENCODER / TUNED_ON
+        if isinstance(recipe, Recipe) and recipe.encoder.tuned and not path.exists():
+            raise TrainingError(
+                f"These bags come from a tuned encoder, but its {TUNED_ON} is missing, so its patients "
+                f"can't be kept from the test. Copy the folder {ENCODER!r} along with the bags."
+            )
+        return cls.read(path)
 
     def write(self, path: Path) -> None:
         path.write_text(self.model_dump_json(), encoding="utf-8")

@@ -2,11 +2,13 @@
 
 import torch
 
-from gradepanel.embedding.device import Device
+from gradepanel.embedding.device import Device, card_of
 from gradepanel.errors import DeviceError
 
 
 def torch_device(device: Device) -> str:
-    if device == "cuda" and not torch.cuda.is_available():
-        raise DeviceError("torch finds no CUDA device. Check the driver, or use --device cpu.")
-    return "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
+    if (card := card_of(device)) is None:
+        return "cuda" if device == "auto" and torch.cuda.is_available() else "cpu"
+    if card >= torch.cuda.device_count():
+        raise DeviceError(f"torch finds no CUDA device {card}. Check the driver, or use --device cpu.")
+    return device

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from gradepanel.bundles.bundle import Bundle, load_bundle
-from gradepanel.bundles.manifest import ENCODER, HEAD, Manifest
+from gradepanel.bundles.manifest import HEAD, Manifest
 from gradepanel.embedding.device import Device
 from gradepanel.recipe import ForeignRecipe
 from gradepanel_training.bundling.assembly import bundle_draft, class_frequencies, finish
@@ -18,7 +18,7 @@ from gradepanel_training.calibrating.predictions import Predictions
 from gradepanel_training.calibrating.triage import fit_triage
 from gradepanel_training.cohort import Cohort, Report, load_cohort
 from gradepanel_training.errors import TrainingError
-from gradepanel_training.exposure import CALIBRATED_ON, TRAINED_ON, TUNED_ON, Exposure
+from gradepanel_training.exposure import CALIBRATED_ON, TRAINED_ON, Exposure
 from gradepanel_training.fitting.fitter import Fitter
 from gradepanel_training.fitting.methods import AUTO, method_named
 from gradepanel_training.fitting.warm_start import save_weights, warm_start
@@ -55,7 +55,7 @@ def train(
 
     with bundle_draft(out) as draft:
         recipe = add_encoder(draft, cohort, features, encoder, report)
-        seen = Exposure.read(draft / ENCODER / TUNED_ON)
+        seen = Exposure.of_encoder(draft, cohort.recipe)
         if start_from is not None:
             seen |= Exposure.read(start_from.folder / TRAINED_ON)
         learn, calibration, test = _splits(cohort, seen, seed, report)

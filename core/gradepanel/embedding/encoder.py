@@ -1,5 +1,6 @@
 """A tile encoder: a folder with `encoder.json` and `encoder.onnx`, run by ONNX Runtime."""
 
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,8 @@ from gradepanel.values import Floats, Pixels
 SPEC_FILE = "encoder.json"
 GRAPH_FILE = "encoder.onnx"
 CUDA_BATCH = 64
+
+log = logging.getLogger(__name__)
 
 
 def read_encoder_spec(folder: Path) -> EncoderSpec:
@@ -39,6 +42,8 @@ class Encoder:
         self.spec = read_encoder_spec(folder)
         self.device = resolve_device(device)
         if self.spec.precision == "int8":
+            if self.device != "cpu":
+                log.warning("An int8 encoder runs on the CPU, not on %s. Use fp16 on a card.", self.device)
             self.device, batch_size = "cpu", None
         elif self.device != "cpu":
             batch_size = batch_size or CUDA_BATCH

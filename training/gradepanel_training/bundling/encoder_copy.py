@@ -29,7 +29,8 @@ def add_encoder(
         report(f"{features} has no encoder for these bags, so the bundle will grade bags but not slides.")
         return made if isinstance(made, Recipe) else None
 
-    recipe = Recipe.for_task(task, read_encoder_spec(draft / ENCODER))
+    colour = made.colour if isinstance(made, Recipe) else "raw"
+    recipe = Recipe.for_task(task, read_encoder_spec(draft / ENCODER), colour)
     fits = (
         recipe.encoder.features == made.features
         if isinstance(made, ForeignRecipe)

@@ -22,7 +22,7 @@ TOLERANCE = 1e-3
 
 
 def write_encoder(
-    network: TileEncoder, folder: Path, name: str, licence: str, weights_sha256: str
+    network: TileEncoder, folder: Path, name: str, licence: str, weights_sha256: str, *, tuned: bool = False
 ) -> EncoderSpec:
     px = network.tile_px
     tiles = _probes(max(CHECKED_BATCHES), px)
@@ -31,6 +31,7 @@ def write_encoder(
     spec = EncoderSpec(
         name=name,
         licence=licence,
+        tuned=tuned,
         weights_sha256=weights_sha256,
         pooling=network.pooling,
         mean=network.normalisation[0],

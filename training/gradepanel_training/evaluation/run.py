@@ -75,7 +75,7 @@ def evaluate(
     for column in by:
         groups_by(ratings, column)  # Refuses a wrong column before, not after, training.
     cohort = load_cohort(ratings, features, skip_missing=skip_missing, report=report)
-    tuned_on = Exposure.of_encoder(features)
+    tuned_on = Exposure.of_encoder(features, cohort.recipe)
     _check_writable(out)
 
     if model is not None:

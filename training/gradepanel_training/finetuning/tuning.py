@@ -102,7 +102,7 @@ def finetune(
         weights_sha256 = checkpoint.write(draft)
         (checkpoint.tuned_on | Exposure.of(patches.seen)).write(draft / TUNED_ON)
         name = f"{origin.base} tuned for {task.name}"
-        spec = write_encoder(network, draft, name, origin.licence, weights_sha256)
+        spec = write_encoder(network, draft, name, origin.licence, weights_sha256, tuned=True)
     frequencies = patches.targets[training].mean(axis=0, keepdims=True) + 1e-3
     prior_kl = float(entropy(patches.targets[validation], frequencies, axis=1).mean())
     return Tuning(spec, hardware.type, len(training), len(validation), patches.ungraded, best, prior_kl)
