@@ -16,6 +16,7 @@ def upgrade() -> None:
         sa.Column("number", NUMBER, primary_key=True),
         sa.Column("taken", NUMBER, nullable=False),
     )
+    op.create_table("homes", sa.Column("id", sa.String(36), primary_key=True))
     op.create_table(
         "accounts",
         sa.Column("number", NUMBER, primary_key=True),

@@ -1,9 +1,10 @@
-"""What holds for every request: a bound on bodies that are read whole, and headers on the answer."""
+"""What holds for every request: a bound on bodies read whole, headers, and an answer to any error."""
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from gradepanel_service.problems import answer_to
 from gradepanel_service.settings import MEGABYTE
 from gradepanel_service.uploads.protocol import UPLOADS, VERSION
 
@@ -20,7 +21,7 @@ class Envelope:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        received = 0
+        received, answering = 0, False
 
         async def receive_within_limit() -> Message:
             nonlocal received
@@ -32,7 +33,9 @@ class Envelope:
             return message
 
         async def send_with_headers(message: Message) -> None:
+            nonlocal answering
             if message["type"] == "http.response.start":
+                answering = True
                 headers = MutableHeaders(scope=message)
                 headers["X-Content-Type-Options"] = "nosniff"
                 if scope["path"].startswith("/v1/"):
@@ -42,4 +45,10 @@ class Envelope:
                     headers["Tus-Resumable"] = VERSION
             await send(message)
 
-        await self._app(scope, receive_within_limit, send_with_headers)
+        try:
+            await self._app(scope, receive_within_limit, send_with_headers)
+        except Exception as error:
+            if answering:
+                # Cutting the connection is the only way left to say that the answer is not whole.
+                raise
+            await answer_to(error)(scope, receive, send_with_headers)

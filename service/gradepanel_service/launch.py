@@ -4,63 +4,96 @@ The web and database libraries are imported only once the grading child has been
 processes load their libraries side by side.
 """
 
+import gc
+import os
 import signal
 import socket
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from threading import Event
+from contextlib import ExitStack, closing, contextmanager
+from threading import Event, Timer
 from time import sleep
+from typing import TYPE_CHECKING
 
 from gradepanel_service.grading.process import GradingProcess
 from gradepanel_service.monitoring.logs import log_to_stderr
 from gradepanel_service.settings import Settings, SetupError
 
+if TYPE_CHECKING:
+    from gradepanel_service.database.connection import Database
+    from gradepanel_service.jobs.queue import JobQueue
 
-def serve(settings: Settings, host: str, port: int) -> None:
-    """Run the API and one worker until SIGINT or SIGTERM."""
-    stopping = _start()
-    with _bound(host, port) as listener, closing(GradingProcess(settings)) as grading:
+LINGER_S = 3
+
+
+def serve(settings: Settings, host: str, port: int, *, with_worker: bool = True) -> None:
+    """Run the API until SIGINT or SIGTERM."""
+    with _process() as stopping, _bound(host, port) as listener, ExitStack() as stack:
+        database, queue = _start_up(settings, stack, stopping, with_worker)
         from gradepanel_service.context import Service
-        from gradepanel_service.database.migration import open_database
-        from gradepanel_service.jobs.queue import JobQueue
-        from gradepanel_service.jobs.worker import working
+        from gradepanel_service.database.migration import database_errors
         from gradepanel_service.models.catalog import Catalog
         from gradepanel_service.models.serving import log_models
         from gradepanel_service.server import serve_http
         from gradepanel_service.slides.store import SlideStore
 
-        database = open_database(settings)
-        queue, catalog, store = JobQueue(database), Catalog(settings.models), SlideStore(settings.home)
+        catalog, store = Catalog(settings.models), SlideStore(settings.home)
         store.sweep_abandoned_uploads()
-        with working(settings, database, queue, grading):
+        with database_errors(database):
             log_models(database, catalog)
-            # Until now a client was refused at once, and not left waiting for a server that may never start.
-            with _address_errors(host, port):
-                listener.listen()
-            serve_http(Service(settings, database, queue, catalog, store, stopping), listener)
+        _loaded()
+        # Until now a client was refused at once, and not left waiting for a server that may never start.
+        with _address_errors(host, port):
+            listener.listen()
+        serve_http(Service(settings, database, queue, catalog, store, stopping), listener)
 
 
 def work(settings: Settings) -> None:
     """Run one worker until SIGINT or SIGTERM."""
-    stopping = _start()
-    with closing(GradingProcess(settings)) as grading:
-        from gradepanel_service.database.migration import open_database
-        from gradepanel_service.jobs.queue import JobQueue
-        from gradepanel_service.jobs.worker import working
-
-        database = open_database(settings)
-        with working(settings, database, JobQueue(database), grading):
-            # Waiting on the event would hold a lock that the signal handler, in this same thread, needs.
-            while not stopping.is_set():
-                sleep(0.1)
+    with _process() as stopping, ExitStack() as stack:
+        _start_up(settings, stack, stopping, with_worker=True)
+        _loaded()
+        # Waiting on the event would hold a lock that the signal handler, in this same thread, needs.
+        while not stopping.is_set():
+            sleep(0.1)
 
 
-def _start() -> Event:
+def _start_up(
+    settings: Settings, stack: ExitStack, stopping: Event, with_worker: bool
+) -> tuple["Database", "JobQueue"]:
+    grading = stack.enter_context(closing(GradingProcess(settings))) if with_worker else None
+    from gradepanel_service.database.migration import database_errors, open_database
+    from gradepanel_service.database.pairing import require_own_home
+    from gradepanel_service.jobs.queue import JobQueue
+    from gradepanel_service.jobs.worker import working
+
+    with database_errors(database := open_database(settings)):
+        require_own_home(database, settings.home)
+        queue = JobQueue(database)
+        if grading:
+            stack.enter_context(working(settings, database, queue, grading, stopping))
+    return database, queue
+
+
+@contextmanager
+def _process() -> Iterator[Event]:
+    # Loading makes many objects and no garbage. Searching them slows the start, and later pauses requests.
+    gc.disable()
     log_to_stderr()
-    stopping = Event()
+    stopping, status = Event(), 1
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    return stopping
+    try:
+        yield stopping
+        status = 0
+    finally:
+        # Python waits for the queue's threads, which may be waiting for a database that never returns.
+        (deadline := Timer(LINGER_S, os._exit, [status])).daemon = True
+        deadline.start()
+
+
+def _loaded() -> None:
+    gc.freeze()
+    gc.enable()
 
 
 def _bound(host: str, port: int) -> socket.socket:

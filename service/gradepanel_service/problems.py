@@ -10,10 +10,10 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
-from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from gradepanel.errors import GradepanelError
+from gradepanel_service.database.outages import cause_of, is_full, is_outage
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -65,11 +65,16 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 def answer_errors_with_problems(app: FastAPI) -> None:
-    for kind in (Problem, RequestValidationError, HTTPException, OperationalError, Exception):
-        app.add_exception_handler(kind, _answer)
+    """Those that FastAPI would answer in its own way. The envelope answers all others."""
+
+    async def handle(_: Request, error: Exception) -> Response:
+        return answer_to(error)
+
+    for kind in (Problem, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, handle)
 
 
-async def _answer(_: Request, error: Exception) -> Response:
+def answer_to(error: Exception) -> Response:
     problem = _as_problem(error)
     return Response(problem.document.model_dump_json(), problem.document.status, problem.headers, MEDIA_TYPE)
 
@@ -89,9 +94,14 @@ def _as_problem(error: Exception) -> Problem:
             return Problem(
                 error.status_code, HTTPStatus(error.status_code).name.lower(), detail, error.headers
             )
-        case OperationalError():
-            log.error("The database failed: %s", error.orig)
-            return Problem(503, "database_unavailable", "The database can't be used. Try again later.")
-        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
-            return Problem(503, "disk_full", "The service's disk is full. Try again later.")
+    if is_full(error) or (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)):
+        log.error("The disk is full, or down to its reserve")
+        return Problem(
+            503, "disk_full", "The service's disk is full. Try again later.", {"Retry-After": "60"}
+        )
+    if is_outage(error):
+        log.error("The database failed: %s", cause_of(error))
+        detail = "The database can't be used. Try again later."
+        return Problem(503, "database_unavailable", detail, {"Retry-After": "5"})
+    log.error("The request failed", exc_info=error)
     return Problem(500, "internal_error", "The service failed. Its log has the cause.")

@@ -6,11 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from gradepanel.embedding.device import Device
 from gradepanel.errors import GradepanelError, first_problem
 
 MEGABYTE = 10**6
-
-Device = Literal["auto", "cuda", "cpu"]
 
 
 class SetupError(GradepanelError):
@@ -25,6 +24,8 @@ class Settings(BaseSettings):
     home: Path = Path(".gradepanel")
     models: Path = Path("models")
     database_url: SecretStr | None = None
+    database_timeout_s: float = Field(default=15, ge=0.1, le=3600)
+    disk_reserve_mb: float = Field(default=1000, gt=0)
     device: Device = "auto"
     max_upload_mb: float = Field(default=32_000, gt=0)
     upload_silence_s: float = Field(default=60, gt=0)
@@ -53,6 +54,10 @@ class Settings(BaseSettings):
     @property
     def max_upload_bytes(self) -> int:
         return int(self.max_upload_mb * MEGABYTE)
+
+    @property
+    def disk_reserve_bytes(self) -> int:
+        return int(self.disk_reserve_mb * MEGABYTE)
 
     @field_validator("slide_roots", "graded_stains", "webhook_retry_s", mode="before")
     @classmethod

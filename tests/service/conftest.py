@@ -1,19 +1,71 @@
+"""A test that uses `site`, `own` or `database_url` runs on both databases, unless it is marked `only`."""
+
+from contextlib import ExitStack
+from functools import cache
 from uuid import uuid4
 
 import pytest
 from tests.support.bundles import write_tiny_bundle
+from tests.support.postgres import Postgres, find_programs
 from tests.support.service import Caller, Site, small_slide
 
 from gradepanel.triage.policy import Policy
 
 
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "only(database): sqlite or postgresql, where the other would add nothing"
+    )
+
+
+def pytest_generate_tests(metafunc):
+    if "database_kind" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("only")
+        metafunc.parametrize("database_kind", only.args if only else ("sqlite", "postgresql"))
+
+
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    """One server for all the tests that leave it running."""
-    folder = tmp_path_factory.mktemp("site")
-    (folder / "scans").mkdir()
-    limits = {"max_upload_mb": 8, "upload_silence_s": 3, "worker_silence_s": 60, "max_queue": 4}
-    with Site(folder, **limits, slide_roots=folder / "scans", webhook_retry_s="0.1,0.1") as site:
+def lasting():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture(scope="session")
+def postgres(lasting):
+    """Gives the server, which is started when first asked for."""
+
+    @cache
+    def server():
+        if not find_programs():
+            pytest.skip("needs PostgreSQL: install Debian's package postgresql")
+        return lasting.enter_context(Postgres())
+
+    return server
+
+
+@pytest.fixture(scope="session")
+def new_database(postgres):
+    """Gives the URL of an empty database of a kind. SQLite has none, and lies in the home."""
+    return lambda kind: postgres().new_database() if kind == "postgresql" else None
+
+
+@pytest.fixture
+def database_url(new_database, database_kind):
+    return new_database(database_kind)
+
+
+@pytest.fixture(scope="session")
+def shared_sites(tmp_path_factory, lasting, new_database):
+    # A parametrised fixture would end one database's server each time that a test asked for the other.
+    @cache
+    def site_on(kind):
+        url, folder = new_database(kind), tmp_path_factory.mktemp("site")
+        (folder / "scans").mkdir()
+        limits = {"max_upload_mb": 8, "upload_silence_s": 5, "worker_silence_s": 60, "max_queue": 4}
+        site = Site(
+            folder, **limits, database_url=url, slide_roots=folder / "scans", webhook_retry_s="0.1,0.1"
+        )
+        lasting.enter_context(site)
         write_tiny_bundle(site.models / "ldm")
         write_tiny_bundle(site.models / "second", seed=1)
         write_tiny_bundle(site.models / "panel", method="panel")
@@ -21,6 +73,22 @@ def site(tmp_path_factory):
         write_tiny_bundle(site.models / "lenient", policy=Policy(unfamiliar_above=1e9))
         write_tiny_bundle(site.models / "strict", seed=3, policy=Policy(unfamiliar_above=1e-9))
         site.serve()
+        return site
+
+    return site_on
+
+
+@pytest.fixture
+def site(shared_sites, database_kind):
+    """One server on each database, for all the tests that leave it running."""
+    return shared_sites(database_kind)
+
+
+@pytest.fixture
+def own(tmp_path, database_url):
+    """A site with one model, and no process yet."""
+    with Site(tmp_path, database_url=database_url) as site:
+        write_tiny_bundle(site.models / "ldm")
         yield site
 
 

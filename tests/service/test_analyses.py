@@ -46,6 +46,7 @@ def test_three_models_asked_at_once_embed_a_slide_once(site, tmp_path):
     assert site.metric("gradepanel_bags_total", source="reused") == before[1] + 2
 
 
+@pytest.mark.only("sqlite")
 def test_another_scale_or_region_is_not_answered_from_the_kept_bag(site, slide, tmp_path):
     mask = Image.new("L", (160, 110))
     mask.paste(255, (0, 0, 70, 110))
@@ -64,6 +65,7 @@ def test_another_scale_or_region_is_not_answered_from_the_kept_bag(site, slide, 
     assert len({verdict["entropy"] for verdict in verdicts}) == len(asked)
 
 
+@pytest.mark.only("sqlite")
 def test_a_region_that_cant_be_read_fails_without_naming_the_servers_paths(site, slide, tmp_path):
     (tmp_path / "region.geojson").write_text("{")
     analysis = site.post(slide, region=tmp_path / "region.geojson").json()
@@ -72,6 +74,7 @@ def test_a_region_that_cant_be_read_fails_without_naming_the_servers_paths(site,
     assert str(site.home) not in analysis["error"]["message"]
 
 
+@pytest.mark.only("sqlite")
 def test_a_damaged_kept_bag_is_made_again(site, tmp_path):
     slide = small_slide(tmp_path / "a.tiff", seed=2)
     first = site.post(slide).json()["verdict"]
@@ -87,6 +90,7 @@ def test_a_view_is_answered_beside_the_verdict(site, slide, model, view):
     assert verdict == graded_directly(site, slide, model, view=ViewRequest(**view))
 
 
+@pytest.mark.only("sqlite")
 def test_a_patch_task_takes_a_plain_image(site, tmp_path):
     Image.fromarray(tissue_picture(224, 224)).save(patch := tmp_path / "patch.PNG")
     verdict = site.post(patch, "patches").json()["verdict"]

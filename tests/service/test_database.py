@@ -1,20 +1,30 @@
+import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 from alembic import command
-from sqlalchemy import CheckConstraint, inspect, select, text, update
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import CheckConstraint, inspect, make_url, select, text, update
+from sqlalchemy.exc import DBAPIError, IntegrityError
+from tests.support.service import eventually, jobs_table
 
 from gradepanel.bundles.bundle import load_bundle
 from gradepanel.grading import Grader
 from gradepanel.tasks.loading import load_task
 from gradepanel_service.analyses import running
 from gradepanel_service.analyses.tables import Analysis
+from gradepanel_service.audit.writing import write_audit
+from gradepanel_service.database import migration
 from gradepanel_service.database.base import Table
+from gradepanel_service.database.connection import Database
 from gradepanel_service.database.migration import alembic_config, open_database
+from gradepanel_service.database.outages import is_outage
+from gradepanel_service.database.pairing import require_own_home
 from gradepanel_service.database.schema import TABLES
 from gradepanel_service.grading.messages import Failure, Graded
 from gradepanel_service.jobs.queue import JobQueue
+from gradepanel_service.problems import answer_to
 from gradepanel_service.settings import Settings, SetupError, load_settings
 
 
@@ -22,6 +32,7 @@ def test_migrations_match_the_models(site):
     assert {table.__tablename__ for table in TABLES} == set(Table.metadata.tables)
     with site.database.engine.begin() as connection:
         command.check(alembic_config(connection))
+        assert connection.scalar(text("SELECT version_num FROM alembic_version")) == migration.REVISIONS[-1]
     # Alembic does not compare check constraints.
     for name, table in Table.metadata.tables.items():
         migrated = {check["name"] for check in inspect(site.database.engine).get_check_constraints(name)}
@@ -54,16 +65,94 @@ def test_a_mistaken_setting_is_named(monkeypatch):
         load_settings()
 
 
-def test_a_job_rolls_back_with_its_transaction(tmp_path):
-    database = open_database(Settings(home=tmp_path, database_url=None))
-    queue = JobQueue(database)
-    with database.transaction() as session:
+def test_a_job_rolls_back_with_its_transaction(own):
+    queue = JobQueue(own.database)
+    with own.database.transaction() as session:
         queue.enqueue(session, "kept")
-    with database.transaction() as session:
+    with own.database.transaction() as session:
         queue.enqueue(session, "dropped")
         session.rollback()
-    with database.transaction() as session:
-        assert session.scalars(text("SELECT workflow_uuid FROM workflow_status")).all() == ["kept"]
+    with own.database.transaction() as session:
+        assert session.scalars(text(f"SELECT workflow_uuid FROM {jobs_table(own)}")).all() == ["kept"]
+
+
+def test_finished_jobs_are_deleted_and_their_analyses_stay(site, slide):
+    analysis, queue = site.post(slide).json(), JobQueue(site.database)
+
+    def gone():
+        queue.delete_finished()
+        with site.database.transaction() as session:
+            return (
+                analysis["id"]
+                not in session.scalars(text(f"SELECT workflow_uuid FROM {jobs_table(site)}")).all()
+            )
+
+    eventually(gone)
+    assert site.get(analysis) == analysis
+
+
+def test_only_migrate_changes_older_tables_on_postgresql(own, database_kind, tmp_path, monkeypatch):
+    later = shutil.copytree(migration.MIGRATIONS, tmp_path / "migrations")
+    (later / "versions" / "0002_later.py").write_text(
+        'from alembic import op\nrevision, down_revision = "0002", "0001"\n'
+        'def upgrade():\n    op.execute("CREATE TABLE later (number INTEGER)")\n'
+    )
+    monkeypatch.setattr(migration, "MIGRATIONS", later)
+    monkeypatch.setattr(migration, "REVISIONS", [*migration.REVISIONS, "0002"])
+    if database_kind == "postgresql":
+        with pytest.raises(SetupError, match="gradepanel migrate"):
+            open_database(own.settings)
+        assert "0002" in own.invoke("migrate")
+    assert inspect(open_database(own.settings).engine).has_table("later")
+
+
+@pytest.mark.only("postgresql")
+def test_a_frozen_holder_of_the_turn_is_ended_and_its_change_dropped(own):
+    hasty = Database(own.settings.model_copy(update={"database_timeout_s": 2}))
+    frozen = ExitStack()
+    write_audit(frozen.enter_context(hasty.writing()), "test", "frozen", "x")
+    own.key("next in line", "ops")
+    with pytest.raises(DBAPIError) as ended:
+        frozen.close()
+    assert is_outage(ended.value)
+    assert "frozen" not in own.invoke("audit", "export")
+
+
+def test_nobody_waits_for_the_turn_for_good(own):
+    hasty = Database(own.settings.model_copy(update={"database_timeout_s": 0.5}))
+    with own.database.writing(), pytest.raises(DBAPIError, match="lock") as refused, hasty.writing():
+        pass
+    assert answer_to(refused.value).status_code == 503
+
+
+@pytest.mark.only("postgresql")
+def test_a_process_with_another_home_is_refused(site, tmp_path):
+    require_own_home(site.database, site.home)
+    with pytest.raises(SetupError, match="GRADEPANEL_HOME"):
+        require_own_home(site.database, tmp_path)
+
+
+@pytest.mark.only("postgresql")
+def test_a_wrong_password_is_a_one_line_error_that_does_not_show_it(database_url, tmp_path):
+    wrong = make_url(database_url).set(password="hunter2").render_as_string(hide_password=False)
+    with pytest.raises(SetupError, match="password authentication failed") as refused:
+        open_database(Settings(home=tmp_path, database_url=wrong))
+    assert not re.search("hunter2|\n", str(refused.value))
+
+
+def test_a_worker_that_was_taken_over_from_cant_fail_the_analysis(site, slide):
+    with site.held_up(slide) as analysis:
+        late = Failure(code="timed_out", message="")
+        assert not running.finish(site.database, JobQueue(site.database), analysis["id"], late, "frozen")
+    assert site.get(analysis)["status"] == "done"
+
+
+def test_a_card_can_be_chosen_by_its_number(monkeypatch):
+    monkeypatch.setenv("GRADEPANEL_DEVICE", "cuda:1")
+    assert load_settings().device == "cuda:1"
+    monkeypatch.setenv("GRADEPANEL_DEVICE", "gpu")
+    with pytest.raises(SetupError, match="cuda:N"):
+        load_settings()
 
 
 def test_the_first_result_stands_and_is_counted_once(site, slide):

@@ -5,6 +5,7 @@ from tests.support.service import eventually, refusal, small_slide
 
 from gradepanel.files import sha256_of
 from gradepanel_service.jobs.chores import doing_chores
+from gradepanel_service.jobs.queue import JobQueue
 from gradepanel_service.settings import Settings
 from gradepanel_service.slides.discarding import delete_discarded
 from gradepanel_service.slides.tables import Slide
@@ -98,7 +99,9 @@ def test_retention_deletes_old_files_but_spares_what_awaits_review(site, lis, tm
         aged = datetime.now(UTC) - timedelta(days=31)
         session.execute(update(Slide).where(Slide.id.in_(old)).values(created_at=aged))
 
-    with doing_chores(Settings(home=site.home, slide_retention_days=30), site.database):
+    with doing_chores(
+        Settings(home=site.home, slide_retention_days=30), site.database, JobQueue(site.database)
+    ):
         eventually(lambda: lis.read(analyses["cleared"])["slides"][0]["expired_at"])
     delete_discarded(site.database, site.home)
     stored = {path.stem for path in site.slide_files()}

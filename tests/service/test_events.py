@@ -105,7 +105,7 @@ def test_only_2xx_is_success_and_a_given_up_event_can_be_sent_again(site, lis, a
 
 def test_an_endpoint_that_hangs_holds_up_no_other(site, lis, admin):
     released = Event()
-    with receiving(lambda: released.wait(30) and 204) as hanging, receiving() as prompt:
+    with receiving(lambda: released.wait(90) and 204) as hanging, receiving() as prompt:
         hooks = [register(admin, lis, receiver) for receiver in (hanging, prompt)]
         emit(site, lis.name, "a", "b", "c")
         eventually(lambda: len(prompt.requests) == 3 and hanging.requests)
@@ -115,8 +115,8 @@ def test_an_endpoint_that_hangs_holds_up_no_other(site, lis, admin):
         released.set()
 
 
-def test_several_senders_share_the_events_and_a_dead_ones_claim_lapses(tmp_path):
-    with Site(tmp_path) as site, receiving() as receiver:
+def test_several_senders_share_the_events_and_a_dead_ones_claim_lapses(tmp_path, database_url):
+    with Site(tmp_path, database_url=database_url) as site, receiving() as receiver:
         site.invoke("webhooks", "add", "lab", receiver.url)
         emit(site, "lab", *(subjects := [f"{number:02}" for number in range(12)]))
         abandoned = claim_next(site.database, 1)

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 from tests.support.attention import write_attending_panel
 from tests.support.bundles import RATERS, write_tiny_bundle
-from tests.support.service import Site, small_slide
+from tests.support.service import small_slide
 from tests.support.slides import glass_picture, levels_apart, tissue_picture, write_slide
 
 from gradepanel.slides.pictures import read_tile_at
@@ -20,16 +20,14 @@ from gradepanel_service.grading.messages import SlideOrder
 from gradepanel_service.problems import Problem
 from gradepanel_service.settings import Settings
 
+pytestmark = pytest.mark.only("sqlite")
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    """A server of its own, since these tests take its files away."""
-    with Site(tmp_path_factory.mktemp("evidence"), worker_silence_s=60) as site:
-        write_tiny_bundle(site.models / "ldm")
-        write_tiny_bundle(site.models / "patches", task="gleason")
-        write_attending_panel(site.models / "panel")
-        site.serve()
-        yield site
+
+@pytest.fixture
+def site(site):
+    if not (site.models / "attending").exists():
+        write_attending_panel(site.models / "attending")
+    return site
 
 
 def evidence(site, analysis, path="", **options):
@@ -54,7 +52,7 @@ def stored(site, analysis, pattern):
 
 
 def test_the_summary_links_all_the_evidence_of_a_panel(site, slide):
-    analysis = site.post(slide, "panel").json()
+    analysis = site.post(slide, "attending").json()
     with ThreadPoolExecutor(4) as clients:
         first, *others = clients.map(lambda _: evidence(site, analysis).json(), range(4))
     assert all(other == first for other in others)
@@ -74,20 +72,21 @@ def test_the_summary_links_all_the_evidence_of_a_panel(site, slide):
 
 
 def test_evidence_is_for_those_who_may_read_the_analysis(site, slide):
-    analysis = site.post(slide, "panel").json()
+    analysis = site.post(slide, "attending").json()
     keys = [site.key(f"other-{role}", role) for role in ("pathologist", "lis", "ops")]
     for path in ("", "/slides/0/heatmap.png", "/slides/0/heatmap.geojson", "/slides/0/tiles/1.png"):
         assert [evidence(site, analysis, path, headers=key).status_code for key in keys] == [200, 404, 403]
 
 
 def test_what_is_not_on_offer_is_refused(site, slide):
-    analysis = site.post(slide, "panel").json()
+    analysis = site.post(slide, "attending").json()
     for path in ("/slides/1/heatmap.png", "/slides/0/tiles/99.png"):
         assert refusal(evidence(site, analysis, path)) == (404, "not_found")
     for path in ("/slides/-1/heatmap.png", "/slides/0/label.png"):
         assert refusal(evidence(site, analysis, path)) == (422, "invalid_request")
 
 
+@pytest.mark.only("postgresql")
 def test_a_patch_has_one_tile_and_no_heatmap(site, tmp_path):
     Image.fromarray(tissue_picture(300, 300)).save(tmp_path / "patch.png")
     analysis = site.post(tmp_path / "patch.png", "patches").json()
@@ -110,7 +109,7 @@ def test_evidence_comes_only_from_the_version_that_gave_the_verdict(site, slide,
 
 
 def test_a_lost_bag_or_slide_is_named(site, tmp_path):
-    analysis = site.post(small_slide(tmp_path / "slide.tiff", seed=1)).json()
+    analysis = site.post(small_slide(tmp_path / "slide.tiff", seed=301)).json()
     stored(site, analysis, "bags/{}/*.h5").unlink()
     assert refusal(evidence(site, analysis)) == (410, "bag_gone")
     stored(site, analysis, "slides/{}*").unlink()
@@ -118,7 +117,7 @@ def test_a_lost_bag_or_slide_is_named(site, tmp_path):
 
 
 def test_a_reader_that_hangs_is_ended_and_leaves_nothing(site, tmp_path):
-    analysis = site.post(small_slide(tmp_path / "slide.tiff", seed=2)).json()
+    analysis = site.post(small_slide(tmp_path / "slide.tiff", seed=302)).json()
     os.mkfifo(tmp_path / "silent.tiff")
     sha256 = analysis["slides"][0]["sha256"]
     silent = SlideOrder(

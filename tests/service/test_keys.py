@@ -4,6 +4,7 @@ from tests.support.service import eventually
 from gradepanel.errors import GradepanelError
 
 
+@pytest.mark.only("postgresql")
 def test_the_command_prints_a_working_key_alone_and_keeps_only_its_hash(site):
     (key,) = site.run("keys", "create", "night shift", "--role", "ops").stdout.splitlines()
     assert site.client.get("/v1/models", headers={"Authorization": f"Bearer {key}"}).status_code == 200
@@ -11,12 +12,14 @@ def test_the_command_prints_a_working_key_alone_and_keeps_only_its_hash(site):
     assert key not in site.dump()
 
 
+@pytest.mark.only("sqlite")
 def test_a_blank_name_is_refused(site):
     with pytest.raises(GradepanelError, match="name"):
         site.key(" ", "lis")
 
 
 @pytest.mark.parametrize("authorization", ["", "Bearer", "Bearer gp_wrong", "Basic YTpi"])
+@pytest.mark.only("sqlite")
 def test_every_route_of_the_api_needs_a_key(site, authorization):
     paths = site.client.get("/openapi.json").json()["paths"]
     routes = [(method, path) for path in paths if path.startswith("/v1") for method in paths[path]]
@@ -39,6 +42,7 @@ def test_who_sees_an_analysis(site, slide):
     assert seen_by("north", "ops") == (403, False)
 
 
+@pytest.mark.only("sqlite")
 def test_an_ops_key_cant_submit(site, slide):
     assert site.post(slide, headers=site.key("monitor", "ops")).json()["code"] == "forbidden"
 

@@ -19,6 +19,7 @@ def extra(site):
     shutil.rmtree(site.models / "extra")
 
 
+@pytest.mark.only("sqlite")
 def test_the_list_says_which_models_are_demonstrations_and_what_can_be_asked_of_them(site):
     models = {model["name"]: model for model in site.client.get("/v1/models").json()["items"]}
     assert models["ldm"].items() >= {"demonstration": True, "samples": 64, "unit": "slide"}.items()
@@ -35,6 +36,7 @@ def test_a_replaced_bundle_grades_under_its_own_version_and_old_verdicts_keep_th
     assert site.get(old) == old
 
 
+@pytest.mark.only("sqlite")
 def test_a_damaged_bundle_is_reported_while_the_others_serve(site, slide, extra):
     assert site.post(slide, "extra").json()["status"] == "done"
     (extra / "head.onnx").write_bytes(b"damaged")

@@ -29,12 +29,14 @@ def test_metrics_follow_the_work(site, slide):
 
 
 @pytest.mark.parametrize(("method", "path", "status"), [("GET", "/nowhere", 404), ("PUT", "/v1/models", 405)])
+@pytest.mark.only("sqlite")
 def test_the_frameworks_own_errors_are_problem_documents(site, method, path, status):
     response = site.client.request(method, path)
     assert response.headers["Content-Type"] == "application/problem+json"
     assert response.status_code == response.json()["status"] == status
 
 
+@pytest.mark.only("sqlite")
 def test_a_service_without_models_is_alive_but_not_ready(site):
     away = site.models.rename(site.folder / "away")
     try:
@@ -42,16 +44,3 @@ def test_a_service_without_models_is_alive_but_not_ready(site):
         assert site.client.get("/readyz").json().items() >= {"status": 503, "code": "no_model"}.items()
     finally:
         away.rename(site.models)
-
-
-def test_a_database_that_fails_gives_503_until_it_is_back(site):
-    def rename(old, new):
-        with site.database.engine.begin() as connection:
-            connection.exec_driver_sql(f"ALTER TABLE {old} RENAME TO {new}")
-
-    rename("tallies", "away")
-    try:
-        assert site.client.get("/metrics").json()["code"] == "database_unavailable"
-    finally:
-        rename("away", "tallies")
-    assert site.client.get("/metrics").status_code == 200

@@ -2,6 +2,7 @@ import pytest
 from tests.support.packed_slides import write_dicom, write_mirax, zip_of
 from tests.support.slides import tissue_picture, write_slide
 
+pytestmark = pytest.mark.only("sqlite")
 PICTURE = tissue_picture(768, 768, 7)
 
 

@@ -17,6 +17,8 @@ from gradepanel_service.slides.fetching import fetch
 from gradepanel_service.slides.roots import opened_under_roots
 from gradepanel_service.slides.store import IncomingFile, SlideStore
 
+pytestmark = pytest.mark.only("sqlite")
+
 
 def test_a_file_a_link_a_folder_and_a_zip_under_a_root_are_each_one_slide(site, lis, slide, scans):
     (folder := scans / "Quigley").mkdir()
@@ -31,6 +33,7 @@ def test_a_file_a_link_a_folder_and_a_zip_under_a_root_are_each_one_slide(site, 
     assert "quigley" not in (site.dump() + site.server.log).lower()
 
 
+@pytest.mark.only("postgresql")
 def test_a_region_can_be_a_path_too(lis, slide, scans):
     mask = Image.new("L", (160, 110))
     mask.paste(255, (0, 0, 70, 110))
@@ -93,7 +96,7 @@ def test_a_link_put_in_place_after_the_check_is_not_followed(tmp_path, monkeypat
 
 def test_a_file_that_the_scanner_is_still_writing_is_refused(tmp_path, monkeypatch):
     (scan := tmp_path / "a.svs").write_text("half")
-    settings = Settings(home=tmp_path / "home", slide_roots=[tmp_path])
+    (settings := Settings(home=tmp_path / "home", slide_roots=[tmp_path])).home.mkdir()
     service = SimpleNamespace(settings=settings, store=SlideStore(settings.home), stopping=Event())
     monkeypatch.setattr(IncomingFile, "write", lambda *_: scan.write_text("half, and more"))
     with pytest.raises(Problem, match="changed"), ExitStack() as cleanup:

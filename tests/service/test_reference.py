@@ -32,11 +32,12 @@ EXAMPLES = 6
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def document(site):
     return site.client.get("/openapi.json").json()
 
 
+@pytest.mark.only("sqlite")
 def test_every_operation_is_described_and_every_example_fits_its_schema(document):
     schemas = document["components"]["schemas"]
     assert set(re.findall(r'"#/components/schemas/(.*?)"', json.dumps(document))) == schemas.keys()
@@ -55,6 +56,7 @@ def test_every_operation_is_described_and_every_example_fits_its_schema(document
     assert "8 MB" in schemas["Form"]["properties"]["file"]["description"]
 
 
+@pytest.mark.only("postgresql")
 def test_generated_requests_find_no_500_and_no_breach_of_the_schema(site, document, scans, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.chdir(scans)
@@ -141,6 +143,7 @@ def test_built_without_npm_the_docs_page_says_what_is_missing(tmp_path, monkeypa
 
 
 @pytest.mark.skipif(not (shutil.which("curl") and shutil.which("jq")), reason="needs curl and jq")
+@pytest.mark.only("sqlite")
 def test_the_lis_guides_commands_run(site, lis, slide, other_slide, scans):
     shutil.copy(slide, scans / "slide.svs")
     shutil.copy(other_slide, scans / "1042-B1.svs")

@@ -84,6 +84,7 @@ def test_cancelling_ends_a_running_analysis_and_a_queued_one_never_starts(site, 
     assert admin.read(running).items() >= (expected | {"progress": None}).items()
 
 
+@pytest.mark.only("sqlite")
 def test_the_child_reports_each_slides_tiles(site, slide, other_slide, tmp_path, monkeypatch):
     monkeypatch.setattr(process, "CHECK_IN_S", 0)
     slides = [
@@ -146,6 +147,7 @@ def test_withdrawing_takes_back_every_result_of_the_case(lis, slide):
     [b"{", b"\xff", b'{"model": "\\ud800"}', b'{"\\ud800": 1}', b"[" * 50_000, b" " * 1_100_000],
     ids=len,
 )
+@pytest.mark.only("sqlite")
 def test_json_that_is_broken_or_endless_is_refused(lis, body):
     for path in ("/v1/analyses", "/v1/analyses/any/rerun"):
         status, _ = refusal(lis("POST", path, {"Content-Type": "application/json"}, content=body))

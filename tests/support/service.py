@@ -1,11 +1,11 @@
 """The real service, as processes of its own on loopback."""
 
+import json
 import os
 import re
 import signal
 import subprocess
 import sys
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import MetaData
 from tests.support.slides import glass_picture, tissue_picture, write_slide
+from tests.support.waiting import PATIENCE_S, eventually
 from typer.testing import CliRunner
 
 from gradepanel_cli.main import app
@@ -21,16 +22,6 @@ from gradepanel_service.keys.issuing import create_key
 from gradepanel_service.settings import Settings
 
 COMMAND = [sys.executable, "-m", "gradepanel_cli"]
-PATIENCE_S = 90
-
-
-def eventually(probe):
-    """The first true value that `probe` returns."""
-    deadline = time.monotonic() + PATIENCE_S
-    while not (value := probe()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
-    return value
 
 
 def small_slide(path, seed=0, mpp=0.5):
@@ -50,17 +41,31 @@ def is_alive(pid):
     return _state_and_parent(pid)[0] != "Z"
 
 
+def invoke(environment, *arguments):
+    names = [name for name in (*os.environ, *environment) if name.startswith("GRADEPANEL_")]
+    ours = {name: environment.get(name) for name in names}
+    return CliRunner().invoke(app, list(map(str, arguments)), env=ours, catch_exceptions=False)
+
+
 class Process:
-    def __init__(self, arguments, environment, log_path):
+    def __init__(self, command, environment, log_path):
         self._log_path = log_path
         with log_path.open("w") as log:
             self.popen = subprocess.Popen(
-                [*COMMAND, *arguments], env=environment, stdout=log, stderr=log, start_new_session=True
+                command, env=environment, stdout=log, stderr=log, start_new_session=True
             )
 
     @property
     def log(self):
         return self._log_path.read_text()
+
+    @property
+    def entries(self):
+        return [json.loads(line) for line in self.log.splitlines(keepends=True) if line.endswith("\n")]
+
+    @property
+    def url(self):
+        return self.wait_for_log(r'Serving at (\S+?)"')[1]
 
     def wait_for_log(self, pattern):
         def probe():
@@ -98,9 +103,13 @@ class Site:
             "device": "cpu",
             "worker_silence_s": 3,
         } | settings
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("GRADEPANEL_")}
+        settings = {name: value for name, value in settings.items() if value is not None}
+        # Without stored bytecode, each process would compile the whole service again.
+        dropped = ("GRADEPANEL_", "PYTHONDONTWRITEBYTECODE")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
         self.environment = inherited | {f"GRADEPANEL_{key.upper()}": str(settings[key]) for key in settings}
-        self.database = open_database(Settings(home=self.home, database_url=settings.get("database_url")))
+        self.settings = Settings(**{"database_url": None} | {name: str(settings[name]) for name in settings})
+        self.database = open_database(self.settings)
         self.client = httpx.Client(headers=self.key("lab", "lis"), timeout=2 * PATIENCE_S, trust_env=False)
         self._processes = []
 
@@ -111,6 +120,7 @@ class Site:
         self.client.close()
         for process in self._processes:
             process.stop(signal.SIGKILL)
+        self.database.engine.dispose()
 
     def key(self, name, role):
         return {"Authorization": f"Bearer {create_key(self.database, name, role)}"}
@@ -124,15 +134,15 @@ class Site:
             timeout=PATIENCE_S,
         )
 
-    def start(self, *arguments):
-        self._processes.append(
-            Process(arguments, self.environment, self.folder / f"{len(self._processes)}.log")
-        )
+    def start(self, *arguments, through=()):
+        """`through` is a command that runs ours."""
+        log = self.folder / f"{len(self._processes)}.log"
+        self._processes.append(Process([*through, *COMMAND, *map(str, arguments)], self.environment, log))
         return self._processes[-1]
 
-    def serve(self):
-        self.server = self.start("serve", "--port", "0")
-        self.client.base_url = self.server.wait_for_log(r"Serving at (\S+)\n")[1]
+    def serve(self, *options, through=()):
+        self.server = self.start("serve", "--port", "0", *options, through=through)
+        self.client.base_url = self.server.url
         return self.server
 
     def post(self, slide, model="ldm", *, wait=PATIENCE_S, region=None, headers=None, **fields):
@@ -166,14 +176,14 @@ class Site:
 
     def invoke(self, *arguments):
         """A command's output, from this process, which saves a second of imports."""
-        ours = {name: value for name, value in self.environment.items() if name.startswith("GRADEPANEL_")}
-        result = CliRunner().invoke(app, list(map(str, arguments)), env=ours, catch_exceptions=False)
+        result = invoke(self.environment, *arguments)
         assert result.exit_code == 0, result.output
         return result.stdout
 
     def metric(self, name, **labels):
         """The sum of the samples that have these labels."""
-        families = text_string_to_metric_families(self.client.get("/metrics").text)
+        lines = [line for line in self.client.get("/metrics").text.splitlines() if line.startswith(name)]
+        families = text_string_to_metric_families("\n".join(lines))
         samples = [sample for family in families for sample in family.samples if sample.name == name]
         return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
 
@@ -188,6 +198,8 @@ class Site:
         tables = MetaData()
         with self.database.engine.connect() as connection:
             tables.reflect(connection)
+            if connection.dialect.name == "postgresql":
+                tables.reflect(connection, schema="dbos")
             # As tuples, since a row's own repr cuts long values short.
             return repr([list(map(tuple, connection.execute(t.select()))) for t in tables.tables.values()])
 
@@ -222,6 +234,10 @@ class Caller:
 
     def events(self):
         return self.get("/v1/events", limit=200)["items"]
+
+
+def jobs_table(site):
+    return "workflow_status" if site.database.engine.name == "sqlite" else "dbos.workflow_status"
 
 
 def refusal(response):

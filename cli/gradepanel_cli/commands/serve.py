@@ -9,9 +9,10 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines connect.")] = "127.0.0.1",
     device: DeviceOption = "auto",
+    worker: Annotated[bool, typer.Option(help="Without one, run `gradepanel worker` beside it.")] = True,
 ) -> None:
     """Serve the HTTP API, with one worker."""
     from gradepanel_service import launch
     from gradepanel_service.settings import load_settings
 
-    launch.serve(load_settings(device), host, port)
+    launch.serve(load_settings(device), host, port, with_worker=worker)

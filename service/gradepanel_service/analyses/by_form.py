@@ -1,6 +1,7 @@
 """Submitting one slide in the request itself."""
 
 from collections.abc import Mapping
+from functools import partial
 from time import monotonic
 
 from fastapi import Request
@@ -17,6 +18,7 @@ from gradepanel_service.keys.tables import Account
 from gradepanel_service.models.serving import bundle_for_slides
 from gradepanel_service.problems import invalid, invalid_fields
 from gradepanel_service.slides.form import StreamedForm
+from gradepanel_service.slides.room import require_room_on_disk
 
 
 async def submit_form(
@@ -33,7 +35,9 @@ async def submit_form(
 
     most, began = service.settings.max_upload_bytes, monotonic()
     limits = {"file": most, "region": min(most, MAX_REGION_BYTES)}
-    form = StreamedForm(service.store, Form.model_fields, limits, before_file)
+    form = StreamedForm(
+        service.store, Form.model_fields, limits, before_file, partial(require_room_on_disk, service.settings)
+    )
     try:
         await form.receive(request, service.settings.upload_silence_s, service.stopping)
         return await run_in_threadpool(accept, service, caller, attempt, _received(form, monotonic() - began))

@@ -1,3 +1,4 @@
+import logging
 import re
 from typing import Annotated, Any
 
@@ -15,6 +16,7 @@ from gradepanel_service.analyses.schemas import Analysis, AnalysisPage
 from gradepanel_service.analyses.tables import UNFINISHED
 from gradepanel_service.context import TheService
 from gradepanel_service.keys.permissions import Reader, Submitter
+from gradepanel_service.monitoring.logs import logging_with
 from gradepanel_service.problems import Problem, documented
 from gradepanel_service.text import Line
 
@@ -22,6 +24,7 @@ MAX_WAIT_S = 600
 _COPYING = CapacityLimiter(8)
 """Copying a slide holds a thread for minutes, so it must not take those that answer all other requests."""
 
+log = logging.getLogger(__name__)
 router = APIRouter(prefix="/v1/analyses", tags=["analyses"], responses=documented(401, 403, 422, 503))
 
 
@@ -76,6 +79,7 @@ async def submit_analysis(
             accepted = await to_thread.run_sync(submit_references, *arguments, limiter=_COPYING)
         else:
             accepted = await submit_form(service, account, attempt, request)
+    _log_acceptance(accepted)
     return _located(await reading.finished_within(service, account, accepted, wait_s), response)
 
 
@@ -111,6 +115,7 @@ async def rerun_analysis(
     """A new analysis of the same case, under any model. It becomes the one that counts."""
     with attempting(service.settings.home, account, key) as attempt:
         accepted = await run_in_threadpool(actions.rerun, service, account, attempt, id, grading)
+    _log_acceptance(accepted)
     return _located(await reading.finished_within(service, account, accepted, wait_s), response)
 
 
@@ -118,6 +123,12 @@ async def rerun_analysis(
 def withdraw_analysis(account: Submitter, service: TheService, id: Line, withdrawal: Withdrawal) -> Analysis:
     """Mark the case, with all its analyses, as entered in error. This can't be undone."""
     return actions.withdraw(service.database, account, id, withdrawal)
+
+
+def _log_acceptance(analysis: Analysis) -> None:
+    """This line leads from a request's id to what the workers log."""
+    with logging_with(analysis_id=analysis.id):
+        log.info("Analysis %s is accepted", analysis.id)
 
 
 def _located(analysis: Analysis, response: Response) -> Analysis:

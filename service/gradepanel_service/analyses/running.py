@@ -15,7 +15,7 @@ from gradepanel_service.jobs.queue import JobQueue
 from gradepanel_service.models.serving import deployment_of
 from gradepanel_service.models.shadowing import cast_shadow
 from gradepanel_service.models.tasks import store_task
-from gradepanel_service.monitoring import tallies
+from gradepanel_service.monitoring import drift, tallies
 from gradepanel_service.slides.store import SlideStore
 from gradepanel_service.slides.tables import Slide
 
@@ -29,10 +29,10 @@ def start(database: Database, store: SlideStore, analysis_id: str, worker_id: st
     with database.writing() as session:
         if (analysis := session.scalar(_unfinished(analysis_id))) is None:
             return None
-        if (deployment := deployment_of(session, analysis.model)).stopped:
-            return STOPPED
         analysis.status, analysis.worker_id, analysis.started_at = "running", worker_id, now()
         analysis.progress = None
+        if (deployment := deployment_of(session, analysis.model)).stopped:
+            return STOPPED
         return Order(
             model=analysis.shadow_folder or deployment.live_folder,
             slides=tuple(slide_order(store, slide) for slide in analysis.slides),
@@ -49,11 +49,23 @@ def still_wanted(database: Database, analysis_id: str, progress: Progress | None
         return session.scalar(select(Analysis.status).filter_by(id=analysis_id)) in UNFINISHED
 
 
-def finish(database: Database, queue: JobQueue, analysis_id: str, result: Graded | Failure) -> None:
-    """Store the result, count it and announce it. The first result stands, and any later one is dropped."""
+def finish(
+    database: Database,
+    queue: JobQueue,
+    analysis_id: str,
+    result: Graded | Failure,
+    worker_id: str | None = None,
+) -> bool:
+    """Store the result, count it and announce it. The first result stands, and any later one is dropped.
+
+    False if the analysis is still open, because this is a failure and `worker_id` has been taken over from.
+    """
     with database.writing() as session:
         if (analysis := session.scalar(_unfinished(analysis_id))) is None:
-            return
+            return True
+        if isinstance(result, Failure) and worker_id not in (None, analysis.worker_id):
+            # A worker that was frozen wakes up past its time limit, when another has its job.
+            return False
         if (deployment := deployment_of(session, analysis.model)).stopped:
             result = STOPPED
         if isinstance(result, Graded):
@@ -69,10 +81,13 @@ def finish(database: Database, queue: JobQueue, analysis_id: str, result: Graded
             cast_shadow(session, queue, analysis, deployment)
             queued_s = ((analysis.started_at or now()) - analysis.created_at).total_seconds()
             tallies.add(session, tallies.of_result(analysis.model, result, queued_s))
+            if isinstance(result, Graded):
+                drift.note_verdict(session, result.verdict)
     if isinstance(result, Graded):
         log.info("Analysis %s is done", analysis_id)
     else:
         log.warning("Analysis %s failed (%s): %s", analysis_id, result.code, result.message)
+    return True
 
 
 def show_as_queued(database: Database, worker_ids: Collection[str]) -> None:

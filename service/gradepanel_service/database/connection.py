@@ -3,8 +3,9 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
-from sqlalchemy import URL, create_engine, event, make_url, update
+from sqlalchemy import URL, Connection, create_engine, event, make_url, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session, sessionmaker
@@ -14,14 +15,31 @@ from gradepanel_service.database.tables import Turn
 from gradepanel_service.settings import Settings, SetupError
 
 DRIVERS = {"sqlite": "sqlite", "postgresql": "postgresql+psycopg", "postgres": "postgresql+psycopg"}
+NETWORK = {
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "30000",
+}
+"""Unless the URL has its own. Without them, a server that vanishes holds each request for many minutes."""
 
 
 class Database:
     def __init__(self, settings: Settings) -> None:
-        # Parameters hold accessions, which must not reach the log inside an error.
-        self.engine = create_engine(_url(settings), hide_parameters=True, pool_pre_ping=True, pool_size=10)
-        if self.engine.name == "sqlite":
-            event.listen(self.engine, "connect", _set_up_sqlite)
+        url, timeout_ms = _url(settings), round(1000 * settings.database_timeout_s)
+        on_sqlite = url.drivername == "sqlite"
+        self.engine = create_engine(
+            url,
+            # Parameters hold accessions, which must not reach the log inside an error.
+            hide_parameters=True,
+            pool_pre_ping=not on_sqlite,
+            pool_size=10,
+            pool_timeout=2 * settings.database_timeout_s,
+            # A plan that is made once for all values would suit the common filter, and crawl for a rare one.
+            connect_args={} if on_sqlite else {"prepare_threshold": None},
+        )
+        set_up = _set_up_sqlite if on_sqlite else _set_up_postgresql
+        event.listen(self.engine, "connect", lambda connection, _: set_up(connection, timeout_ms))
         self._sessions = sessionmaker(self.engine, expire_on_commit=False)
 
     def transaction(self) -> AbstractContextManager[Session]:
@@ -52,22 +70,44 @@ def upsert(session: Session, table: type[Table]) -> postgresql.Insert | sqlite.I
     return sqlite.insert(table) if session.get_bind().dialect.name == "sqlite" else postgresql.insert(table)
 
 
+def lift_timeouts(connection: Connection) -> None:
+    """For the rest of a transaction that is long by nature, such as a migration or a backup."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql(
+            "SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0"
+        )
+
+
 def _url(settings: Settings) -> URL:
     if settings.database_url is None:
         return URL.create("sqlite", database=str(settings.home / "gradepanel.db"))
     try:
         url = make_url(settings.database_url.get_secret_value())
-        return url.set(drivername=DRIVERS[url.get_backend_name()])
+        url = url.set(drivername=DRIVERS[url.get_backend_name()])
+        return url if url.drivername == "sqlite" else url.set(query={**NETWORK, **url.query})
     except (ArgumentError, KeyError, ValueError):
         raise SetupError(
             "GRADEPANEL_DATABASE_URL should look like postgresql://USER:PASSWORD@HOST/DATABASE."
         ) from None
 
 
-def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
+def _set_up_postgresql(connection: Any, timeout_ms: int) -> None:
+    # The server ends a frozen holder of the turn. Those who wait for it outlast that, but not for good.
+    connection.execute(
+        f"SET idle_in_transaction_session_timeout = {timeout_ms}; SET lock_timeout = {2 * timeout_ms}"
+    )
+    connection.commit()
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, timeout_ms: int) -> None:
     # A writer takes its lock as it begins, and so waits its turn where it would otherwise fail halfway.
     connection.isolation_level = "IMMEDIATE"
-    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in (
+        f"busy_timeout={2 * timeout_ms}",
+        "journal_mode=WAL",
+        "synchronous=FULL",
+        "foreign_keys=ON",
+    ):
         connection.execute(f"PRAGMA {pragma}")
     # What is erased must not linger in the file's free pages.
     connection.execute("PRAGMA secure_delete=ON")

@@ -3,7 +3,7 @@
 from gradepanel_service.accessions.tables import Accession
 from gradepanel_service.analyses.tables import Analysis, IdempotencyKey
 from gradepanel_service.audit.tables import AuditEntry
-from gradepanel_service.database.tables import Turn
+from gradepanel_service.database.tables import Home, Turn
 from gradepanel_service.events.tables import Event
 from gradepanel_service.jobs.tables import Worker
 from gradepanel_service.keys.tables import Account, Key
@@ -14,7 +14,7 @@ from gradepanel_service.uploads.tables import Upload
 from gradepanel_service.webhooks.tables import Delivery, Endpoint
 
 TABLES = (
-    *(Turn, Account, Key, AuditEntry),
+    *(Turn, Home, Account, Key, AuditEntry),
     *(Accession, Case, Slide, Discard, Upload),
     *(StoredTask, Deployment, Analysis, IdempotencyKey),
     *(Event, Endpoint, Delivery, Worker, Tally),

@@ -1,4 +1,5 @@
-from sqlalchemy.orm import Mapped
+from sqlalchemy import String
+from sqlalchemy.orm import Mapped, mapped_column
 
 from gradepanel_service.database.base import RowNumber, Table
 
@@ -10,3 +11,11 @@ class Turn(Table):
 
     number: Mapped[RowNumber]
     taken: Mapped[int]
+
+
+class Home(Table):
+    """One row, which names the home that holds this database's slides."""
+
+    __tablename__ = "homes"
+
+    id: Mapped[str] = mapped_column(String(36), primary_key=True)

@@ -17,11 +17,13 @@ from gradepanel.verdict import ModelIdentity
 from gradepanel_service.evidence.messages import DrawingOrder
 from gradepanel_service.grading.bags import bag_path
 from gradepanel_service.models.catalog import Catalog
+from gradepanel_service.monitoring.logs import log_to_stderr
 from gradepanel_service.problems import Problem
 from gradepanel_service.settings import MEGABYTE
 
 
 def main() -> None:
+    log_to_stderr()
     order = DrawingOrder.model_validate_json(sys.stdin.buffer.read())
     # The kernel ends this process on time, even if it hangs in native code and the server has died.
     signal.setitimer(signal.ITIMER_REAL, order.timeout_s)

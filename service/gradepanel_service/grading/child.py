@@ -1,6 +1,7 @@
 """The grading child's entry point: it answers orders until its worker goes away."""
 
 import ctypes
+import gc
 import logging
 import resource
 import signal
@@ -31,6 +32,7 @@ def main(descriptor: str, device: Any, home: str, models: str) -> None:
                 Failure(code="device_unavailable", message=str(error)).model_dump_json().encode()
             )
             return
+        gc.freeze()
         worker.send_bytes(Ready(device=bench.device).model_dump_json().encode())
         while True:
             order = Order.model_validate_json(worker.recv_bytes())

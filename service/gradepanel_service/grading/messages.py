@@ -40,7 +40,7 @@ class Order(Value):
 
 
 class Ready(Value):
-    device: Literal["cuda", "cpu"]
+    device: str
 
 
 class Progress(Value):

@@ -25,8 +25,11 @@ from gradepanel_service.grading.messages import (
 from gradepanel_service.settings import MEGABYTE, Settings, SetupError
 
 START_TIMEOUT_S = 300
+MAX_STARTS = 3
 WATCH_S = 0.1
 CHECK_IN_S = 0.5
+
+UNSETTLING = ("internal_error", "out_of_memory", "device_unavailable")
 
 CheckIn = Callable[[Progress | None], bool]
 """Gets any new progress, and says whether the result is still wanted."""
@@ -64,15 +67,15 @@ class GradingProcess:
         return self._device
 
     def grade(self, order: Order, check_in: CheckIn) -> Graded | Failure | None:
-        """None if the result stopped being wanted."""
+        """None if the result stopped being wanted. It raises if no child will start, whatever the slide."""
         with self._busy:
             if self._closed:
                 raise Stopping
             if self._child.poll() is not None:
                 # It died while idle, which is not this slide's doing.
                 self._replace()
+            self._await_new_child()
             try:
-                self._await_greeting()
                 with suppress(ConnectionError):  # The wait for the answer then says how it died.
                     self._connection.send_bytes(order.model_dump_json().encode())
                 result = self._await_result(check_in)
@@ -82,7 +85,7 @@ class GradingProcess:
             if result is None:
                 # Asking it to stop would not reach a child that hangs in a decoder.
                 self._replace()
-            elif isinstance(result, Failure) and result.code in ("internal_error", "out_of_memory"):
+            elif isinstance(result, Failure) and result.code in UNSETTLING:
                 # Its state is unknown now, and a CUDA error lasts as long as the process.
                 self._replace()
             return result
@@ -117,6 +120,14 @@ class GradingProcess:
     def _replace(self) -> None:
         self._kill()
         self._start()
+
+    def _await_new_child(self) -> None:
+        for _ in range(MAX_STARTS - 1):
+            with suppress(_ChildLost):
+                return self._await_greeting()
+            self._replace()
+        self.wait_until_ready()
+        return None
 
     def _await_greeting(self) -> None:
         if not self._greeted:

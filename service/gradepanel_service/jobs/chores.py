@@ -7,43 +7,55 @@ from functools import partial
 from threading import Event, Thread
 
 from gradepanel_service.database.connection import Database
+from gradepanel_service.database.outages import cause_of, is_outage
+from gradepanel_service.jobs.queue import JobQueue
 from gradepanel_service.settings import Settings
 from gradepanel_service.slides.discarding import delete_discarded
 from gradepanel_service.slides.retention import expire_slides
+from gradepanel_service.slides.store import SlideStore
 from gradepanel_service.uploads.keeping import delete_expired_uploads
 from gradepanel_service.webhooks.delivery import Courier
 
 HOUR_S = 3600
-AFTER_FAILURE_S = 5
+AFTER_FAILURE_S = 1
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def doing_chores(settings: Settings, database: Database) -> Iterator[None]:
+def doing_chores(settings: Settings, database: Database, queue: JobQueue) -> Iterator[None]:
     stopped = Event()
     chores: dict[str, tuple[Callable[[], None], float]] = {
         "webhooks": (Courier(database, settings.webhook_retry_s, stopped).dispatch, 0.25),
         "discards": (partial(delete_discarded, database, settings.home), 10),
         "uploads": (partial(delete_expired_uploads, database, settings), HOUR_S),
+        "abandoned files": (SlideStore(settings.home).sweep_abandoned_uploads, 60),
+        "finished jobs": (queue.delete_finished, 60),
     }
     if days := settings.slide_retention_days:
         chores["retention"] = partial(expire_slides, database, days), min(HOUR_S, max(1, days * 24 * HOUR_S))
-
-    def repeat(name: str, chore: Callable[[], None], every_s: float) -> None:
-        pause = 0.0
-        while not stopped.wait(pause):
-            try:
-                chore()
-                pause = every_s
-            except Exception:
-                log.exception("The chore of %s failed, and will be tried again", name)
-                pause = AFTER_FAILURE_S
-
     for name, (chore, every_s) in chores.items():
         # Any of them may be cut off at any point, so none delays an exit.
-        Thread(target=repeat, args=(name, chore, every_s), name=name, daemon=True).start()
+        Thread(target=repeat, args=(name, chore, every_s, stopped), name=name, daemon=True).start()
     try:
         yield
     finally:
         stopped.set()
+
+
+def repeat(name: str, chore: Callable[[], None], every_s: float, stopped: Event) -> None:
+    """Of a run of failures, the log gets the first and the end."""
+    pause, failing = 0.0, False
+    while not stopped.wait(pause):
+        try:
+            chore()
+        except Exception as error:
+            if not failing and is_outage(error):
+                log.warning("The chore of %s waits for the database: %s", name, cause_of(error))
+            elif not failing:
+                log.exception("The chore of %s failed, and will be tried again", name)
+            pause, failing = AFTER_FAILURE_S, True
+        else:
+            if failing:
+                log.info("The chore of %s works again", name)
+            pause, failing = every_s, False

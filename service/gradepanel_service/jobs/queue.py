@@ -73,27 +73,31 @@ class JobQueue:
         finally:
             DBOS.destroy(destroy_registry=True)
 
-    def busy_workers(self) -> set[str]:
-        return {job.executor_id for job in self._jobs("PENDING") if job.executor_id}
+    def holders(self) -> dict[str, str]:
+        """The id of the worker that has each started job."""
+        return {job.workflow_id: job.executor_id for job in self._jobs("PENDING") if job.executor_id}
 
     def recover(self, worker_ids: Collection[str]) -> None:
         """Queue these dead workers' jobs again, which uses up one of each job's recoveries."""
         DBOS.recover_workflows(list(worker_ids))
 
-    def hand_back(self, worker_id: str) -> None:
-        """Queue a stopping worker's job again. The slide is not to blame, so it uses up no recovery."""
-        for job in self._jobs("PENDING"):
-            if job.executor_id == worker_id:
-                self._client.resume_workflow(job.workflow_id, queue_name=QUEUE)
+    def hand_back(self, analysis_id: str) -> None:
+        """Queue a live worker's job again. The slide is not to blame, so it uses up no recovery."""
+        self._client.resume_workflow(analysis_id, queue_name=QUEUE)
 
     def given_up(self) -> list[str]:
         """Jobs that will not be run again, though they have not succeeded."""
         return [job.workflow_id for job in self._jobs("MAX_RECOVERY_ATTEMPTS_EXCEEDED", "ERROR")]
 
-    def delete(self, analysis_id: str) -> None:
-        self._client.delete_workflow(analysis_id)
+    def delete(self, analysis_ids: list[str]) -> None:
+        self._client.delete_workflows(analysis_ids)
 
-    def _jobs(self, *statuses: str) -> list[WorkflowStatus]:
+    def delete_finished(self) -> None:
+        """Our own tables are the record, and a small queue is a quick one."""
+        while jobs := self._jobs("SUCCESS", limit=500):
+            self.delete([job.workflow_id for job in jobs])
+
+    def _jobs(self, *statuses: str, limit: int | None = None) -> list[WorkflowStatus]:
         return self._client.list_workflows(
-            name=WORKFLOW, status=list(statuses), load_input=False, load_output=False
+            name=WORKFLOW, status=list(statuses), limit=limit, load_input=False, load_output=False
         )

@@ -1,11 +1,19 @@
 """Counting and logging requests by their route's template. A path or a query may hold an identifier."""
 
 import logging
+import re
 from http import HTTPMethod
 from time import perf_counter
+from uuid import uuid4
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gradepanel_service.monitoring.logs import logging_with
+
+REQUEST_ID = "X-Request-ID"
+_UUID = re.compile("-?".join(f"[0-9a-f]{{{digits}}}" for digits in (8, 4, 4, 4, 12)), re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
@@ -36,11 +44,20 @@ class ObserveRequests:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
+        # Any other text of the caller's might be an identifier.
+        given = Headers(scope=scope).get(REQUEST_ID, "")
+        request_id = given if _UUID.fullmatch(given) else uuid4().hex
+        with logging_with(request_id=request_id):
+            await self._observe(request_id, scope, receive, send)
+
+    async def _observe(self, request_id: str, scope: Scope, receive: Receive, send: Send) -> None:
         status, began = 500, perf_counter()
 
         async def send_and_note(message: Message) -> None:
             nonlocal status
-            status = message.get("status", status)
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                MutableHeaders(scope=message)[REQUEST_ID] = request_id
             await send(message)
 
         try:
@@ -53,4 +70,5 @@ class ObserveRequests:
             self._metrics.seconds.labels(method, route).observe(seconds)
             # Probes and polling would drown everything else.
             if method != "GET" or status >= 400:
-                log.info("%s %s %d in %.3f s", method, route, status, seconds)
+                with logging_with(method=method, route=route, status=status, seconds=round(seconds, 3)):
+                    log.info("%s %s %d", method, route, status)

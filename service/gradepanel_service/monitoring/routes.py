@@ -20,11 +20,11 @@ async def health() -> dict[str, str]:
 
 @router.get("/readyz", responses=documented(503))
 def readiness(service: TheService) -> Readiness:
-    """The database answers, a worker is alive and a model is usable."""
+    """The database answers, the disk has room, a worker is alive and a model is usable."""
     return check_readiness(service)
 
 
-@router.get("/metrics", response_class=PlainTextResponse, responses=documented(503))
+@router.get("/metrics", response_class=PlainTextResponse)
 def metrics(service: TheService, request: Request) -> PlainTextResponse:
     """In Prometheus's text format."""
     text = generate_latest(ServiceMetrics(service)) + generate_latest(

@@ -7,21 +7,26 @@ a scrape reads a few rows however many analyses there are.
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
-from typing import NamedTuple
+from itertools import accumulate, product
+from typing import NamedTuple, get_args
 
 from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from gradepanel.reasons import RefusalCode
 from gradepanel_service.database.connection import upsert
-from gradepanel_service.grading.messages import Failure, Graded
+from gradepanel_service.grading.messages import Failure, FailureCode, Graded
 from gradepanel_service.monitoring.tables import Tally
 
 Totals = dict[str, dict[str, float]]
 """By labels, then by part."""
+
+
+def key(*labels: str) -> str:
+    return json.dumps(labels)
 
 
 class Increment(NamedTuple):
@@ -38,11 +43,13 @@ class Counter:
     labels: tuple[str, ...]
 
     def increment(self, *labels: str) -> Increment:
-        return Increment(self.name, json.dumps(labels), "sum", 1)
+        return Increment(self.name, key(*labels), "sum", 1)
 
-    def family(self, totals: Totals) -> Metric:
+    def family(self, totals: Totals, *expected: Sequence[str]) -> Metric:
+        """Each label's `expected` values start at 0, or Prometheus would see no rise in their first count."""
         family = CounterMetricFamily(self.name, self.documentation, labels=self.labels)
-        for labels, parts in totals.items():
+        zeros = {key(*labels): {"sum": 0.0} for labels in product(*expected)}
+        for labels, parts in (zeros | totals).items():
             family.add_metric(json.loads(labels), parts["sum"])
         return family
 
@@ -56,7 +63,7 @@ class Histogram:
 
     def observation(self, value: float, *labels: str) -> list[Increment]:
         bucket = _bucket(next(bound for bound in self.bounds if value <= bound))
-        return [Increment(self.name, json.dumps(labels), *part) for part in (("sum", value), (bucket, 1))]
+        return [Increment(self.name, key(*labels), *part) for part in (("sum", value), (bucket, 1))]
 
     def family(self, totals: Totals) -> Metric:
         family = HistogramMetricFamily(self.name, self.documentation, labels=self.labels)
@@ -106,18 +113,28 @@ def of_result(model: str, result: Graded | Failure, queued_s: float) -> Iterator
         yield from ENTROPY.observation(verdict.entropy, model)
 
 
-def add(session: Session, increments: Iterable[Increment]) -> None:
+def add(session: Session, increments: Iterable[Increment], keep: float = 1) -> None:
+    """`keep` is the share of each earlier total that stays."""
     row = upsert(session, Tally)
     statement = row.on_conflict_do_update(
-        index_elements=["metric", "labels", "part"], set_={"value": Tally.value + row.excluded.value}
+        index_elements=["metric", "labels", "part"], set_={"value": Tally.value * keep + row.excluded.value}
     )
     # Two transactions that lock rows in one order can't deadlock.
     session.connection().execute(statement, [increment._asdict() for increment in sorted(increments)])
 
 
-def families(session: Session) -> list[Metric]:
+def read(session: Session) -> dict[str, Totals]:
     totals: dict[str, Totals] = defaultdict(lambda: defaultdict(dict))
-    for tally in session.scalars(select(Tally)):
-        totals[tally.metric][tally.labels][tally.part] = tally.value
-    metrics = (ANALYSES, FLAGS, FAILURES, BAGS, STAGE_SECONDS, ENTROPY)
-    return [metric.family(totals[metric.name]) for metric in metrics]
+    for metric, labels, part, value in session.execute(
+        select(Tally.metric, Tally.labels, Tally.part, Tally.value)
+    ):
+        totals[metric][labels][part] = value
+    return totals
+
+
+def families(totals: dict[str, Totals], models: Sequence[str]) -> Iterator[Metric]:
+    yield ANALYSES.family(totals[ANALYSES.name], models, ("cleared", "flagged", "not_gradable", "failed"))
+    yield FLAGS.family(totals[FLAGS.name], models, ("unfamiliar", *get_args(RefusalCode)))
+    yield FAILURES.family(totals[FAILURES.name], get_args(FailureCode))
+    yield BAGS.family(totals[BAGS.name], ("embedded", "reused"))
+    yield from (histogram.family(totals[histogram.name]) for histogram in (STAGE_SECONDS, ENTROPY))

@@ -11,6 +11,7 @@ from gradepanel.slides.limits import MAX_ENTRIES
 from gradepanel_service.context import Service
 from gradepanel_service.problems import Problem
 from gradepanel_service.slides.form import too_large
+from gradepanel_service.slides.room import require_room_on_disk
 from gradepanel_service.slides.roots import opened_under_roots, unreadable
 from gradepanel_service.slides.store import IncomingFile
 from gradepanel_service.streaming import BATCH_BYTES
@@ -29,6 +30,7 @@ def fetch(service: Service, path: Path, most_bytes: int, cleanup: ExitStack) -> 
         raise unreadable("It is empty")
     if size > most_bytes:
         raise too_large("path", most_bytes)
+    require_room_on_disk(service.settings, size)
     file = service.store.receive(path.name if path in before else ".zip")
     cleanup.callback(file.close)
     if path in before:
@@ -73,6 +75,7 @@ def _copy(service: Service, path: Path, size: int, write: Callable[[bytes], obje
                 raise unreadable(error.strerror) from None
             if not data:
                 raise _still_changing()
+            require_room_on_disk(service.settings, len(data))
             write(data)
             size -= len(data)
 

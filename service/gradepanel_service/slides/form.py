@@ -28,7 +28,8 @@ class StreamedForm(ExitStack):
     """Leaving its `with` block deletes every file that the store has not been told to keep.
 
     `file_limits` gives each file field's largest size in bytes. `before_file` gets the text fields so far as
-    a file begins, so that a request can be refused before the file is sent.
+    a file begins, so that a request can be refused before the file is sent. `before_write` gets the number
+    of bytes that are about to be stored.
     """
 
     def __init__(
@@ -37,12 +38,13 @@ class StreamedForm(ExitStack):
         fields: Collection[str],
         file_limits: Mapping[str, int],
         before_file: Callable[[Mapping[str, str]], None],
+        before_write: Callable[[int], None],
     ) -> None:
         super().__init__()
         self.fields: dict[str, str] = {}
         self.files: dict[str, IncomingFile] = {}
         self._store, self._text_fields, self._file_limits = store, fields, file_limits
-        self._before_file = before_file
+        self._before_file, self._before_write = before_file, before_write
         self._header = bytearray()
         self._disposition: dict[bytes, bytes] = {}
         self._seen: set[str] = set()
@@ -53,8 +55,9 @@ class StreamedForm(ExitStack):
     async def receive(self, request: Request, silence_s: float, stopping: Event) -> None:
         allow_streaming(request.scope)
         most = sum(self._file_limits.values()) + MAX_OVERHEAD_BYTES
-        if int(request.headers.get("content-length", 0)) > most:
+        if (length := int(request.headers.get("content-length", 0))) > most:
             raise self._too_large(max(self._file_limits, key=self._file_limits.__getitem__))
+        await run_in_threadpool(self._before_write, length)
         try:
             parser = self._parser(request.headers.get("content-type", ""))
             chunks, batch, received = request.stream(), bytearray(), 0
@@ -115,6 +118,7 @@ class StreamedForm(ExitStack):
         if file := self.files.get(self._name):
             if file.size_bytes + len(data) > self._file_limits[self._name]:
                 raise self._too_large(self._name)
+            self._before_write(len(data))
             file.write(data)
         elif data and self._name in self._file_limits:
             raise invalid(

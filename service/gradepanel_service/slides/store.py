@@ -3,7 +3,8 @@
 import fcntl
 import hashlib
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -73,14 +74,14 @@ class SlideStore:
         return self._folder / sha256[:2] / f"{sha256}{extension}"
 
     def receive(self, client_name: str) -> IncomingFile:
-        self._incoming.mkdir(parents=True, exist_ok=True)
-        return IncomingFile(self._incoming / uuid4().hex, client_name)
+        with self._sweeping_lock(fcntl.LOCK_SH):
+            return IncomingFile(self._incoming / uuid4().hex, client_name)
 
     def adopt(self, path: Path, client_name: str) -> IncomingFile:
         """A second name for a file on this volume, which stays where it is if the submission is refused."""
-        self._incoming.mkdir(parents=True, exist_ok=True)
-        (link := self._incoming / uuid4().hex).hardlink_to(path)
-        return IncomingFile(link, client_name)
+        with self._sweeping_lock(fcntl.LOCK_SH):
+            (link := self._incoming / uuid4().hex).hardlink_to(path)
+            return IncomingFile(link, client_name)
 
     def files(self, sha256: str) -> list[Path]:
         """The same bytes may have come with several extensions."""
@@ -95,7 +96,17 @@ class SlideStore:
 
     def sweep_abandoned_uploads(self) -> None:
         """Delete what killed servers were receiving."""
-        for path in self._incoming.glob("*"):
-            with suppress(BlockingIOError, FileNotFoundError), path.open("r+b") as file:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                path.unlink()
+        # A server that is taking a file in right now is not waited for. The next sweep will do.
+        with suppress(BlockingIOError), self._sweeping_lock(fcntl.LOCK_EX | fcntl.LOCK_NB):
+            for path in self._incoming.glob("*"):
+                with suppress(BlockingIOError, FileNotFoundError), path.open("r+b") as file:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    path.unlink()
+
+    @contextmanager
+    def _sweeping_lock(self, mode: int) -> Iterator[None]:
+        """A new file has no lock of its own yet, and another process would sweep it away."""
+        self._incoming.mkdir(parents=True, exist_ok=True)
+        with (self._home / "incoming.lock").open("a+") as lock:
+            fcntl.flock(lock, mode)
+            yield

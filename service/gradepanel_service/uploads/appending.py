@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect
 from gradepanel_service.context import Service
 from gradepanel_service.envelope import allow_streaming
 from gradepanel_service.problems import Problem, not_found
+from gradepanel_service.slides.room import require_room_on_disk
 from gradepanel_service.streaming import BATCH_BYTES, next_chunk
 from gradepanel_service.uploads import keeping
 from gradepanel_service.uploads.protocol import CHUNK_TYPE
@@ -24,6 +25,7 @@ async def append(service: Service, upload: Upload, offset: int, request: Request
     allow_streaming(request.scope)
     with await run_in_threadpool(_locked_at, service, upload, offset) as file:
         _require_room(upload, offset + int(request.headers.get("content-length", 0)))
+        await run_in_threadpool(require_room_on_disk, service.settings)
         await run_in_threadpool(keeping.prolong, service, upload)
         chunks, batch = request.stream(), bytearray()
         try:
@@ -33,7 +35,7 @@ async def append(service: Service, upload: Upload, offset: int, request: Request
                 if len(batch) >= BATCH_BYTES:
                     # Emptied first, so that a write that fails halfway is not repeated below.
                     full, batch = batch, bytearray()
-                    await run_in_threadpool(file.write, full)
+                    await run_in_threadpool(_write, service, file, full)
         except ClientDisconnect:
             raise Problem(400, "malformed_upload", "The connection was cut.") from None
         finally:
@@ -61,6 +63,11 @@ def _locked_at(service: Service, upload: Upload, offset: int) -> BinaryIO:
 def _require_room(upload: Upload, end: int) -> None:
     if end > upload.length:
         raise Problem(413, "too_large", f"The body goes past the Upload-Length of {upload.length} bytes.")
+
+
+def _write(service: Service, file: BinaryIO, data: bytearray) -> None:
+    require_room_on_disk(service.settings, len(data))
+    file.write(data)
 
 
 def _finish(file: BinaryIO, rest: bytearray) -> None:

@@ -13,6 +13,7 @@ from gradepanel_service.keys.tables import Account
 from gradepanel_service.problems import Problem, not_found
 from gradepanel_service.settings import Settings
 from gradepanel_service.slides.form import too_large
+from gradepanel_service.slides.room import require_room_on_disk
 from gradepanel_service.slides.store import extension_of
 from gradepanel_service.uploads.tables import Upload
 
@@ -27,6 +28,7 @@ def file_of(settings: Settings, upload_id: str) -> Path:
 def create(service: Service, caller: Account, length: int, client_name: str) -> Upload:
     if length > service.settings.max_upload_bytes:
         raise too_large("Upload-Length", service.settings.max_upload_bytes)
+    require_room_on_disk(service.settings, length)
     upload = Upload(
         account_number=caller.number,
         length=length,

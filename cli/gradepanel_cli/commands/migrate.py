@@ -1,0 +1,9 @@
+def migrate() -> None:
+    """Create the service's tables, or bring them up to date."""
+    from gradepanel_service.database.migration import REVISIONS, database_errors, open_database
+    from gradepanel_service.jobs.queue import JobQueue
+    from gradepanel_service.settings import load_settings
+
+    with database_errors(database := open_database(load_settings(), upgrade=True)):
+        JobQueue(database)
+    print(f"The database is at revision {REVISIONS[-1]}.")

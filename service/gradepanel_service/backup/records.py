@@ -1,0 +1,58 @@
+"""Copying the tables between databases. A backup holds them as a SQLite file, wherever they came from."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import Connection, func, select
+
+from gradepanel_service.database.base import Table
+from gradepanel_service.database.connection import Database, lift_timeouts
+from gradepanel_service.database.migration import open_database
+from gradepanel_service.database.schema import TABLES
+from gradepanel_service.settings import Settings
+
+BATCH = 500
+_KEPT = {table.__tablename__ for table in TABLES} - {"turns", "homes", "workers", "uploads"}
+"""The others describe running processes. So does the job queue, which is made again from the analyses."""
+KEPT_TABLES = [table for table in Table.metadata.sorted_tables if table.name in _KEPT]
+
+
+@contextmanager
+def records_in(folder: Path) -> Iterator[Database]:
+    """The folder's `gradepanel.db`, made or brought up to date. Afterwards it is one whole file."""
+    database = open_database(Settings(home=folder, database_url=None))
+    try:
+        yield database
+    finally:
+        database.engine.dispose()
+        (folder / "migration.lock").unlink()
+
+
+@contextmanager
+def snapshot_of(database: Database) -> Iterator[Connection]:
+    """Reads all tables as of one moment, and holds up no change."""
+    with database.engine.connect() as connection:
+        on_sqlite = connection.dialect.name == "sqlite"
+        connection.exec_driver_sql(
+            "BEGIN" if on_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+        )
+        lift_timeouts(connection)
+        yield connection
+
+
+def is_empty(connection: Connection) -> bool:
+    return not any(connection.execute(table.select().limit(1)).first() for table in KEPT_TABLES)
+
+
+def copy_tables(source: Connection, target: Connection) -> None:
+    lift_timeouts(target)
+    for table in KEPT_TABLES:
+        rows = source.execute(table.select(), execution_options={"yield_per": BATCH})
+        for batch in rows.mappings().partitions(BATCH):
+            target.execute(table.insert(), [dict(row) for row in batch])
+        if target.dialect.name == "postgresql" and "number" in table.c:
+            sequence = func.pg_get_serial_sequence(table.name, "number")
+            target.execute(select(func.setval(sequence, func.max(table.c.number))))
+    if target.dialect.name == "postgresql":
+        target.exec_driver_sql(f"ANALYZE {', '.join(table.name for table in KEPT_TABLES)}")

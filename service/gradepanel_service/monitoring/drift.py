@@ -1,0 +1,58 @@
+"""How far a model's recent cases lie from those that it was validated on."""
+
+from collections.abc import Iterator, Sequence
+
+from prometheus_client.core import GaugeMetricFamily, Metric
+from sqlalchemy.orm import Session
+
+from gradepanel.bundles.bundle import Bundle
+from gradepanel.verdict import Verdict
+from gradepanel_service.monitoring import tallies
+
+RECENT = "recent"
+MEMORY = 200
+"""Each case fades those before it by one part in this many. Counted in cases, a quiet week is no noisier."""
+FIGURES = ("entropy", "unfamiliar", "flagged")
+
+
+def note_verdict(session: Session, verdict: Verdict) -> None:
+    """Validation has only cases that could be graded, so only those are compared."""
+    if verdict.entropy is None:
+        return
+    parts = {
+        "cases": 1,
+        "entropy": verdict.entropy,
+        "unfamiliar": any(reason.code == "unfamiliar" for reason in verdict.reasons),
+        "flagged": verdict.flagged,
+    }
+    labels = tallies.key(verdict.model.name, verdict.model.version)
+    increments = (tallies.Increment(RECENT, labels, part, float(value)) for part, value in parts.items())
+    tallies.add(session, increments, keep=1 - 1 / MEMORY)
+
+
+def families(totals: tallies.Totals, live: Sequence[Bundle]) -> Iterator[Metric]:
+    cases = GaugeMetricFamily("gradepanel_recent_cases", "Weight of the recent cases", labels=["model"])
+    validated, recent, drift = (
+        GaugeMetricFamily(f"gradepanel_{name}", documentation, labels=["model", "figure"])
+        for name, documentation in (
+            ("validation", "The live version's mean in its validation"),
+            ("recent", "The live version's mean over its recent cases"),
+            ("drift", "The recent mean less the validation's"),
+        )
+    )
+    for bundle in live:
+        parts = totals.get(tallies.key(bundle.name, bundle.manifest.version), {})
+        figures = bundle.manifest.validation.get("figures")
+        cases.add_metric([bundle.name], parts.get("cases", 0))
+        for figure in FIGURES:
+            labels, expected = (
+                [bundle.name, figure],
+                figures.get(figure) if isinstance(figures, dict) else None,
+            )
+            if parts:
+                recent.add_metric(labels, parts[figure] / parts["cases"])
+            if isinstance(expected, int | float):
+                validated.add_metric(labels, expected)
+                if parts:
+                    drift.add_metric(labels, parts[figure] / parts["cases"] - expected)
+    yield from (cases, validated, recent, drift)
