@@ -81,7 +81,8 @@ def shared_sites(tmp_path_factory, lasting, new_database):
 @pytest.fixture
 def site(shared_sites, database_kind):
     """One server on each database, for all the tests that leave it running."""
-    return shared_sites(database_kind)
+    with (site := shared_sites(database_kind)).awake():
+        yield site
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -110,8 +111,12 @@ class Site:
         self.environment = inherited | {f"GRADEPANEL_{key.upper()}": str(settings[key]) for key in settings}
         self.settings = Settings(**{"database_url": None} | {name: str(settings[name]) for name in settings})
         self.database = open_database(self.settings)
-        self.client = httpx.Client(headers=self.key("lab", "lis"), timeout=2 * PATIENCE_S, trust_env=False)
-        self._processes = []
+        # Well before the server closes an idle connection, which a request could otherwise run into.
+        limits = httpx.Limits(keepalive_expiry=1)
+        self.client = httpx.Client(
+            limits=limits, headers=self.key("lab", "lis"), timeout=2 * PATIENCE_S, trust_env=False
+        )
+        self._processes, self._frozen_at = [], time.monotonic()
 
     def __enter__(self):
         return self
@@ -144,6 +149,18 @@ class Site:
         self.server = self.start("serve", "--port", "0", *options, through=through)
         self.client.base_url = self.server.url
         return self.server
+
+    @contextmanager
+    def awake(self):
+        """Afterwards the server is frozen, or its polling would take a tenth of a core from other tests."""
+        self.server.popen.send_signal(signal.SIGCONT)
+        if time.monotonic() - self._frozen_at > self.settings.worker_silence_s / 2:
+            eventually(lambda: self.client.get("/readyz").is_success)
+        try:
+            yield
+        finally:
+            self.server.popen.send_signal(signal.SIGSTOP)
+            self._frozen_at = time.monotonic()
 
     def post(self, slide, model="ldm", *, wait=PATIENCE_S, region=None, headers=None, **fields):
         files = {

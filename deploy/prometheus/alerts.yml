@@ -1,0 +1,108 @@
+# Every API process reports the whole service, so `max` merges them. Only request metrics are summed.
+groups:
+  - name: gradepanel
+    rules:
+      - alert: GradepanelApiDown
+        expr: up{job="gradepanel"} == 0 or absent(up{job="gradepanel"})
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: An API process does not answer.}
+
+      - alert: GradepanelDatabaseDown
+        expr: min(gradepanel_database_up) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: The database can't be reached. Requests get 503.}
+
+      - alert: GradepanelNoWorker
+        expr: sum(max by (device) (gradepanel_workers)) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: No worker is alive. Slides are accepted and not graded.}
+
+      - alert: GradepanelFellBackToCpu
+        expr: >-
+          max(gradepanel_workers{device="cpu"}) > 0
+          and max(max_over_time(gradepanel_workers{device=~"cuda.*"}[1d])) > 0
+          and max(gradepanel_workers{device=~"cuda.*"}) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: The workers that had a GPU are gone. Only CPUs grade.}
+
+      - alert: GradepanelQueueStalled
+        expr: max(gradepanel_queue_oldest_seconds) > 3600
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: An analysis has waited for over an hour.}
+
+      - alert: GradepanelAnalysesFailing
+        expr: max by (code) (increase(gradepanel_failures_total[30m])) > 2.5
+        labels: {severity: warning}
+        annotations: {summary: "Several analyses have failed as {{ $labels.code }}."}
+
+      - alert: GradepanelServerErrors
+        expr: >-
+          sum(rate(gradepanel_http_requests_total{route=~"/v1/.*", status=~"5.."}[10m]))
+          / sum(rate(gradepanel_http_requests_total{route=~"/v1/.*"}[10m])) > 0.05
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: Over 5% of requests fail on the service's side.}
+
+      - alert: GradepanelNoModel
+        expr: max(gradepanel_models{state="usable"}) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: No model serves.}
+
+      - alert: GradepanelModelDamaged
+        expr: max(gradepanel_models{state="damaged"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: A live bundle is refused. /v1/models says why.}
+
+      - alert: GradepanelWebhooksLate
+        expr: max(gradepanel_webhook_oldest_seconds) > 1800
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: An endpoint has not accepted an event for half an hour.}
+
+      - alert: GradepanelWebhooksGivenUp
+        expr: max(gradepanel_webhook_deliveries{state="given_up"}) > 0
+        labels: {severity: critical}
+        annotations: {summary: Events were given up. Mend the endpoint and run gradepanel webhooks retry.}
+
+      - alert: GradepanelDiskLow
+        expr: min(gradepanel_disk_bytes{kind="free"}) / max(gradepanel_disk_bytes{kind="total"}) < 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: Under a tenth of the home's volume is free.}
+
+      - alert: GradepanelDiskFull
+        expr: min(gradepanel_disk_bytes{kind="free"}) < max(gradepanel_disk_bytes{kind="reserve"})
+        labels: {severity: critical}
+        annotations: {summary: The home's volume is down to its reserve. Slides get 503.}
+
+      # Both ways: a model that becomes surer, or flags less, may be clearing what it should not.
+      - alert: GradepanelEntropyDrift
+        expr: >-
+          abs(max by (model) (gradepanel_drift{figure="entropy"})) > 0.15
+          and max by (model) (gradepanel_recent_cases) >= 50
+        for: 1h
+        labels: {severity: warning}
+        annotations: {summary: "The mean entropy of {{ $labels.model }} has moved from its validation's."}
+
+      - alert: GradepanelFlagRateDrift
+        expr: >-
+          abs(max by (model) (gradepanel_drift{figure="flagged"})) > 0.2
+          and max by (model) (gradepanel_recent_cases) >= 50
+        for: 1h
+        labels: {severity: warning}
+        annotations: {summary: "The share that {{ $labels.model }} flags has moved from its validation's."}
+
+      - alert: GradepanelUnfamiliarSlides
+        expr: >-
+          max by (model) (gradepanel_drift{figure="unfamiliar"}) > 0.1
+          and max by (model) (gradepanel_recent_cases) >= 50
+        for: 1h
+        labels: {severity: warning}
+        annotations: {summary: "Many slides are unfamiliar to {{ $labels.model }}. Check scanner and stain."}

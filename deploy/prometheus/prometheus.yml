@@ -1,0 +1,12 @@
+global:
+  scrape_interval: 15s
+  evaluation_interval: 15s
+
+rule_files:
+  - alerts.yml
+
+scrape_configs:
+  - job_name: gradepanel
+    # List each API process, and not a load balancer: its request metrics are its own.
+    static_configs:
+      - targets: ["api:8000"]
