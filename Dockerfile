@@ -7,7 +7,7 @@ WORKDIR /source
 COPY . .
 # Without them the build would only warn.
 RUN pip wheel --no-deps --wheel-dir /wheel . \
-    && python -m zipfile --list /wheel/*.whl | grep -q swagger-ui-bundle.js \
+    && python -m zipfile --list /wheel/*.whl | grep swagger-ui-bundle.js \
     && cp constraints.txt /wheel
 
 FROM python:3.11-slim-bookworm AS installed

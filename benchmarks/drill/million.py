@@ -1,0 +1,136 @@
+"""Filtered pages and a scrape, with many analyses stored.
+
+The rows are made by SQL: an accession for ten cases, each with one slide and one analysis. Their verdicts are
+real ones without the opinions, which would take 15 GB. The newest 2,000, which most pages show, are whole.
+Events and the audit log are not filled.
+"""
+
+import json
+import time
+from statistics import median
+
+from benchmarks.drill.sites import Slides, site_in
+from sqlalchemy import text
+
+from gradepanel import Grader, load_bundle
+from gradepanel_service.database.connection import lift_timeouts
+from gradepanel_service.models.tasks import store_task
+
+REPEATS, WHOLE = 5, 2000
+FIRST = 10**9
+"""Added to the numbers in names, which then sort in order and are quick to index."""
+NAME = f"CAST(n + {FIRST} AS TEXT)"
+OWNER = "CASE WHEN n / 10 % 100 = 7 THEN 2 ELSE 1 END"
+FAILED = "n % 5000 = 17"
+FILLERS = {
+    "accessions": {"identifier": NAME, "issuer": "''", "status": "'open'", "account_number": OWNER},
+    "cases": {"account_number": OWNER, "accession_number": "n / 10 * 10", "current_analysis_id": NAME},
+    "slides": {
+        "case_number": "n",
+        "sha256": f"'{'0' * 54}' || {NAME}",
+        "extension": "'.tiff'",
+        "size_bytes": "1",
+        "barcode": NAME,
+        "graded": "true",
+    },
+    "analyses": {
+        "account_number": OWNER,
+        "case_number": "n",
+        "slide_ids": f"""json_of('["' || {NAME} || '"]')""",
+        "model": "CASE WHEN n < 1000 THEN 'retired' ELSE 'ldm' END",
+        "task_sha256": ":task",
+        "priority": "'routine'",
+        "status": f"CASE WHEN {FAILED} THEN 'failed' ELSE 'done' END",
+        "flagged": f"({FAILED} OR n % 3 = 0)",
+        "verdict": f"json_of(CASE WHEN {FAILED} THEN NULL "
+        f"WHEN n >= :stored - {WHOLE} THEN :whole ELSE :brief END)",
+    },
+}
+
+
+def fill(site, stored):
+    bundle = load_bundle(site.models / "ldm")
+    verdict = Grader("cpu").grade(Slides(site.folder, 896).path, bundle).model_dump(mode="json")
+    values = {"stored": stored, "whole": json.dumps(verdict), "brief": json.dumps(verdict | {"opinions": []})}
+    site.key("small", "lis")
+    with site.database.writing() as session:
+        values["task"], on_sqlite = (
+            store_task(session, bundle.manifest.task),
+            site.database.engine.name == "sqlite",
+        )
+        lift_timeouts(session.connection())
+        # Neither changes what is stored. They only make it quicker.
+        session.execute(
+            text(
+                "PRAGMA cache_size = -500000" if on_sqlite else "SET LOCAL session_replication_role = replica"
+            )
+        )
+        for table, own in FILLERS.items():
+            columns = {"number": "n", "id": NAME, "created_at": "CURRENT_TIMESTAMP"} | own
+            step = 10 if table == "accessions" else 1
+            statement = (
+                f"INSERT INTO {table} ({', '.join(columns)}) WITH RECURSIVE numbers(n) AS "
+                f"(SELECT 0 UNION ALL SELECT n + {step} FROM numbers WHERE n + {step} < :stored) "
+                f"SELECT {', '.join(columns.values())} FROM numbers"
+            )
+            session.execute(text(statement.replace("json_of(", "(" if on_sqlite else "json(")), values)
+    if not on_sqlite:
+        # As autovacuum would have done in a database that grew over years.
+        with site.database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql("VACUUM ANALYZE")
+
+
+def requests(stored):
+    middle = FIRST + stored // 20 * 10
+    filters = (
+        "flagged=true",
+        "flagged=false&model=ldm&status=done",
+        "status=failed",
+        "status=failed&flagged=false",
+        "status=queued",
+        "model=retired&flagged=true",
+        f"flagged=true&cursor={FIRST + stored // 2000 * 1000 + 75}",
+        f"accession={middle}",
+        f"barcode={middle}",
+        f"case_id={middle}",
+        f"slide_sha256={middle:064}",
+    )
+    return [f"/v1/analyses?{each}" for each in filters]
+
+
+def milliseconds(site, path, headers):
+    times = []
+    for _ in range(REPEATS):
+        began = time.perf_counter()
+        site.client.get(path, headers=headers).raise_for_status()
+        times.append(1000 * (time.perf_counter() - began))
+    return median(times)
+
+
+def run(kind, options):
+    with site_in(options.work / f"stored-{options.stored}-{kind}", kind, kept=True) as (site, _):
+        with site.database.transaction() as session:
+            filled = session.scalar(text("SELECT 1 FROM analyses LIMIT 1"))
+        if not filled:
+            fill(site, options.stored)
+        site.serve("--no-worker")
+        callers = {
+            name: site.key(name, role) for name, role in (("lab", "lis"), ("small", "lis"), ("root", "admin"))
+        }
+        pages = {
+            f"{name}, {path.partition('?')[2]}": milliseconds(site, path, headers)
+            for name, headers in callers.items()
+            for path in requests(options.stored)
+            if name != "lab" or "cursor" not in path
+        }
+        scrape = milliseconds(site, "/metrics", {})
+    slowest = max(pages, key=pages.get)
+    return [
+        (
+            f"slowest of {len(pages)} filtered pages, {options.stored:,} stored",
+            "< 200 ms",
+            f"{pages[slowest]:.0f} ms ({slowest})",
+            pages[slowest] < 200,
+        ),
+        ("metrics scrape", "< 200 ms", f"{scrape:.0f} ms", scrape < 200),
+    ]

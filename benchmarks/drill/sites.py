@@ -1,0 +1,37 @@
+"""A service to drill, and slides for it."""
+
+import shutil
+from contextlib import ExitStack, contextmanager
+
+from tests.support.bundles import write_tiny_bundle
+from tests.support.postgres import Postgres
+from tests.support.service import Site
+from tests.support.slides import tissue_picture, write_slide
+
+
+@contextmanager
+def site_in(folder, kind, *, kept=False, **settings):
+    """A site with the model `ldm`, and its PostgreSQL or None. The processes' logs stay in `folder`."""
+    if not kept:
+        shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(exist_ok=True)
+    with ExitStack() as stack:
+        postgres = None
+        if kind == "postgresql":
+            postgres = stack.enter_context(Postgres(folder / "postgres", durable=True))
+            settings["database_url"] = postgres.url("postgres")
+        site = stack.enter_context(Site(folder, **{"worker_silence_s": 10} | settings))
+        if not (site.models / "ldm").exists():
+            write_tiny_bundle(site.models / "ldm")
+        yield site, postgres
+
+
+class Slides:
+    """One picture in files that differ in their last bytes, so that each is embedded afresh."""
+
+    def __init__(self, folder, side_px):
+        self.path = write_slide(folder / "slide.tiff", tissue_picture(side_px, side_px))
+        self._content = self.path.read_bytes()
+
+    def form(self, number):
+        return {"data": {"model": "ldm"}, "files": {"file": ("a.tiff", self._content + b"%d" % number)}}
