@@ -35,6 +35,8 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"There is no part {unknown.pop()}. Choose from {', '.join(PARTS)}.")
+    if options.analyses < options.kills + kills.CRASHES:
+        parser.error("Give at least one analysis for each fault.")
     options.work.mkdir(parents=True, exist_ok=True)
 
     rows = []

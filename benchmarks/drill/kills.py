@@ -68,7 +68,7 @@ def submit(site, slides, number):
 
 def strike(fleet, fault, chance):
     """Whether the fault met an analysis that was being graded."""
-    time.sleep(chance.uniform(0.1, 0.6))
+    time.sleep(chance.uniform(0, 0.2))
     deadline = time.monotonic() + 3
     while not (busy := fleet.busy()) and time.monotonic() < deadline:
         time.sleep(0.03)
@@ -111,6 +111,8 @@ def run(kind, options):
             fleet.wait_until_up()
             batch = range(len(submitted), count * place // len(faults))
             submitted += [clients.submit(submit, site, slides, number) for number in batch]
+            # Amid the batch, so that the faults are spread over the work however slow the machine is.
+            submitted[chance.choice(batch)].result()
             struck += strike(fleet, fault, chance)
         accepted = {future.result() for future in submitted}
         fleet.wait_until_up()

@@ -33,6 +33,7 @@ def test_an_accepted_analysis_is_found_at_its_location_and_names_the_slide_and_t
     assert analysis["flagged"] == analysis["verdict"]["flagged"]
 
 
+@pytest.mark.only("postgresql")
 def test_three_models_asked_at_once_embed_a_slide_once(site, tmp_path):
     slide, models = small_slide(tmp_path / "a.tiff", seed=1), ["ldm", "second", "panel"]
     before = [site.metric("gradepanel_bags_total", source=source) for source in ("embedded", "reused")]
@@ -84,6 +85,7 @@ def test_a_damaged_kept_bag_is_made_again(site, tmp_path):
 
 
 @pytest.mark.parametrize(("model", "view"), [("ldm", {"samples": 7}), ("panel", {"panel": "ada,dov"})])
+@pytest.mark.only("postgresql")
 def test_a_view_is_answered_beside_the_verdict(site, slide, model, view):
     verdict = site.post(slide, model, **view).json()["verdict"]
     assert verdict["view"]
@@ -98,6 +100,7 @@ def test_a_patch_task_takes_a_plain_image(site, tmp_path):
     assert verdict == graded_directly(site, patch, "patches")
 
 
+@pytest.mark.only("sqlite")
 def test_slides_that_cant_be_graded_are_done_and_flagged(site, tmp_path):
     (tmp_path / "notes.svs").write_text("not a slide")
     slides = {

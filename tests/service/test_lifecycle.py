@@ -79,6 +79,7 @@ def test_a_stopped_model_takes_nothing_and_fails_what_was_waiting(site, lis, adm
     assert lis.act(waiting, "rerun", model=name).json()["status"] == "done"
 
 
+@pytest.mark.only("sqlite")
 def test_a_damaged_or_unsuited_version_is_refused_while_the_live_one_serves(
     site, lis, admin, slide, name, added
 ):

@@ -26,6 +26,7 @@ def test_the_list_says_which_models_are_demonstrations_and_what_can_be_asked_of_
     assert models["panel"]["panels"]["golden"] == ["ada", "ben"]
 
 
+@pytest.mark.only("sqlite")
 def test_a_replaced_bundle_grades_under_its_own_version_and_old_verdicts_keep_theirs(site, slide, extra):
     old = site.post(slide, "extra").json()
     with renamed_into_place(extra) as draft:

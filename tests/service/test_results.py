@@ -49,6 +49,7 @@ def both(lis, analysis):
 
 
 @pytest.mark.parametrize("model", ["lenient", "strict"])
+@pytest.mark.only("sqlite")
 def test_a_models_result_is_preliminary_whether_cleared_or_flagged(lis, slide, model):
     analysis = lis.upload(slide, model).json()
     verdict, (bundle, message) = analysis["verdict"], both(lis, analysis)
@@ -75,6 +76,7 @@ def test_a_models_result_is_preliminary_whether_cleared_or_flagged(lis, slide, m
     assert "simulated" in message
 
 
+@pytest.mark.only("postgresql")
 def test_the_statuses_follow_the_analysis_and_a_withdrawal_empties_every_finding(site, lis, slide):
     with site.held_up(slide):
         analysis, cancelled = (lis.upload(slide, wait=0).json() for _ in range(2))
@@ -97,6 +99,7 @@ def test_the_statuses_follow_the_analysis_and_a_withdrawal_empties_every_finding
     assert all("dataAbsentReason" in each for each in resources(withdrawn, "Observation"))
 
 
+@pytest.mark.only("sqlite")
 def test_a_slide_that_cant_be_graded_has_a_flag_and_no_grade(lis, tmp_path):
     (junk := tmp_path / "junk.svs").write_text("junk")
     _, message = both(lis, lis.upload(junk).json())

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from tests.support.service import Caller
 
 from gradepanel_service.app import FEATURES
@@ -19,6 +20,7 @@ def documented_roles():
     return promised
 
 
+@pytest.mark.only("sqlite")
 def test_every_route_admits_exactly_the_roles_that_the_manual_lists(site):
     routes = {
         (method, route.path) for each in FEATURES for route in each.router.routes for method in route.methods

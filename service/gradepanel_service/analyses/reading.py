@@ -1,12 +1,13 @@
 """Finding analyses, among those that an account may see."""
 
 import asyncio
+from functools import lru_cache
 from time import monotonic
 from typing import get_args
 
 from fastapi.concurrency import run_in_threadpool
-from sqlalchemy import ColumnElement, Select, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import ColumnElement, Select, bindparam, select
+from sqlalchemy.orm import Session, aliased, joinedload
 
 from gradepanel_service.accessions.tables import Accession
 from gradepanel_service.analyses import schemas
@@ -17,14 +18,22 @@ from gradepanel_service.audit.writing import note_listing, note_view
 from gradepanel_service.context import Service
 from gradepanel_service.database.connection import Database
 from gradepanel_service.database.paging import newest_first
-from gradepanel_service.keys.tables import Account
+from gradepanel_service.keys.tables import Account, Role
 from gradepanel_service.keys.visibility import visible_to
 from gradepanel_service.problems import not_found
 from gradepanel_service.slides.tables import Case, Slide
 
 
+@lru_cache(1024)
+def _by_id(account_number: int, role: Role) -> Select[Analysis]:
+    """Kept, since polling clients would otherwise spend more on building this query than on running it."""
+    visible = visible_to(Account(number=account_number, role=role), Analysis)
+    with_slides = joinedload(Analysis.case).joinedload(Case.slides)
+    return select(Analysis).where(visible, Analysis.id == bindparam("id")).options(with_slides)
+
+
 def row_of(session: Session, caller: Account, analysis_id: str) -> Analysis:
-    row = session.scalar(select(Analysis).where(visible_to(caller, Analysis), Analysis.id == analysis_id))
+    row = session.scalars(_by_id(caller.number, caller.role), {"id": analysis_id}).unique().one_or_none()
     if row is None:
         raise not_found("analysis, or it is another account's")
     return row

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from gradepanel_service.audit.tables import AuditEntry
@@ -15,6 +15,12 @@ from gradepanel_service.keys.tables import Account
 Actor = Account | str
 COMMAND_LINE, SERVICE = "command line", "service"
 SAME_VIEW = timedelta(minutes=5)
+_LAST_VIEW = (
+    select(AuditEntry.time)
+    .filter_by(**{name: bindparam(name) for name in ("subject", "action", "actor", "role")})
+    .order_by(AuditEntry.number.desc())
+    .limit(1)
+)
 
 
 def write_audit(session: Session, actor: Actor, action: str, subject: str, **details: object) -> None:
@@ -26,10 +32,8 @@ def write_audit(session: Session, actor: Actor, action: str, subject: str, **det
 
 def note_view(session: Session, viewer: Account, action: str, subject: str, **details: object) -> None:
     """Repeats within a few minutes count as one view, so that polling does not write."""
-    repeat = select(AuditEntry.time).filter_by(
-        subject=subject, action=action, actor=viewer.name, role=viewer.role
-    )
-    last = session.scalar(repeat.order_by(AuditEntry.number.desc()).limit(1))
+    same = {"subject": subject, "action": action, "actor": viewer.name, "role": viewer.role}
+    last = session.connection().scalar(_LAST_VIEW, same)
     if last is None or last < now() - SAME_VIEW:
         write_audit(session, viewer, action, subject, **details)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
+from pydantic_core import from_json
 from sqlalchemy import URL, Connection, create_engine, event, make_url, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
@@ -32,6 +33,7 @@ class Database:
             url,
             # Parameters hold accessions, which must not reach the log inside an error.
             hide_parameters=True,
+            json_deserializer=from_json,
             pool_pre_ping=not on_sqlite,
             pool_size=10,
             pool_timeout=2 * settings.database_timeout_s,

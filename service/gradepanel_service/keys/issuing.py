@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from gradepanel_service.audit.writing import COMMAND_LINE, Actor, write_audit
 from gradepanel_service.database.base import now
@@ -12,6 +12,9 @@ from gradepanel_service.database.connection import Database
 from gradepanel_service.keys import schemas
 from gradepanel_service.keys.tables import MAX_NAME_LENGTH, Account, Key, Role
 from gradepanel_service.problems import Problem, invalid, not_found
+
+# Built once: for a query that every request makes, building costs more than running.
+_BY_HASH = select(Key).filter_by(sha256=bindparam("sha256"))
 
 
 def create_key(database: Database, name: str, role: Role) -> str:
@@ -54,7 +57,7 @@ def account_of(database: Database, key: str | None) -> Account:
     row = None
     if key:
         with database.transaction() as session:
-            row = session.scalar(select(Key).where(Key.sha256 == _digest(key)))
+            row = session.scalar(_BY_HASH, {"sha256": _digest(key)})
     if row is None:
         detail = "Send 'Authorization: Bearer KEY', with a key from `gradepanel keys create`."
     elif (state := schemas.Key.of(row).state) != "valid":
