@@ -70,8 +70,8 @@ class Grader:
             tolerance = max(LEAST_TOLERANCE, TOLERANCES[encoder.spec.precision])
             if not distance(encoder.embed(tiles), expected) <= tolerance:
                 raise BundleError(
-                    f"The encoder of {bundle.name} gives other features on {encoder.device} than where it was "
-                    "trained. Check ONNX Runtime, or use another device."
+                    f"The encoder of {bundle.name} gives other features on {encoder.device} than where it "
+                    "was trained. Check ONNX Runtime, or use another device."
                 )
             self._encoders[recipe.key] = encoder
         return self._encoders[recipe.key]
