@@ -1,6 +1,6 @@
 """Have the demo's models learnt? On simulated slides of patients whom they never saw.
 
-    python benchmarks/demo_models.py --work DIR [--cases 150] [--int8]
+    python benchmarks/demo_models.py --work DIR [--cases 100] [--int8]
 
 Run `make demo` first. `--int8` also embeds the demo's cohort in int8 and trains the LDM again on that.
 """
@@ -12,7 +12,7 @@ import numpy as np
 from results import print_table
 
 from gradepanel import load_bundle, load_task, read_bag
-from gradepanel_cli.demo.preparation import ENCODER, METHODS
+from gradepanel_cli.demo.preparation import METHODS, SETTINGS
 from gradepanel_service.settings import load_settings
 from gradepanel_training import embed, read_ratings, simulate, train
 from gradepanel_training.agreement import misses_consensus
@@ -45,15 +45,16 @@ def row(name, verdicts, ratings):
 
 
 def int8_twin(demo, work):
-    embed([demo / "cohort" / "slides"], TASK, ENCODER, work / "features-int8", precision="int8")
+    embed([demo / "cohort" / "slides"], TASK, str(demo / "encoder"), work / "features-int8", precision="int8")
     ratings = read_ratings(demo / "cohort" / "ratings.csv", TASK)
-    return train(ratings, work / "features-int8", work / "demo-ldm-int8", method="ldm", report=lambda _: None)
+    out = work / "demo-ldm-int8"
+    return train(ratings, work / "features-int8", out, method="ldm", settings=SETTINGS, report=lambda _: None)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--cases", type=int, default=150)
+    parser.add_argument("--cases", type=int, default=100)
     parser.add_argument("--int8", action="store_true")
     options, settings = parser.parse_args(), load_settings()
     cohort = options.work / f"fresh-{options.cases}"

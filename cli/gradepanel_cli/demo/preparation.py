@@ -11,7 +11,8 @@ from gradepanel_training.simulation.cohort import simulate
 TASK = load_task("isup")
 ENCODER = "timm/resnet18.a1_in1k"
 METHODS = ("ldm", "cldm", "panel")
-TRAINING_CASES = 180
+SETTINGS = {"folds": 3}
+TRAINING_CASES = 140
 FRESH_CASES = 10
 
 
@@ -46,23 +47,43 @@ def _cohort(folder: Path, cases: int, seed: int) -> Path:
 
 
 def _train(workshop: Path, folders: dict[str, Path]) -> None:
-    # Imported here, so that a second run does not wait for torch.
-    from gradepanel_training.embedding import embed
-    from gradepanel_training.ratings.table import read_ratings
-    from gradepanel_training.training import train
+    """Exporting a network keeps only one core busy, so it runs beside other work, in a process of its own."""
+    # Imported here, so that a second run does not wait for them.
+    from joblib import Parallel, delayed
 
-    cohort, features = _cohort(workshop / "cohort", TRAINING_CASES, seed=0), workshop / "features"
+    from gradepanel_training.embedding import embed
+
+    encoder, features = workshop / "encoder", workshop / "features"
+    processes = Parallel(max(len(folders), 2), return_as="generator_unordered", batch_size=1)
+    exporting = processes([] if encoder.exists() else [delayed(_export)(ENCODER, encoder.absolute())])
+    cohort = _cohort(workshop / "cohort", TRAINING_CASES, seed=0)
     stderr.print(f"Embedding them with {ENCODER}.")
+    list(exporting)
     with progress_bar("Slides") as progress:
         embed(
             [cohort / "slides"],
             TASK,
-            ENCODER,
+            str(encoder),
             features,
             progress=lambda so_far: progress(so_far.done, so_far.total),
         )
-    ratings = read_ratings(cohort / "ratings.csv", TASK)
-    for method, folder in folders.items():
-        stderr.print(f"Training {folder.name}.")
-        with progress_bar("Fold models", logged=False) as progress:
-            train(ratings, features, folder, method=method, report=lambda _: None, progress=progress)
+    stderr.print(f"Training {', '.join(folder.name for folder in folders.values())}.")
+    table = (cohort / "ratings.csv").absolute()
+    jobs = [
+        delayed(_fit)(table, features.absolute(), method, out.absolute()) for method, out in folders.items()
+    ]
+    with progress_bar("Models", logged=False) as progress:
+        for done, _ in enumerate(processes(jobs), 1):
+            progress(done, len(jobs))
+
+
+def _export(encoder: str, out: Path) -> None:
+    from gradepanel_training.encoders.export import export_encoder
+
+    export_encoder(encoder, out, TASK.tile_px)
+
+
+def _fit(table: Path, features: Path, method: str, out: Path) -> None:
+    from gradepanel_training import read_ratings, train
+
+    train(read_ratings(table, TASK), features, out, method=method, settings=SETTINGS, report=lambda _: None)

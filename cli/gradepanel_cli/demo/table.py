@@ -42,8 +42,7 @@ def verdict_table(ratings: Ratings, verdicts: Sequence[Sequence[Verdict]]) -> Ta
 
 
 def _cell(verdict: Verdict) -> Text:
-    grade = (
-        f"{verdict.grade} {max(verdict.distribution.values()):.0%}" if verdict.distribution else "no grade"
-    )
+    shares = verdict.distribution
+    grade = f"{verdict.grade} {max(shares.values()):.0%}" if shares else "no grade"
     why = ", ".join(_SHORT_REASONS.get(reason.code, reason.code) for reason in verdict.reasons)
-    return Text.assemble(grade, " ", status(verdict), "\n", (why, "dim"))
+    return Text.assemble(grade, "\n", status(verdict), (f"\n{why}" if why else "", "dim"))
