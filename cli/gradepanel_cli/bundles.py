@@ -13,9 +13,16 @@ if TYPE_CHECKING:
 def open_bundle(model: Path) -> "Bundle":
     """A folder, or else a name in the folder that the service loads."""
     from gradepanel.bundles.bundle import load_bundle
+    from gradepanel.errors import BundleError
 
-    by_name = Path(os.environ.get("GRADEPANEL_MODELS", "models")) / model
-    return load_bundle(by_name if by_name.is_dir() and not model.is_dir() else model)
+    models = Path(os.environ.get("GRADEPANEL_MODELS", "models"))
+    for folder in (model, models / model):
+        if folder.exists():
+            return load_bundle(folder)
+    known = ", ".join(sorted(path.name for path in models.glob("[!.]*") if path.is_dir())) or "none"
+    raise BundleError(
+        f"There is no folder {model}, and no model of that name. In {models} there are: {known}."
+    )
 
 
 def report_written(bundle: "Bundle") -> None:

@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -25,11 +24,9 @@ COMMANDS = (
     "models",
     "webhooks",
     "audit",
-    "accounts",
     "backup",
     "restore",
     "migrate",
-    "export_cohort",
 )
 
 app = typer.Typer(
@@ -39,8 +36,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for name in COMMANDS:
-    if find_spec(f"gradepanel_cli.commands.{name}") is None:
-        continue
     command = getattr(import_module(f"gradepanel_cli.commands.{name}"), name)
     if isinstance(command, typer.Typer):
         app.add_typer(command, name=name)

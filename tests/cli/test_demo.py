@@ -16,8 +16,8 @@ def small_demo(tmp_path, monkeypatch):
     monkeypatch.setenv("GRADEPANEL_MODELS", "models")
     # The demo's own handler would outlive the test.
     monkeypatch.setattr("signal.signal", lambda *_: None)
-    write_tiny_encoder("tiny")
-    smaller = {"ENCODER": str(tmp_path / "tiny"), "METHODS": ("panel",), "TRAINING_CASES": 30, "FRESH_CASES": 2}
+    write_tiny_encoder(encoder := str(tmp_path / "tiny"))
+    smaller = {"ENCODER": encoder, "METHODS": ("panel",), "TRAINING_CASES": 30, "FRESH_CASES": 2}
     for name, value in smaller.items():
         monkeypatch.setattr(preparation, name, value)
     return lambda: CliRunner().invoke(app, ["demo", "--port", "0", "--exit"], catch_exceptions=False)

@@ -84,7 +84,7 @@ def test_the_test_split_changes_nothing_but_the_figures(cohort, tmp_path):
     first = trained(cohort, tmp_path / "a", table).manifest
     second = trained(cohort, tmp_path / "b", replace(table, answers=answers)).manifest
     assert (first.files, first.calibration, first.policy) == (second.files, second.calibration, second.policy)
-    assert not any("WARNING" in sentence for sentence in findings(first))
+    assert not any("not shown to beat" in sentence for sentence in findings(first))
     assert any("not shown to beat the class frequencies" in sentence for sentence in findings(second))
 
 

@@ -43,10 +43,18 @@ def findings(manifest: Manifest) -> list[str]:
             "Try another encoder, or more cases."
         )
     wrong = "Wrong across a clinical boundary" if manifest.policy.errors == "boundary" else "Wrong"
-    return [
-        *sentences,
-        f"Flagged: {validation.flagged}. {wrong} among the cleared: {validation.cleared_error}.",
-    ]
+    sentences.append(f"Flagged: {validation.flagged}. {wrong} among the cleared: {validation.cleared_error}.")
+    if worst := validation.least_caught:
+        sentences.append(
+            "{} slips through most: {} of its {} test cases were cleared as another grade.".format(*worst)
+        )
+    coverage, intended = validation.figures["set_coverage"], manifest.calibration.set_coverage
+    if coverage is not None and coverage < intended - 0.05:
+        sentences.append(
+            f"WARNING: grade sets held {coverage:.0%} of the test ratings, not {intended:.0%}. "
+            "With few calibration or test patients, that varies widely."
+        )
+    return sentences
 
 
 def policy_sentence(policy: Policy, calibration_patients: int) -> str:

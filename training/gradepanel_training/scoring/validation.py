@@ -48,6 +48,13 @@ class Validation(Value):
     """As ever more of the most doubtful cases are reviewed."""
 
     @property
+    def least_caught(self) -> tuple[str, int, int] | None:
+        """The grade most often cleared as another, with those cases and all its cases; or None."""
+        shares = {grade: row.right_or_flagged for grade, row in self.sensitivity.items()}
+        slipped = [(grade, s.of - s.count, s.of) for grade, s in shares.items() if s.count < s.of]
+        return max(slipped, key=lambda row: row[1] / row[2], default=None)
+
+    @property
     def beats_prior(self) -> bool:
         return self.prior_p < 0.05
 
