@@ -10,7 +10,14 @@ import openslide
 from gradepanel.reasons import NotGradable
 from gradepanel.slides.archive import unpack
 from gradepanel.slides.dicom_series import check_frame_table, scans_among
-from gradepanel.slides.formats import SLIDE_SUFFIXES, TIFF_SIGNATURES, ZIP_SIGNATURE, is_dicom, signature_of
+from gradepanel.slides.formats import (
+    OTHER_SCAN_SUFFIXES,
+    SLIDE_SUFFIXES,
+    TIFF_SIGNATURES,
+    ZIP_SIGNATURE,
+    is_dicom,
+    signature_of,
+)
 from gradepanel.slides.indexes import MIRAX_INDEX, check_mirax, check_vms, leads_out
 from gradepanel.slides.limits import MAX_ENTRIES, refuse_above
 from gradepanel.slides.scratch import scratch_folder
@@ -102,11 +109,10 @@ def _only_slide_in(folder: Path) -> list[Path]:
     slides = series + [[path] for path in others]
     if not slides:
         raise NotGradable("unreadable", "The folder or zip holds no DICOM series, MIRAX data or slide file.")
-    if len(slides) > 1:
-        what = "slides" if others else "DICOM series"
-        raise NotGradable(
-            "unreadable", f"The folder or zip holds {len(slides)} {what}. Send each on its own."
-        )
+    unread = sum(path.suffix.lower() in OTHER_SCAN_SUFFIXES for path in set(files) - dicom)
+    if (count := len(slides) + unread) > 1:
+        what = "slides" if others or unread else "DICOM series"
+        raise NotGradable("unreadable", f"The folder or zip holds {count} {what}. Send each on its own.")
     first = slides[0][0]
     return [_mirax_folder(first) or first] if first.is_file() and others else slides[0]
 

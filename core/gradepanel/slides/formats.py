@@ -8,6 +8,10 @@ SLIDE_SUFFIXES = frozenset(
     {".avs", ".bif", ".btf", ".czi", ".dcm", ".mrxs", ".ndpi", ".scn", ".svs", ".svslide", ".tif", ".tiff"}
     | {".vms", ".vmu"}
 )
+OTHER_SCAN_SUFFIXES = frozenset(
+    {".i2syntax", ".isyntax", ".kfb", ".qptiff", ".sdpc", ".tf2", ".tf8", ".vsi", ".zip"}
+)
+"""Never picked out of a folder, but a slide beside one of these is not alone."""
 IMAGE_SUFFIXES = frozenset({".jpeg", ".jpg", ".png", ".tif", ".tiff"})
 
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")

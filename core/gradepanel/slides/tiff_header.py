@@ -1,6 +1,7 @@
 """Which images in a TIFF make up the slide, and the scale that the file states."""
 
 import re
+from collections import Counter
 from itertools import islice
 from xml.etree import ElementTree
 
@@ -36,7 +37,9 @@ def read_header(tiff: TiffFile) -> tuple[Header, list[TiffPage]]:
     others = [page for page in pages if page is not base and not _PHOTOGRAPH.search(page.description)]
     # Labels and macro photographs are stored in strips, so at the top of a file only tiled images are levels.
     candidates = [page.aspage() for page in islice(base.pages or (), MAX_TIFF_IMAGES)]
-    candidates += [page for page in others if page.is_tiled]
+    ome_images = _ome_images(pages[0])
+    if len(ome_images) < 2:  # Otherwise a smaller image of the same shape may be another scan.
+        candidates += [page for page in others if page.is_tiled]
     pyramid = [base]
     for page in sorted(candidates, key=_area, reverse=True):
         if _area(page) < _area(pyramid[-1]) and _is_level_of(page, base):
@@ -44,9 +47,7 @@ def read_header(tiff: TiffFile) -> tuple[Header, list[TiffPage]]:
     for page in pyramid:
         _require_readable(page, tiff.filehandle.size)
 
-    ome_images = _ome_images(pages[0])
-    unread = sum(page not in pyramid and (page.is_tiled or _area(page) >= _area(base)) for page in others)
-    unread -= sum(bool(_PHOTOGRAPH.search(image.get("Name", ""))) for image in ome_images)
+    unread = _count_unread([page for page in others if page not in pyramid], base, ome_images)
     power = re.search(r"\|\s*AppMag\s*=([^|]*)", base.description)
     header = Header(
         format="OME-TIFF" if ome_images else "Aperio SVS" if base.is_svs else "TIFF",
@@ -109,6 +110,22 @@ def _require_readable(page: TiffPage, file_size: int) -> None:
     )
     if np.add(page.dataoffsets, page.databytecounts, dtype=float).max() > file_size:
         raise NotGradable("unreadable", "The file is cut short: part of the image is missing. Send it again.")
+
+
+def _count_unread(pages: list[TiffPage], base: TiffPage, ome_images: list[ElementTree.Element]) -> int:
+    """Other scans and focal planes. A photograph that OME names excuses one page, of its own size."""
+    photographs = [image for image in ome_images if _PHOTOGRAPH.search(image.get("Name", ""))]
+    sizes = Counter(
+        f"{page.imagewidth} {page.imagelength}"
+        for page in pages
+        if page.is_tiled or _area(page) >= _area(base)
+    )
+    sizes -= Counter(
+        f"{pixels.get('SizeX')} {pixels.get('SizeY')}"
+        for image in photographs
+        for pixels in image.findall("{*}Pixels")
+    )
+    return max(sizes.total(), len(ome_images) - len(photographs) - 1)
 
 
 def _unread_images(count: int) -> Reason:

@@ -99,6 +99,15 @@ def test_two_slides_in_one_zip_are_a_clear_error(made, tmp_path, other, words):
     assert words in reason.message
 
 
+@pytest.mark.parametrize("other", ["b.zip", "b.iSyntax", "b.qptiff", "b.vsi", "b.tf8"])
+def test_a_slide_beside_a_scan_of_another_format_is_not_graded_alone(made, tmp_path, other):
+    folder = shutil.copytree(made / "plain", tmp_path / "both")
+    (folder / other).write_bytes(b"a scan")
+    for path in (folder, zip_of(folder, tmp_path / "both.zip")):
+        reason = refusal_of(tiles_of, path)
+        assert (reason.code, "2 slides" in reason.message) == ("unreadable", True)
+
+
 @pytest.mark.parametrize(
     ("gone", "words"), [("a/Data0000.dat", "1 of the 2 files"), ("a/Slidedat.ini", "only a preview")]
 )

@@ -92,6 +92,27 @@ def test_a_second_scan_in_the_file_is_a_finding_and_a_label_is_not(tmp_path, nam
         assert [finding.code for finding in slide.header.findings] == codes
 
 
+@pytest.mark.parametrize("tile", [(128, 128), None])
+def test_a_smaller_scan_of_the_same_shape_is_not_taken_for_a_level(tmp_path, tile):
+    with tifffile.TiffWriter(tmp_path / "a.ome.tif") as tiff:
+        tiff.write(PICTURE, tile=(128, 128), subifds=1)
+        tiff.write(PICTURE[::4, ::4], tile=(128, 128), subfiletype=1)
+        tiff.write(PICTURE[::-2, ::2], tile=tile)
+    with open_slide(tmp_path / "a.ome.tif") as slide:
+        assert [level.downsample for level in slide.header.levels] == [(1, 1), (4, 4)]
+        assert [finding.code for finding in slide.header.findings] == ["images_unread"]
+
+
+@pytest.mark.parametrize("scans", [[PICTURE, PICTURE[:200]], [np.stack([PICTURE, PICTURE])]])
+def test_a_label_in_strips_hides_no_other_scan_or_focal_plane(tmp_path, scans):
+    with tifffile.TiffWriter(tmp_path / "a.ome.tif") as tiff:
+        for scan in scans:
+            tiff.write(scan, tile=(128, 128))
+        tiff.write(PICTURE[:100, :120], metadata={"Name": "label"})
+    with open_slide(tmp_path / "a.ome.tif") as slide:
+        assert [(finding.code, finding.value) for finding in slide.header.findings] == [("images_unread", 1)]
+
+
 def test_chunks_with_fewer_channels_than_the_header_states_are_lost(tmp_path):
     path = write_slide(tmp_path / "a.tif", PICTURE, downsamples=(1,))
     with tifffile.TiffFile(path, mode="r+") as tiff:
