@@ -36,12 +36,7 @@ class Settings(BaseSettings):
     upload_expiry_h: float = Field(default=24, gt=0, le=10_000)
     slide_roots: Annotated[tuple[Path, ...], NoDecode] = ()
     slide_retention_days: float | None = Field(default=None, gt=0, le=100_000)
-    graded_stains: Annotated[tuple[str, ...], NoDecode] = (
-        "H&E",
-        "H and E",
-        "hematoxylin and eosin",
-        "haematoxylin and eosin",
-    )
+    graded_stains: Annotated[tuple[str, ...], NoDecode] = ("H&E",)
     webhook_retry_s: Annotated[tuple[Annotated[float, Field(gt=0, le=10**7)], ...], NoDecode] = (
         *(5, 30, 120, 600, 1800),
         *(hours * 3600 for hours in (2, 5, 10, 14, 20, 24, 24)),

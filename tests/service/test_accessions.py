@@ -14,13 +14,15 @@ def why_open(lis, analysis):
     return {reason["code"]: reason["count"] for reason in accession["open_reasons"]}
 
 
-def test_an_accession_is_complete_only_while_every_expected_case_is_cleared(site, lis, slide, tmp_path):
+def test_an_accession_is_complete_only_while_every_expected_case_is_cleared(
+    site, lis, slide, other_slide, tmp_path
+):
     first = lis.upload(slide, "lenient", accession="A").json()
     assert why_open(lis, first) == {"count_unknown": None}
     lis("PATCH", f"/v1/accessions/{first['accession_id']}", json={"expected_cases": 2})
     assert why_open(lis, first) == {"missing": 1}
     with site.held_up(slide):
-        second = lis.upload(slide, "strict", accession="A", wait=0).json()
+        second = lis.upload(other_slide, "strict", accession="A", wait=0).json()
         assert why_open(lis, first) == {"waiting": 1}
     assert rolled_up(lis, first)["open_reasons"] == [
         {"code": "flagged", "count": 1, "case_ids": [second["case_id"]]}
@@ -38,9 +40,15 @@ def test_an_accession_is_complete_only_while_every_expected_case_is_cleared(site
     assert told == ["accession.completed", "accession.reopened", "accession.completed"]
 
 
-def test_the_highest_grade_follows_the_tasks_order_and_leaves_out_a_withdrawn_case(site, lis, slide):
+def test_the_highest_grade_follows_the_tasks_order_and_leaves_out_a_withdrawn_case(
+    site, lis, slide, tmp_path
+):
+    def rescan(model):
+        (path := tmp_path / f"{model}.tiff").write_bytes(slide.read_bytes() + model.encode())
+        return lis.upload(path, model, accession="B").json()
+
     order = load_task("isup").classes.index
-    cases = [lis.upload(slide, model, accession="B").json() for model in ("ldm", "second", "strict", "panel")]
+    cases = [rescan(model) for model in ("ldm", "second", "strict", "panel")]
     highest = max((case["grade"] for case in cases), key=order)
     lower = [case["grade"] for case in cases if case["grade"] != highest]
     assert rolled_up(lis, cases[0])["highest_grade"] == highest
@@ -50,7 +58,7 @@ def test_the_highest_grade_follows_the_tasks_order_and_leaves_out_a_withdrawn_ca
     assert rolled_up(lis, cases[0])["highest_grade"] == max(lower, key=order)
 
     write_tiny_bundle(site.models / "oesophagus", task="barrett")
-    assert lis.upload(slide, "oesophagus", accession="B").json()["grade"]
+    assert rescan("oesophagus")["grade"]
     assert rolled_up(lis, cases[0])["highest_grade"] is None, "two tasks have no common order"
 
 
@@ -78,3 +86,19 @@ def test_accessions_of_other_issuers_accounts_and_patients_stay_apart(site, lis,
     last = lis.get("/v1/accessions", accession="D", cursor=first["next_cursor"])
     assert [accession["id"] for accession in first["items"] + last["items"]] == [ids[1], ids[0]]
     assert refusal(lis.upload(slide, accession="D", patient_key="p2")) == (409, "identifier_mismatch")
+
+
+def test_a_slide_sent_twice_is_one_case_until_it_is_withdrawn(lis, slide):
+    fields = {"model": "lenient", "accession": "G", "expected_cases": 2}
+    first = lis.upload(slide, **fields).json()
+    again = lis.upload(slide, **fields)
+    assert refusal(again) == (409, "duplicate_slide")
+    assert first["case_id"] in again.json()["detail"]
+    assert why_open(lis, first) == {"missing": 1}
+    lis.act(first, "withdraw", reason="other")
+    assert lis.upload(slide, **fields).json()["status"] == "done"
+
+
+def test_a_submission_can_raise_the_expected_count_and_never_lower_it(lis, slide):
+    sent = (lis.upload(slide, accession="H", stain="p53", expected_cases=count) for count in (2, 1, 3))
+    assert [rolled_up(lis, answer.json())["expected_cases"] for answer in sent] == [2, 2, 3]

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.bundles import random_bag, write_tiny_bundle
 
+from gradepanel.reasons import Reason
 from gradepanel_service.grading.bags import kept_or_embedded
 
 
@@ -17,3 +18,10 @@ def test_workers_that_want_one_bag_at_once_embed_it_once(tmp_path):
         results = list(pool.map(lambda _: kept_or_embedded(tmp_path / "bag.h5", embed_slowly), range(3)))
     assert sorted(source for _, source in results) == ["embedded", "reused", "reused"]
     assert all((got.features == bag.features).all() for got, _ in results)
+
+
+def test_a_bag_with_lost_tiles_is_made_again(tmp_path):
+    recipe, path = write_tiny_bundle(tmp_path / "bundle").recipe, tmp_path / "bag.h5"
+    kept_or_embedded(path, lambda: random_bag(recipe, findings=(Reason(code="tiles_lost", message="Lost."),)))
+    results = [kept_or_embedded(path, lambda: random_bag(recipe)) for _ in range(2)]
+    assert [(bag.findings, source) for bag, source in results] == [((), "embedded"), ((), "reused")]

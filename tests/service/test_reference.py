@@ -147,6 +147,7 @@ def test_built_without_npm_the_docs_page_says_what_is_missing(tmp_path, monkeypa
 def test_the_lis_guides_commands_run(site, lis, slide, other_slide, scans):
     shutil.copy(slide, scans / "slide.svs")
     shutil.copy(other_slide, scans / "1042-B1.svs")
+    (scans / "third.svs").write_bytes(slide.read_bytes() + b"\0")
     script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "lis.md").read_text(), re.DOTALL))
     given = {"URL": str(site.client.base_url).rstrip("/"), "MODEL": "lenient", "SCANS": str(scans)}
     given |= {"KEY": lis.headers["Authorization"].split()[1], "no_proxy": "127.0.0.1"}

@@ -125,6 +125,14 @@ def test_identifiers_stay_text_in_either_message_and_in_fhir(kind):
     assert resources(fhir_bundle(report), "Specimen")[0]["accessionIdentifier"]["value"] == AWKWARD
 
 
+def test_a_slide_that_was_not_graded_is_named_in_both_formats():
+    other = ANALYSIS.slides[0].model_copy(update={"barcode": "B2", "stain": "p53", "graded": False})
+    report = Report(ANALYSIS.model_copy(update={"other_slides": [other]}), REPORT.task)
+    note = "Slide B2 was not graded: its stain is p53."
+    assert note in resources(fhir_bundle(report), "DiagnosticReport")[0]["conclusion"]
+    assert note in [fields[3] for fields in segments(hl7_message(report, Settings()), "NTE")]
+
+
 def test_grade_groups_have_their_loinc_codes():
     assert segments(hl7_message(REPORT, Settings()), "OBX")[0][5] == "LA30795-1^GG2^LN"
     bundle = fhir_bundle(REPORT)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from tests.support.forms import begin_upload, part, status_of
-from tests.support.service import eventually, is_alive, refusal
+from tests.support.service import Caller, eventually, is_alive, refusal
 
 from gradepanel.bags.bag import pool_bags
 from gradepanel.bundles.bundle import load_bundle
@@ -114,7 +114,32 @@ def test_a_cases_slides_are_pooled_whether_they_come_together_or_apart(site, lis
     assert refusal(site.post(other_slide, **case)) == (422, "invalid_request"), "another account's case"
     apart = lis.upload(other_slide, **case).json()
     assert together["verdict"] == apart["verdict"] == json.loads(pooled.model_dump_json()) != first["verdict"]
-    assert lis.read(first) == first | {"current": False}
+    assert lis.read(first) == first | {"current": False, "flagged": True}
+
+
+def test_an_analysis_of_fewer_slides_than_its_case_never_shows_as_cleared(site, lis, slide, other_slide):
+    first = lis.upload(slide, "lenient").json()
+    assert not first["flagged"]
+    with site.held_up(slide):
+        waiting = lis.act(first, "rerun", wait=0, model="lenient").json()
+        both = lis.upload(other_slide, "strict", case_id=first["case_id"], priority="urgent", wait=0).json()
+    assert [(event["type"], event["subject_id"]) for event in lis.events()[-3:]] == [
+        ("analysis.superseded", first["id"]),
+        ("analysis.cancelled", waiting["id"]),
+        ("analysis.done", both["id"]),
+    ]
+    assert all(event["data"]["flagged"] for event in lis.events() if event["data"])
+    assert lis.get("/v1/analyses", flagged=False)["items"] == []
+    assert "cleared" not in lis("GET", f"/v1/analyses/{first['id']}/hl7").text
+
+
+def test_a_slide_stands_for_one_patient_of_an_account(site, lis, slide):
+    first = lis.upload(slide, patient_key="p1").json()
+    assert refusal(lis.upload(slide, patient_key="p2")) == (409, "identifier_mismatch")
+    another = Caller(site, f"{lis.name}-other", "lis")
+    assert another.upload(slide, patient_key="p2").is_success, "each account has its own patient keys"
+    lis.act(first, "withdraw", reason="wrong_patient")
+    assert [lis.upload(slide, patient_key="p2").status_code for _ in range(2)] == [200, 200]
 
 
 def test_a_rerun_counts_in_place_of_the_first_unless_it_is_cancelled(site, lis, admin, slide):
@@ -129,15 +154,17 @@ def test_a_rerun_counts_in_place_of_the_first_unless_it_is_cancelled(site, lis, 
 
 
 def test_withdrawing_takes_back_every_result_of_the_case(lis, slide):
-    first = lis.upload(slide, "lenient").json()
+    first = lis.upload(slide, "lenient", accession="W", expected_cases=1).json()
     again = lis.act(first, "rerun", model="lenient").json()
     assert not again["flagged"]
+    before = len(lis.events())
     for _ in range(2):
         assert lis.act(first, "withdraw", reason="wrong_patient").status_code == 200
     withdrawn = {"report_state": "withdrawn", "flagged": True, "grade": None, "verdict": None}
     assert all(lis.read(analysis).items() >= withdrawn.items() for analysis in (first, again))
     told = [event["subject_id"] for event in lis.events() if event["type"] == "analysis.withdrawn"]
     assert told == [first["id"], again["id"]]
+    assert [event["data"] is None for event in lis.events()] == [True] * before + [False] * 3
     assert refusal(lis.act(first, "rerun", model="ldm")) == (409, "withdrawn")
     assert refusal(lis("GET", f"/v1/analyses/{first['id']}/evidence")) == (409, "withdrawn")
 

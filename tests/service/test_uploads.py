@@ -89,9 +89,10 @@ def test_a_stalled_upload_is_given_up(site):
 
 @pytest.mark.only("postgresql")
 def test_no_file_name_is_kept_and_no_identifier_is_logged_or_counted(site, slide, tmp_path):
-    for name in ("Quigley.tiff", "S24.Quigley"):
+    for place, name in enumerate(("Quigley.tiff", "S24.Quigley")):
         (tmp_path / name).write_bytes(slide.read_bytes())
-        assert site.post(tmp_path / name, accession="ACC-77").json()["verdict"]["outcome"] == "graded"
+        analysis = site.post(tmp_path / name, accession=f"ACC-77-{place}").json()
+        assert analysis["verdict"]["outcome"] == "graded"
     site.client.get("/v1/analyses", params={"accession": "ACC-77", "limit": 0})
     site.client.get("/v1/analyses/ACC-77")
     site.client.get("/ACC-77")

@@ -16,6 +16,7 @@ from gradepanel_service.audit.writing import write_audit
 from gradepanel_service.context import Service
 from gradepanel_service.database.base import now
 from gradepanel_service.database.connection import Database
+from gradepanel_service.events.writing import erase_payloads
 from gradepanel_service.keys.tables import Account
 from gradepanel_service.problems import Problem
 
@@ -67,6 +68,9 @@ def withdraw(database: Database, caller: Account, analysis_id: str, asked: Withd
                 if analysis.status in UNFINISHED:
                     analysis.status, analysis.finished_at = "cancelled", now()
             write_audit(session, caller, "analysis.withdrawn", row.id, case=row.case.id, reason=asked.reason)
+            # An accession's events hold its highest grade, which may be this case's.
+            subjects, accession = [analysis.id for analysis in analyses], row.case.accession
+            erase_payloads(session, [*subjects, accession.id] if accession else subjects)
             for analysis in analyses:
                 announce(session, analysis, "withdrawn")
         return shown(row, caller)

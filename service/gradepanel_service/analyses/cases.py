@@ -14,7 +14,8 @@ from gradepanel_service.slides.tables import Case
 def case_for(session: Session, caller: Account, fields: CaseFields) -> Case:
     case = _new(session, caller, fields) if fields.case_id is None else _existing(session, caller, fields)
     if case.accession is not None and fields.expected_cases is not None:
-        case.accession.expected_cases = fields.expected_cases
+        # Lowering it could complete the accession, so that takes a PATCH, which is audited.
+        case.accession.expected_cases = max(fields.expected_cases, case.accession.expected_cases or 0)
     return case
 
 

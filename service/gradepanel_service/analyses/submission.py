@@ -1,6 +1,5 @@
 """Accepting an analysis: its files, its rows, its event and its job, all or none."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,10 +8,13 @@ from sqlalchemy.orm import Session
 
 from gradepanel_service.analyses import admission, schemas
 from gradepanel_service.analyses.cases import case_for
+from gradepanel_service.analyses.duplicates import require_no_duplicate
 from gradepanel_service.analyses.idempotency import Attempt
 from gradepanel_service.analyses.reading import viewed
 from gradepanel_service.analyses.requests import MAX_SLIDES, CaseFields, SlideFields
 from gradepanel_service.analyses.showing import shown
+from gradepanel_service.analyses.stains import is_graded
+from gradepanel_service.analyses.superseding import supersede_earlier
 from gradepanel_service.audit.writing import write_audit
 from gradepanel_service.context import Service
 from gradepanel_service.keys.tables import Account
@@ -59,11 +61,14 @@ def accept(service: Service, caller: Account, attempt: Attempt, received: Receiv
         if len(case.slides) > MAX_SLIDES:
             raise invalid(f"A case has at most {MAX_SLIDES} slides.")
         session.flush()
+        require_no_duplicate(session, case, slides)
         if any(slide.graded for slide in slides):
             own = [slide for slide in case.slides if slide.graded]
         else:
             own = slides
         row = admission.admit(service, session, case, own, received.fields, bundle)
+        if own[0].graded and len(slides) < len(case.slides):
+            supersede_earlier(session, row)
         attempt.remember(session, received.request, row)
         ids = [slide.id for slide in slides]
         write_audit(session, caller, "analysis.submitted", row.id, model=row.model, slides=ids)
@@ -101,10 +106,6 @@ def _row(settings: Settings, slide: ReceivedSlide) -> Slide:
         given_mpp=fields.slide_mpp,
         region_sha256=region and region.sha256,
         region_extension=region and region.extension,
-        graded=fields.stain is None or _letters(fields.stain) in map(_letters, settings.graded_stains),
+        graded=is_graded(fields.stain, settings.graded_stains),
         **fields.model_dump(include={"block", "barcode", "stain"}),
     )
-
-
-def _letters(stain: str) -> str:
-    return re.sub(r"[\W_]+", "", stain.casefold())

@@ -28,7 +28,10 @@ def kept_or_embedded(path: Path, embed: Callable[[], Bag]) -> tuple[Bag, BagSour
         fcntl.flock(lock, fcntl.LOCK_EX)
         if path.exists():
             try:
-                return read_bag(path), "reused"
+                bag = read_bag(path)
+                # The read error may have passed. Such a bag is kept only for its verdict's evidence.
+                if all(finding.code != "tiles_lost" for finding in bag.findings):
+                    return bag, "reused"
             except BagError as error:
                 log.warning("A kept bag is damaged, and is made again: %s", error)
         bag = embed()

@@ -64,6 +64,11 @@ class Report:
             notes.append("Withdrawn. Disregard every earlier result of this analysis.")
         elif analysis.report_state == "no_result":
             notes.append(f"The model gave no result: the analysis's status is {analysis.status}.")
+        notes += [
+            f"Slide {slide.barcode or slide.id} was not graded: its stain is {slide.stain}."
+            for slide in (*analysis.slides, *analysis.other_slides)
+            if not slide.graded
+        ]
         if analysis.verdict and analysis.verdict.model.demonstration:
             notes.append("A demonstration model, trained on simulated data and unfit for patients.")
         if not analysis.current and analysis.status != "skipped":
