@@ -59,6 +59,8 @@ class Report:
         if analysis.report_state == "preliminary":
             triage = "Flagged: it needs a second opinion" if analysis.flagged else "Not flagged"
             grade = f"suggests {analysis.grade}" if analysis.grade else "could not grade the case"
+            if analysis.verdict and any(reason.code == "unfamiliar" for reason in analysis.verdict.reasons):
+                grade += ", but the slide is unlike those that it knows, so don't trust that"
             notes.append(f"The model {grade}. {triage}. No pathologist has signed this result.")
         elif analysis.report_state == "withdrawn":
             notes.append("Withdrawn. Disregard every earlier result of this analysis.")
