@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/installed
 	@$(BIN)/gradepanel demo $(ARGS)
 
-test: .venv/installed
+test: .venv/installed node_modules/axe-core
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed
@@ -15,7 +15,11 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed: pyproject.toml constraints.txt package-lock.json
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[train,dev]'
+	touch $@
+
+node_modules/axe-core: package-lock.json
+	npm ci --no-audit --no-fund
 	touch $@

@@ -17,6 +17,7 @@ FILES = {
         "LICENSE",
         "NOTICE",
     ),
+    "openseadragon": ("build/openseadragon/openseadragon.min.js", "LICENSE.txt"),
 }
 """By npm package, the patterns of the files that are served, and of their licences."""
 
@@ -35,7 +36,7 @@ def install_libraries(root: Path) -> None:
     with tempfile.TemporaryDirectory() as workshop:
         for name in ("package.json", "package-lock.json", ".npmrc"):
             shutil.copy(root / name, workshop)
-        subprocess.run(["npm", "ci", "--no-audit", "--no-fund"], cwd=workshop, check=True, timeout=600)
+        subprocess.run(["npm", "ci", "--omit=dev", "--no-audit", "--no-fund"], cwd=workshop, check=True, timeout=600)
         shutil.rmtree(root / VENDOR, ignore_errors=True)
         for package, patterns in FILES.items():
             source = Path(workshop, "node_modules", package)
