@@ -17,6 +17,7 @@ from gradepanel_service.keys import routes as keys
 from gradepanel_service.models import routes as models
 from gradepanel_service.monitoring import routes as monitoring
 from gradepanel_service.monitoring.requests import ObserveRequests, RequestMetrics
+from gradepanel_service.pages.files import PageFiles
 from gradepanel_service.problems import answer_errors_with_problems
 from gradepanel_service.reference import page
 from gradepanel_service.reference.document import TAGS, openapi_document
@@ -53,6 +54,7 @@ def create_app(service: Service) -> FastAPI:
     answer_errors_with_problems(app)
     for feature in FEATURES:
         app.include_router(feature.router)
+    app.mount("/static", PageFiles())
     if page.VENDOR.is_dir():
         app.mount("/vendor", StaticFiles(directory=page.VENDOR))
     return app

@@ -1,0 +1,1 @@
+"""The review desk's pages. They call the same functions as the API."""

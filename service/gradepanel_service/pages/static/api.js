@@ -1,0 +1,61 @@
+// Calls to the API, as the account that this page was made for.
+
+export class ApiError extends Error {
+  constructor(status, code, message) {
+    super(message);
+    Object.assign(this, { status, code });
+  }
+}
+
+const meta = (page, name) => page.querySelector(`meta[name="${name}"]`);
+let resuming = null;
+
+/** Gives the answer's JSON, or null if it has none. Throws an ApiError, with status 0 if no answer came. */
+export async function api(method, path, body) {
+  let answer = await send(method, path, body);
+  if (answer.status === 401 || answer.json?.code?.includes("csrf")) {
+    resuming ??= resumeSession().finally(() => (resuming = null));
+    if (!(await resuming)) throw new ApiError(401, "signed_out", "You are signed out, so nothing was saved.");
+    answer = await send(method, path, body);
+  }
+  if (answer.status < 300) return answer.json;
+  const { code = "no_answer", detail = `The service answered with status ${answer.status}.` } = answer.json ?? {};
+  throw new ApiError(answer.status, code, detail);
+}
+
+async function send(method, path, body) {
+  const headers = { Accept: "application/json", "X-CSRF-Token": meta(document, "csrf-token").content };
+  if (body !== undefined) headers["Content-Type"] = "application/json";
+  try {
+    const response = await fetch(path, { method, headers, body: JSON.stringify(body) });
+    const isJson = response.status !== 204 && response.headers.get("Content-Type")?.includes("json");
+    return { status: response.status, json: isJson ? await response.json() : null };
+  } catch {
+    throw new ApiError(0, "no_answer", "The service did not answer. Check the connection, then try again.");
+  }
+}
+
+/** The sign-in happens in another tab, so that this one keeps what was typed. */
+async function resumeSession() {
+  const dialog = document.getElementById("session-ended");
+  for (let asked = false; !(await adoptSession()); asked = true) {
+    dialog.querySelector(".notice").hidden = !asked;
+    dialog.returnValue = "";
+    dialog.showModal();
+    await new Promise((closed) => dialog.addEventListener("close", closed, { once: true }));
+    if (dialog.returnValue !== "continue") return false;
+  }
+  return true;
+}
+
+/** Takes the token of the browser's present session, but never another account's: a read is personal. */
+async function adoptSession() {
+  const response = await fetch("/account", { redirect: "manual" }).catch(() => null);
+  if (!response?.ok) return false;
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (meta(fresh, "account")?.content !== meta(document, "account").content) return false;
+  const token = meta(fresh, "csrf-token").content;
+  meta(document, "csrf-token").content = token;
+  for (const field of document.querySelectorAll('input[name="csrf_token"]')) field.value = token;
+  return true;
+}

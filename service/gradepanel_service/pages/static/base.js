@@ -1,0 +1,9 @@
+// What every page does on loading.
+
+import { showTimes } from "./times.js";
+
+for (const link of document.querySelectorAll(".topbar a:not(.brand, .skip)")) {
+  if (link.pathname === location.pathname) link.setAttribute("aria-current", "page");
+}
+showTimes();
+setInterval(showTimes, 60_000);

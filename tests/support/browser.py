@@ -1,0 +1,103 @@
+"""A real Chromium on a site's pages."""
+
+import os
+import shutil
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from tests.support.waiting import PATIENCE_S
+
+AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+PASSWORD = "a long phrase for tests only"
+LAPTOP, WIDE = {"width": 1366, "height": 768}, {"width": 2200, "height": 1200}
+MARKUP = """"'><img src=x onerror=alert(1) data-injected>&amp;{{7*7}}"""
+"""Were a page to take it for HTML, the page would have an element that matches [data-injected]."""
+
+_FLAGS = (
+    *("--disable-gpu", "--disable-quic", "--no-first-run"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+)
+
+
+def need(found, what):
+    """A full run, which has the public test data, must not pass by skipping."""
+    if not found:
+        (pytest.fail if os.environ.get("GRADEPANEL_TEST_DATA") else pytest.skip)(f"needs {what}")
+
+
+def launch(playwright):
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    need(path, "Chromium on PATH: install Debian's package chromium")
+    return playwright.chromium.launch(executable_path=path, args=_FLAGS)
+
+
+class Watcher:
+    """Notes the console errors, uncaught errors and requests to other hosts of a browser context."""
+
+    def __init__(self, context, url):
+        self.faults, self._host, self._statuses = [], urlsplit(url).netloc, set()
+        context.on("console", self._console)
+        context.on("weberror", lambda error: self.faults.append(f"uncaught: {error.error}"))
+        context.on("request", self._request)
+
+    def allow(self, *statuses):
+        """Chromium logs each refused request as an error, also one that a test provokes."""
+        self._statuses.update(statuses)
+
+    def _console(self, message):
+        if message.type == "error" and not any(f"status of {s} " in message.text for s in self._statuses):
+            self.faults.append(f"console: {message.text} {message.location['url']}")
+
+    def _request(self, request):
+        address = urlsplit(request.url)
+        if address.scheme not in ("data", "blob") and address.netloc != self._host:
+            self.faults.append(f"another host: {request.url}")
+
+
+def new_page(browser, site, **options):
+    """A page with cookies of its own, and with a `watcher`. Addresses are relative to the site's."""
+    url = str(site.client.base_url)
+    context = browser.new_context(**{"base_url": url, "viewport": LAPTOP, "timezone_id": "UTC"} | options)
+    context.set_default_timeout(1000 * PATIENCE_S / 2)
+    page = context.new_page()
+    page.watcher = Watcher(context, url)
+    return page
+
+
+def sign_in(page, name, password=PASSWORD):
+    """Through the form, which the page may be showing already."""
+    if urlsplit(page.url).path != "/sign-in":
+        page.goto("/sign-in")
+    page.locator("main input[autocomplete=username]").fill(name)
+    page.locator("main input[type=password]").fill(password)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+@cache
+def _axe_source():
+    need(AXE.is_file(), "axe-core: run `npm ci`")
+    return AXE.read_text()
+
+
+def axe(page):
+    """Fails on what axe-core finds serious or critical."""
+    # The content security policy would refuse a script element, and does not bind the debugger.
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(f"() => {{ {_axe_source()} }}")
+    found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false}).then(r => r.violations)")
+    serious = [
+        f"{rule['id']}: {node['html']}: {node['failureSummary']}"
+        for rule in found
+        for node in rule["nodes"]
+        if node["impact"] in ("serious", "critical")
+    ]
+    assert not serious, "\n".join([page.url, *serious])
+
+
+def assert_stays_text(page, times=1):
+    """The page shows MARKUP letter for letter, that often or more, and made no element of it."""
+    assert page.locator("[data-injected]").count() == 0, page.url
+    assert page.locator("body").inner_text().count(MARKUP) >= times, page.url
