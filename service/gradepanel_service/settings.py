@@ -41,6 +41,9 @@ class Settings(BaseSettings):
         *(5, 30, 120, 600, 1800),
         *(hours * 3600 for hours in (2, 5, 10, 14, 20, 24, 24)),
     )
+    audit_share: float = Field(default=0.05, ge=0, le=1)
+    quorum: int | None = Field(default=None, ge=2, le=100)
+    claim_minutes: float = Field(default=15, gt=0, le=1440)
     hl7_message: Literal["ORU_R01", "OUL_R21"] = "ORU_R01"
     hl7_sending_facility: str = ""
     hl7_receiving_application: str = ""

@@ -103,6 +103,7 @@ class Site:
             "models": self.models,
             "device": "cpu",
             "worker_silence_s": 3,
+            "audit_share": 0,
         } | settings
         settings = {name: value for name, value in settings.items() if value is not None}
         # Without stored bytecode, each process would compile the whole service again.

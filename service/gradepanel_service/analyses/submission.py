@@ -20,6 +20,7 @@ from gradepanel_service.context import Service
 from gradepanel_service.keys.tables import Account
 from gradepanel_service.monitoring import tallies
 from gradepanel_service.problems import Problem, invalid
+from gradepanel_service.reviews.opening import open_review
 from gradepanel_service.settings import MEGABYTE, Settings
 from gradepanel_service.slides.store import IncomingFile
 from gradepanel_service.slides.tables import Slide
@@ -62,6 +63,8 @@ def accept(service: Service, caller: Account, attempt: Attempt, received: Receiv
             raise invalid(f"A case has at most {MAX_SLIDES} slides.")
         session.flush()
         require_no_duplicate(session, case, slides)
+        if received.fields.case_id is None:
+            open_review(session, case, service.settings.audit_share, service.settings.quorum)
         if any(slide.graded for slide in slides):
             own = [slide for slide in case.slides if slide.graded]
         else:

@@ -11,6 +11,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session, sessionmaker
 
+from gradepanel_service.database import schema  # noqa: F401 (relationships find their tables by name)
 from gradepanel_service.database.base import Table
 from gradepanel_service.database.tables import Turn
 from gradepanel_service.settings import Settings, SetupError

@@ -9,6 +9,7 @@ from gradepanel_service.jobs.tables import Worker
 from gradepanel_service.keys.tables import Account, Key
 from gradepanel_service.models.tables import Deployment, StoredTask
 from gradepanel_service.monitoring.tables import Tally
+from gradepanel_service.reviews.tables import Meeting, Read, ReadRequest, Reveal, Review, Signature
 from gradepanel_service.slides.tables import Case, Discard, Slide
 from gradepanel_service.uploads.tables import Upload
 from gradepanel_service.webhooks.tables import Delivery, Endpoint
@@ -17,5 +18,6 @@ TABLES = (
     *(Turn, Home, Account, Key, AuditEntry),
     *(Accession, Case, Slide, Discard, Upload),
     *(StoredTask, Deployment, Analysis, IdempotencyKey),
+    *(Review, Read, Reveal, ReadRequest, Meeting, Signature),
     *(Event, Endpoint, Delivery, Worker, Tally),
 )

@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from sqlalchemy import ForeignKey, Index, String
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -8,6 +8,9 @@ from gradepanel_service.accessions.tables import Accession
 from gradepanel_service.database.base import CreatedAt, PublicId, RowNumber, Table
 from gradepanel_service.keys.tables import Account
 from gradepanel_service.text import MAX_IDENTIFIER_LENGTH
+
+if TYPE_CHECKING:
+    from gradepanel_service.reviews.tables import Review
 
 Opaque = Annotated[str | None, mapped_column(String(MAX_IDENTIFIER_LENGTH))]
 
@@ -34,6 +37,7 @@ class Case(Table):
     slides: Mapped[list["Slide"]] = relationship(
         lazy="selectin", order_by="Slide.number", cascade="all, delete-orphan"
     )
+    review: Mapped["Review"] = relationship(back_populates="case")
 
 
 class Slide(Table):

@@ -1,0 +1,1 @@
+"""Pathologists' reads of a case, their consensus, and signing."""

@@ -1,0 +1,112 @@
+"""Reviews as the API and the pages show them."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from gradepanel_service.analyses.schemas import Analysis, Slide
+from gradepanel_service.reviews.tables import Basis, Outside, State
+
+
+class Answer(BaseModel):
+    grade: str | None = Field(description="One of the task's classes")
+    outside: Outside | None = Field(description="Given in place of a grade")
+
+
+class Read(Answer):
+    id: str
+    reader: str
+    own: bool
+    blind: bool
+    counts: bool = Field(description="Whether it is its reader's vote")
+    comment: str
+    created_at: datetime
+
+
+class Meeting(Answer):
+    recorded_by: str
+    attendees: list[str]
+    comment: str
+    created_at: datetime
+
+
+class Signature(Answer):
+    revision: int = Field(description="From 1. Each later one is an amendment")
+    basis: Basis
+    signed_by: str
+    signed_at: datetime
+    comment: str
+    amendment_reason: str | None
+
+
+class Claim(BaseModel):
+    reader: str
+    own: bool
+    until: datetime
+
+
+class ReadRequest(BaseModel):
+    asker: str
+    colleague: str
+    note: str | None = Field(description="Withheld from a blind reader")
+    answered: bool
+    created_at: datetime
+
+
+class Scale(BaseModel):
+    """What a reader chooses from."""
+
+    task: str
+    classes: list[str]
+    ordinal: bool
+    consensus: float
+
+
+class ReviewSummary(BaseModel):
+    case_id: str
+    accession_id: str | None
+    accession: str | None
+    specimen: str | None
+    site: str | None
+    task: str
+    urgent: bool
+    state: State = Field(
+        description="`waiting` for the model, `reading`, in need of a `meeting`, `ready` to sign, `signed`, "
+        "or `closed`: withdrawn, erased, or with nothing to grade"
+    )
+    flagged: bool = Field(description="Whether it needs a quorum")
+    blind: bool = Field(description="Whether grades are withheld from the caller")
+    reads_given: int
+    reads_needed: int
+    read_by_you: bool
+    asked_of_you: bool
+    claim: Claim | None
+    result: Answer | None = Field(description="What is signed, or is ready to be. Null for a blind reader")
+    version: int = Field(description="Send it back to sign, amend or record a meeting")
+    created_at: datetime
+
+
+class Review(ReviewSummary):
+    scale: Scale
+    slides: list[Slide] = Field(description="All the case's slides, other stains included")
+    analysis: Analysis = Field(description="The one that counts. A blind reader gets no verdict")
+    warnings: list[str] = Field(description="What is wrong with the slides. These tell nothing of the grade")
+    reads: list[Read] = Field(description="Empty for a blind reader, as are `meetings` and `signatures`")
+    requests: list[ReadRequest]
+    meetings: list[Meeting]
+    signatures: list[Signature]
+
+
+class AccessionReview(BaseModel):
+    accession_id: str | None = Field(description="Null for a case that came with no accession")
+    accession: str | None
+    accession_issuer: str | None
+    expected_cases: int | None
+    urgent: bool
+    created_at: datetime
+    cases: list[ReviewSummary]
+
+
+class Worklist(BaseModel):
+    items: list[AccessionReview] = Field(description="Urgent first, then oldest first")
+    next_cursor: str | None

@@ -1,0 +1,113 @@
+"""Where a case stands: who must read it, whose reads count, and what could be signed."""
+
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gradepanel.tasks.task import Task
+from gradepanel_service.analyses.tables import UNFINISHED, Analysis
+from gradepanel_service.reviews.consensus import Vote, consensus
+from gradepanel_service.reviews.tables import Answered, Basis, Read, Review, Signature, State
+from gradepanel_service.slides.tables import Case
+
+UNDER_REVIEW: tuple[State, ...] = ("reading", "meeting", "ready")
+OPEN: tuple[State, ...] = ("waiting", *UNDER_REVIEW)
+
+
+class Outcome(NamedTuple):
+    answer: Vote
+    basis: Basis
+
+
+def restate(session: Session, case: Case) -> None:
+    """After any change to the case that a signer must have seen."""
+    session.flush()
+    reassess(session, case.review)
+    case.review.version += 1
+    session.flush()
+
+
+def reassess(session: Session, review: Review) -> None:
+    """Bring the stored columns in line with the case's analysis and what people have said."""
+    analysis = current_analysis(session, review.case)
+    task = analysis.task.task
+    reads = [read for read in review.reads if _applies(read, review.case, task)]
+    latest = {read.account_number: read for read in reads}
+    for read in review.reads:
+        read.counts = latest.get(read.account_number) is read
+    review.task_name = task.name
+    review.urgent = review.urgent or analysis.priority == "urgent"
+    # Every read is held against the model, so that giving way to it after the reveal clears nothing.
+    doubted = bool(review.requests) or any(read.grade != analysis.grade for read in reads)
+    review.flagged = analysis.flagged or review.audit_sample or doubted or bool(review.held_panel_size)
+    review.state = _state(review, analysis)
+    if review.flagged and review.state in UNDER_REVIEW and review.reveals:
+        review.held_panel_size = max(review.held_panel_size, task.panel_size)
+    if review.state not in OPEN:
+        review.claimant = review.claimed_until = None
+
+
+def current_analysis(session: Session, case: Case) -> Analysis:
+    return session.scalars(select(Analysis).filter_by(id=case.current_analysis_id)).one()
+
+
+def graded_slide_ids(case: Case) -> list[str]:
+    return [slide.id for slide in case.slides if slide.graded]
+
+
+def signature_of(review: Review) -> Signature | None:
+    """The latest revision, unless the case has other graded slides by now, or was withdrawn."""
+    if not review.signatures or review.case.withdrawn_at is not None:
+        return None
+    latest = review.signatures[-1]
+    return latest if _covers(latest, review.case) else None
+
+
+def votes_of(review: Review) -> list[Read]:
+    return [read for read in review.reads if read.counts]
+
+
+def answer_of(row: Answered) -> Vote:
+    return Vote(row.grade, row.outside)
+
+
+def quorum_of(review: Review, task: Task) -> int:
+    return review.quorum or max(task.panel_size, review.held_panel_size)
+
+
+def reads_needed(review: Review, task: Task) -> int:
+    return quorum_of(review, task) if review.flagged else 1
+
+
+def outcome_of(review: Review, task: Task) -> Outcome | None:
+    """What the reads, or a meeting about them, have come to."""
+    votes, needed = votes_of(review), reads_needed(review, task)
+    if len(votes) < needed:
+        return None
+    if meetings := [meeting for meeting in review.meetings if _applies(meeting, review.case, task)]:
+        decided = answer_of(meetings[-1])
+        unheard = [vote for vote in votes if vote.created_at > meetings[-1].created_at]
+        return Outcome(decided, "meeting") if all(answer_of(vote) == decided for vote in unheard) else None
+    agreed = consensus([answer_of(vote) for vote in votes], needed, task.consensus)
+    return agreed and Outcome(agreed, "consensus" if len(votes) > 1 else "single_read")
+
+
+def _state(review: Review, analysis: Analysis) -> State:
+    if review.case.withdrawn_at is not None or analysis.status in ("skipped", "erased"):
+        return "closed"
+    if signature_of(review):
+        return "signed"
+    if analysis.status in UNFINISHED:
+        return "waiting"
+    if len(votes_of(review)) < reads_needed(review, analysis.task.task):
+        return "reading"
+    return "ready" if outcome_of(review, analysis.task.task) else "meeting"
+
+
+def _covers(row: Answered, case: Case) -> bool:
+    return bool(row.slide_ids) and set(row.slide_ids) == set(graded_slide_ids(case))
+
+
+def _applies(row: Answered, case: Case, task: Task) -> bool:
+    return _covers(row, case) and row.task_name == task.name and row.grade in (None, *task.classes)
