@@ -20,6 +20,7 @@ COMMANDS = (
     "doctor",
     "serve",
     "worker",
+    "accounts",
     "keys",
     "models",
     "webhooks",

@@ -11,6 +11,7 @@ from gradepanel_service.analyses import routes as analyses
 from gradepanel_service.audit import routes as audit
 from gradepanel_service.context import Service
 from gradepanel_service.envelope import Envelope
+from gradepanel_service.error_answers import answer_errors
 from gradepanel_service.events import routes as events
 from gradepanel_service.evidence import routes as evidence
 from gradepanel_service.keys import routes as keys
@@ -18,16 +19,18 @@ from gradepanel_service.models import routes as models
 from gradepanel_service.monitoring import routes as monitoring
 from gradepanel_service.monitoring.requests import ObserveRequests, RequestMetrics
 from gradepanel_service.pages.files import PageFiles
-from gradepanel_service.problems import answer_errors_with_problems
 from gradepanel_service.reference import page
 from gradepanel_service.reference.document import TAGS, openapi_document
 from gradepanel_service.results import routes as results
+from gradepanel_service.sign_in import pages as sign_in_pages
+from gradepanel_service.sign_in import routes as accounts
 from gradepanel_service.slides import routes as slides
 from gradepanel_service.uploads import routes as uploads
 from gradepanel_service.webhooks import routes as webhooks
 
 FEATURES = (
     *(analyses, uploads, results, evidence, accessions, slides, events),
+    *(accounts, sign_in_pages),
     *(webhooks, models, keys, audit, monitoring, page),
 )
 
@@ -51,7 +54,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.request_metrics = RequestMetrics()
     app.add_middleware(Envelope)
     app.add_middleware(ObserveRequests, metrics=app.state.request_metrics)
-    answer_errors_with_problems(app)
+    answer_errors(app)
     for feature in FEATURES:
         app.include_router(feature.router)
     app.mount("/static", PageFiles())

@@ -2,13 +2,30 @@
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gradepanel_service.problems import answer_to
+from gradepanel_service.error_answers import answer_for
 from gradepanel_service.settings import MEGABYTE
+from gradepanel_service.sign_in.cookies import is_https
 from gradepanel_service.uploads.protocol import UPLOADS, VERSION
 
 MAX_JSON_BYTES = MEGABYTE
+CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+HEADERS = {
+    "Content-Security-Policy": CONTENT_SECURITY_POLICY,
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Permissions-Policy": "camera=(), microphone=(), geolocation=()",
+    # An address may hold an accession.
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+"""On every answer, unless its route has set its own."""
+OVER_HTTPS = {"Cross-Origin-Opener-Policy": "same-origin", "Strict-Transport-Security": "max-age=31536000"}
 
 
 def allow_streaming(scope: Scope) -> None:
@@ -37,7 +54,8 @@ class Envelope:
             if message["type"] == "http.response.start":
                 answering = True
                 headers = MutableHeaders(scope=message)
-                headers["X-Content-Type-Options"] = "nosniff"
+                for name, value in (HEADERS | OVER_HTTPS if is_https(Request(scope)) else HEADERS).items():
+                    headers.setdefault(name, value)
                 if scope["path"].startswith("/v1/"):
                     # A patient's result must not stay in a shared computer's cache.
                     headers.setdefault("Cache-Control", "no-store")
@@ -51,4 +69,4 @@ class Envelope:
             if answering:
                 # Cutting the connection is the only way left to say that the answer is not whole.
                 raise
-            await answer_to(error)(scope, receive, send_with_headers)
+            await answer_for(Request(scope), error)(scope, receive, send_with_headers)

@@ -7,7 +7,7 @@ from http import HTTPStatus
 from itertools import islice
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
@@ -64,22 +64,12 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"description": HTTPStatus(status).phrase, "content": content} for status in statuses}
 
 
-def answer_errors_with_problems(app: FastAPI) -> None:
-    """Those that FastAPI would answer in its own way. The envelope answers all others."""
-
-    async def handle(_: Request, error: Exception) -> Response:
-        return answer_to(error)
-
-    for kind in (Problem, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, handle)
-
-
 def answer_to(error: Exception) -> Response:
-    problem = _as_problem(error)
+    problem = as_problem(error)
     return Response(problem.document.model_dump_json(), problem.document.status, problem.headers, MEDIA_TYPE)
 
 
-def _as_problem(error: Exception) -> Problem:
+def as_problem(error: Exception) -> Problem:
     match error:
         case Problem():
             return error

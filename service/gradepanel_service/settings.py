@@ -44,6 +44,8 @@ class Settings(BaseSettings):
     audit_share: float = Field(default=0.05, ge=0, le=1)
     quorum: int | None = Field(default=None, ge=2, le=100)
     claim_minutes: float = Field(default=15, gt=0, le=1440)
+    session_idle_minutes: float = Field(default=30, gt=0, le=100_000)
+    session_hours: float = Field(default=12, gt=0, le=10_000)
     hl7_message: Literal["ORU_R01", "OUL_R21"] = "ORU_R01"
     hl7_sending_facility: str = ""
     hl7_receiving_application: str = ""

@@ -10,12 +10,14 @@ from gradepanel_service.keys.tables import Account, Key
 from gradepanel_service.models.tables import Deployment, StoredTask
 from gradepanel_service.monitoring.tables import Tally
 from gradepanel_service.reviews.tables import Meeting, Read, ReadRequest, Reveal, Review, Signature
+from gradepanel_service.sign_in.tables import Attempt, BrowserSession, Password
 from gradepanel_service.slides.tables import Case, Discard, Slide
 from gradepanel_service.uploads.tables import Upload
 from gradepanel_service.webhooks.tables import Delivery, Endpoint
 
 TABLES = (
     *(Turn, Home, Account, Key, AuditEntry),
+    *(Password, BrowserSession, Attempt),
     *(Accession, Case, Slide, Discard, Upload),
     *(StoredTask, Deployment, Analysis, IdempotencyKey),
     *(Review, Read, Reveal, ReadRequest, Meeting, Signature),

@@ -10,7 +10,7 @@ from gradepanel_service.text import Line
 router = APIRouter(prefix="/v1/keys", tags=["keys"], responses=documented(401, 403, 422, 503))
 
 
-@router.post("", status_code=201)
+@router.post("", status_code=201, responses=documented(409))
 def create_key(account: Admin, service: TheService, asked: KeyRequest) -> NewKey:
     """Make a key. Only its hash is kept."""
     return issuing.issue_key(service.database, account, asked)

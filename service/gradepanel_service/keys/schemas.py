@@ -10,6 +10,7 @@ from gradepanel_service.database.base import now
 from gradepanel_service.keys import tables
 
 DEFAULT_DAYS, MAX_DAYS = 365, 3650
+KeyState = Literal["valid", "expired", "revoked", "disabled"]
 
 
 class KeyRequest(Value):
@@ -22,18 +23,19 @@ class Key(BaseModel):
     id: str
     name: str
     role: tables.Role
-    state: Literal["valid", "expired", "revoked"]
+    state: KeyState
     created_at: datetime
     expires_at: datetime | None
 
     @classmethod
     def of(cls, row: tables.Key) -> Self:
         expired = row.expires_at is not None and row.expires_at <= now()
+        in_date: KeyState = "disabled" if row.account.disabled_at else "valid"
         return cls(
             id=row.id,
             name=row.account.name,
             role=row.account.role,
-            state="revoked" if row.revoked_at else "expired" if expired else "valid",
+            state="revoked" if row.revoked_at else "expired" if expired else in_date,
             created_at=row.created_at,
             expires_at=row.expires_at,
         )

@@ -22,6 +22,7 @@ TAGS = {
     "webhooks": "Where events are sent",
     "models": "What can be asked for, and which version serves it",
     "keys": "Who may call",
+    "accounts": "Who may sign in to the pages",
     "audit": "Who did and saw what",
     "monitoring": "For probes and scrapers, with no key",
 }

@@ -1,0 +1,90 @@
+import sys
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from gradepanel_service.database.connection import Database
+
+accounts = typer.Typer(help="Personal accounts for the review desk.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(help="The name to sign in with.")]
+WhichRole = Annotated[
+    Literal["lis", "pathologist", "ops", "admin"] | None,
+    typer.Option(case_sensitive=False, help="Needed only if accounts share the name."),
+]
+AskPassword = Annotated[
+    bool, typer.Option("--ask-password", help="Ask for the password, or read it from a pipe, and make none.")
+]
+
+
+@accounts.command()
+def create(
+    name: Name,
+    role: Annotated[Literal["pathologist", "admin"], typer.Option(case_sensitive=False)] = "pathologist",
+    ask_password: AskPassword = False,
+) -> None:
+    """Make an account, and print a random password. Only its hash is kept, so it can't be shown again."""
+    from gradepanel_service.sign_in.accounts import create_account
+
+    print(create_account(_database(), name, role, _password(ask_password)).password or "Created.")
+
+
+@accounts.command("list")
+def list_accounts() -> None:
+    """Print each account's state, whether it can sign in, its role and its name."""
+    from gradepanel_service.sign_in.accounts import all_accounts
+
+    for each in all_accounts(_database()):
+        state, way = (
+            "disabled" if each.disabled else "enabled",
+            "password" if each.has_password else "keys only",
+        )
+        print(f"{state:8}  {way:9}  {each.role:11}  {each.name}")
+
+
+@accounts.command()
+def reset(name: Name, role: WhichRole = None, ask_password: AskPassword = False) -> None:
+    """Print a new random password, end the account's sessions, and forget its failed attempts."""
+    from gradepanel_service.audit.writing import COMMAND_LINE
+    from gradepanel_service.sign_in.accounts import id_of, reset_password
+
+    account_id = id_of(database := _database(), name, role)
+    print(reset_password(database, COMMAND_LINE, account_id, _password(ask_password)).password or "Reset.")
+
+
+@accounts.command()
+def disable(name: Name, role: WhichRole = None) -> None:
+    """End the account's sessions, and refuse its password and its keys. Its reads and analyses stay."""
+    _set_disabled(name, role, True)
+    print("Disabled.")
+
+
+@accounts.command()
+def enable(name: Name, role: WhichRole = None) -> None:
+    """Accept the account's password and its keys again."""
+    _set_disabled(name, role, False)
+    print("Enabled.")
+
+
+def _set_disabled(name: str, role: str | None, disabled: bool) -> None:
+    from gradepanel_service.audit.writing import COMMAND_LINE
+    from gradepanel_service.sign_in.accounts import id_of, set_disabled
+
+    set_disabled(database := _database(), COMMAND_LINE, id_of(database, name, role), disabled)
+
+
+def _database() -> "Database":
+    from gradepanel_service.database.migration import open_database
+    from gradepanel_service.settings import load_settings
+
+    return open_database(load_settings())
+
+
+def _password(ask: bool) -> str | None:
+    """Never an argument, which other users of the machine and the shell's history would see."""
+    if not ask:
+        return None
+    if sys.stdin.isatty():
+        return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+    return sys.stdin.readline().rstrip("\r\n")

@@ -1,0 +1,1 @@
+"""Personal accounts: passwords, sessions, and what protects them."""

@@ -1,0 +1,49 @@
+"""Who is looking at a page. A page's permission is a parameter of the type `Visitor`."""
+
+from dataclasses import dataclass
+from typing import Annotated
+from urllib.parse import quote, urlencode
+
+from fastapi import Depends, Request
+from fastapi.concurrency import run_in_threadpool
+
+from gradepanel_service.context import Service, TheService
+from gradepanel_service.keys.tables import Account
+from gradepanel_service.sign_in import csrf
+from gradepanel_service.sign_in.cookies import SESSION
+from gradepanel_service.sign_in.sessions import account_in_session
+
+
+@dataclass(frozen=True)
+class Visit:
+    account: Account
+    csrf_token: str
+
+
+class SignInNeeded(Exception):
+    """Is answered with a redirect to `location`."""
+
+    def __init__(self, request: Request) -> None:
+        path, query = quote(request.scope["path"]), request.scope["query_string"].decode("latin-1")
+        self.location = "/sign-in?" + urlencode({"next": f"{path}?{query}" if query else path})
+
+
+def visit_of(service: Service, request: Request) -> Visit | None:
+    token = SESSION.read(request)
+    if token and (account := account_in_session(service.database, service.settings, token)):
+        return Visit(account, csrf.token_for(token))
+    return None
+
+
+async def _signed_in(service: TheService, request: Request) -> Visit:
+    if (visit := await run_in_threadpool(visit_of, service, request)) is None:
+        raise SignInNeeded(request)
+    # For the top bar of an error page.
+    request.state.visit = visit
+    if request.method not in csrf.SAFE_METHODS:
+        csrf.require_token(request, SESSION.read(request), str((await request.form()).get(csrf.FIELD, "")))
+    return visit
+
+
+Visitor = Annotated[Visit, Depends(_signed_in)]
+"""A pathologist or an administrator. What they post has been checked for its CSRF token."""
