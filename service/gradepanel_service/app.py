@@ -22,6 +22,7 @@ from gradepanel_service.pages.files import PageFiles
 from gradepanel_service.reference import page
 from gradepanel_service.reference.document import TAGS, openapi_document
 from gradepanel_service.results import routes as results
+from gradepanel_service.reviews import routes as reviews
 from gradepanel_service.sign_in import pages as sign_in_pages
 from gradepanel_service.sign_in import routes as accounts
 from gradepanel_service.slides import routes as slides
@@ -30,6 +31,7 @@ from gradepanel_service.webhooks import routes as webhooks
 
 FEATURES = (
     *(analyses, uploads, results, evidence, accessions, slides, events),
+    reviews,
     *(accounts, sign_in_pages),
     *(webhooks, models, keys, audit, monitoring, page),
 )

@@ -17,6 +17,7 @@ TAGS = {
     "results": "An analysis as FHIR or HL7",
     "evidence": "Where the model looked",
     "accessions": "One patient's cases, and what they add up to",
+    "reviews": "Blind reads, consensus and signing",
     "slides": "Erasure",
     "events": "What has happened, in order",
     "webhooks": "Where events are sent",

@@ -62,6 +62,16 @@ BY_SCHEMA: dict[str, dict[str, Any]] = {
     "Grading": {"model": "prostate-panel", "priority": "urgent"},
     "Withdrawal": {"reason": "wrong_patient"},
     "AccessionChange": {"expected_cases": 12},
+    "NewRead": {"grade": "GG2", "comment": "Pattern 4 in about a fifth of the tumour."},
+    "NewReadRequest": {"colleagues": ["reader-2"], "note": "Are the glands at the tip fused?"},
+    "NewMeeting": {"grade": "GG2", "attendees": ["reader-1", "reader-2", "reader-3"], "version": 7},
+    "Signing": {"version": 8},
+    "Amendment": {"grade": "GG3", "reason": "Deeper levels show mostly pattern 4.", "version": 9},
+    "AccessionSigning": {"versions": {_ID(3): 8}},
+    "ReviewSummary": {"case_id": _ID(3), "accession_id": _ID(4), "task": "isup", "urgent": False}
+    | {name: _CASE[name] for name in ("accession", "specimen", "site")}
+    | {"state": "reading", "flagged": True, "blind": True, "reads_given": 2, "reads_needed": 5, "version": 0}
+    | {"read_by_you": False, "asked_of_you": False, "claim": None, "result": None, "created_at": _TIME},
     "KeyRequest": {"name": "north-lab", "role": "lis", "days": 365},
     "AccountRequest": {"name": "new-reader", "role": "pathologist"},
     "PasswordChoice": {"password": None},

@@ -82,7 +82,7 @@ class ReviewSummary(BaseModel):
     asked_of_you: bool
     claim: Claim | None
     result: Answer | None = Field(description="What is signed, or is ready to be. Null for a blind reader")
-    version: int = Field(description="Send it back to sign, amend or record a meeting")
+    version: int = Field(description="Send it back to sign, amend or record a meeting. 0 for a blind reader")
     created_at: datetime
 
 
@@ -108,5 +108,15 @@ class AccessionReview(BaseModel):
 
 
 class Worklist(BaseModel):
-    items: list[AccessionReview] = Field(description="Urgent first, then oldest first")
+    items: list[AccessionReview] = Field(
+        description="Urgent first, then oldest first. `signed` and `all` run from the newest"
+    )
     next_cursor: str | None
+
+
+class NextCase(BaseModel):
+    case_id: str | None = Field(description="Null when you have nothing left to read")
+
+
+class Colleague(BaseModel):
+    name: str

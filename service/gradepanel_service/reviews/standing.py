@@ -7,6 +7,8 @@ from sqlalchemy.orm import Session
 
 from gradepanel.tasks.task import Task
 from gradepanel_service.analyses.tables import UNFINISHED, Analysis
+from gradepanel_service.database.base import now
+from gradepanel_service.keys.tables import Account
 from gradepanel_service.reviews.consensus import Vote, consensus
 from gradepanel_service.reviews.tables import Answered, Basis, Read, Review, Signature, State
 from gradepanel_service.slides.tables import Case
@@ -66,6 +68,14 @@ def signature_of(review: Review) -> Signature | None:
 
 def votes_of(review: Review) -> list[Read]:
     return [read for read in review.reads if read.counts]
+
+
+def voters_of(review: Review) -> set[int]:
+    return {read.account_number for read in votes_of(review)}
+
+
+def claimant_of(review: Review) -> Account | None:
+    return review.claimant if review.claimed_until and review.claimed_until > now() else None
 
 
 def answer_of(row: Answered) -> Vote:

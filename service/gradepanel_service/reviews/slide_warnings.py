@@ -1,0 +1,27 @@
+"""What a reader must know of a case's slides before reading them."""
+
+from typing import get_args
+
+from gradepanel.reasons import RefusalCode
+from gradepanel_service.analyses.tables import Analysis
+from gradepanel_service.reviews.standing import signature_of
+
+OF_THE_SLIDE = {
+    *get_args(RefusalCode),
+    *("out_of_focus", "tiles_lost", "ink_on_tissue", "images_unread", "layout_unchecked"),
+    *("colour_profile_unusable", "small_patch"),
+}
+"""Reasons that are found before the model runs. Any other may tell the grade."""
+
+
+def warnings_of(analysis: Analysis) -> list[str]:
+    case = analysis.case
+    if case.withdrawn_at is not None:
+        return []
+    reasons = analysis.verdict["reasons"] if analysis.verdict else []
+    warnings = [reason["message"] for reason in reasons if reason["code"] in OF_THE_SLIDE]
+    if any(slide.expired_at for slide in case.slides):
+        warnings.append("A slide's file has passed its retention time, and can no longer be shown.")
+    if case.review.signatures and not signature_of(case.review):
+        warnings.append("The case's slides have changed since it was signed, so it needs reading again.")
+    return list(dict.fromkeys(warnings))

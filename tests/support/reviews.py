@@ -1,0 +1,72 @@
+"""Cases, reads and signatures, made through the API. A `case` is any answer that has a `case_id`."""
+
+from uuid import uuid4
+
+from tests.support.service import Caller
+
+OUTSIDE = ("indefinite", "other_diagnosis", "cannot_assess")
+
+
+def pathologist(site):
+    """An account that has read nothing yet."""
+    return Caller(site, f"reader-{uuid4().hex[:8]}", "pathologist")
+
+
+def panel(site, size=5):
+    return [pathologist(site) for _ in range(size)]
+
+
+def submit_case(lis, slide, *, flagged=False, **fields):
+    """A finished analysis. The shared site's `lenient` model clears it, and its `strict` one flags it."""
+    analysis = accepted(lis.upload(slide, "strict" if flagged else "lenient", **fields))
+    assert (analysis["status"], analysis["flagged"]) == ("done", flagged), analysis
+    return analysis
+
+
+def accepted(response):
+    assert response.is_success, response.text
+    return response.json()
+
+
+def review_of(reader, case):
+    return accepted(reader("GET", f"/v1/reviews/{case['case_id']}"))
+
+
+def post(reader, case, action, **body):
+    """The response, whether or not it is a refusal."""
+    return reader("POST", f"/v1/reviews/{case['case_id']}/{action}", json=body or None)
+
+
+def answering(answer):
+    return {"outside" if answer in OUTSIDE else "grade": answer}
+
+
+def read(reader, case, answer, **fields):
+    """`answer` is a grade, or one of OUTSIDE."""
+    return accepted(post(reader, case, "reads", **answering(answer), **fields))
+
+
+def read_by_all(readers, case, *answers):
+    """One answer each, or one for all. Gives the review as the last reader sees it."""
+    answers = answers * len(readers) if len(answers) == 1 else answers
+    return [read(reader, case, answer) for reader, answer in zip(readers, answers, strict=True)][-1]
+
+
+def reveal(reader, case):
+    return accepted(post(reader, case, "reveal"))
+
+
+def meet(reader, case, answer, attendees=("reader-1", "reader-2"), **fields):
+    return _with_version(reader, case, "meeting", **answering(answer), attendees=attendees, **fields)
+
+
+def sign(reader, case, **fields):
+    return _with_version(reader, case, "sign", **fields)
+
+
+def amend(reader, case, answer, reason="Deeper levels were cut.", **fields):
+    return _with_version(reader, case, "amend", **answering(answer), reason=reason, **fields)
+
+
+def _with_version(reader, case, action, **body):
+    return accepted(post(reader, case, action, version=review_of(reader, case)["version"], **body))
