@@ -9,6 +9,7 @@ from fastapi.staticfiles import StaticFiles
 from gradepanel_service.accessions import routes as accessions
 from gradepanel_service.analyses import routes as analyses
 from gradepanel_service.audit import routes as audit
+from gradepanel_service.colleagues import routes as colleagues
 from gradepanel_service.context import Service
 from gradepanel_service.envelope import Envelope
 from gradepanel_service.error_answers import answer_errors
@@ -33,6 +34,7 @@ FEATURES = (
     *(analyses, uploads, results, evidence, accessions, slides, events),
     reviews,
     *(accounts, sign_in_pages),
+    colleagues,
     *(webhooks, models, keys, audit, monitoring, page),
 )
 

@@ -12,6 +12,7 @@ from gradepanel.recipe import ForeignRecipe
 from gradepanel_training.bundling.assembly import bundle_draft, class_frequencies, finish
 from gradepanel_training.bundling.encoder_copy import add_encoder
 from gradepanel_training.bundling.head_export import export_head
+from gradepanel_training.bundling.latent_export import export_latent_spaces
 from gradepanel_training.bundling.record import Census, TrainingRecord
 from gradepanel_training.calibrating.goal import Goal
 from gradepanel_training.calibrating.predictions import Predictions
@@ -73,6 +74,7 @@ def train(
         triage = fit_triage(
             out_of_fold, ~seen.covers(learn.ratings), Predictions.served(calibration, head), goal, seed
         )
+        export_latent_spaces(model, learn, triage.calibration, draft)
         (seen | Exposure.of(learn.ratings)).write(draft / TRAINED_ON)
         Exposure.of(calibration.ratings).write(draft / CALIBRATED_ON)
         frequencies = class_frequencies(learn.ratings)

@@ -8,6 +8,7 @@ import numpy as np
 
 from gradepanel.bags.bag import Bag, SlideFacts
 from gradepanel.bundles.head import Head
+from gradepanel.bundles.latent_spaces import SUPPORT, LatentSpaces, read_latent_spaces
 from gradepanel.bundles.manifest import ARRAYS, ENCODER, HEAD, Manifest, read_manifest
 from gradepanel.errors import BagError, BundleError
 from gradepanel.files import sha256_of
@@ -31,6 +32,7 @@ class Bundle:
     familiarity: Familiarity
     encoder_reference: tuple[Pixels, Floats] | None
     """Tiles, and the features that the encoder gave them when the bundle was written."""
+    latent_spaces: LatentSpaces | None = None
 
     @property
     def identity(self) -> ModelIdentity:
@@ -102,7 +104,7 @@ class Bundle:
 
 
 def load_bundle(path: str | Path) -> Bundle:
-    """Load a bundle, after checking its files' hashes and that its head still gives its stored output."""
+    """Load a bundle, after checking its files' hashes and that its graphs give their stored outputs."""
     folder = Path(path).absolute()
     manifest = read_manifest(folder)
     for name, digest in manifest.files.items():
@@ -111,9 +113,12 @@ def load_bundle(path: str | Path) -> Bundle:
     with np.load(folder / ARRAYS) as stored:
         arrays = dict(stored)
     head = Head(folder / HEAD, manifest.head, arrays["noise"])
-    opinions = head(arrays["reference_features"]).probabilities
-    if not np.allclose(opinions, arrays["reference_opinions"], atol=REFERENCE_TOLERANCE):
+    spaces = read_latent_spaces(folder) if SUPPORT in manifest.files else None
+    outputs = {"reference_opinions": head(arrays["reference_features"]).probabilities}
+    if spaces is not None:
+        outputs["reference_latent"] = spaces.graphs.outputs(arrays["reference_features"])
+    if not all(np.allclose(outputs[name], arrays[name], atol=REFERENCE_TOLERANCE) for name in outputs):
         raise BundleError(f"{folder} gives other results here than where it was trained. Check ONNX Runtime.")
     familiarity = Familiarity(*(arrays[f"familiar_{field.name}"] for field in fields(Familiarity)))
     tiles = (arrays["reference_tiles"], arrays["reference_embedded"]) if "reference_tiles" in arrays else None
-    return Bundle(folder, folder.name, manifest, head, familiarity, tiles)
+    return Bundle(folder, folder.name, manifest, head, familiarity, tiles, spaces)

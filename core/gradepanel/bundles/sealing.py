@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gradepanel.bundles.head import Head
+from gradepanel.bundles.latent_spaces import SUPPORT, FoldGraphs
 from gradepanel.bundles.manifest import ARRAYS, ENCODER, MANIFEST, Manifest, version_of
 from gradepanel.embedding.encoder import Encoder
 from gradepanel.files import sha256_of
@@ -25,6 +26,8 @@ def seal(folder: Path, manifest: Manifest, head: Head, familiarity: Familiarity)
         "reference_opinions": head(features).probabilities,
         **{f"familiar_{name}": values for name, values in vars(familiarity).items()},
     }
+    if (folder / SUPPORT).is_file():
+        arrays["reference_latent"] = FoldGraphs(folder).outputs(features)
     if (folder / ENCODER).is_dir():
         encoder = Encoder(folder / ENCODER, "cpu")
         side = encoder.spec.tile_px

@@ -18,6 +18,7 @@ TAGS = {
     "evidence": "Where the model looked",
     "accessions": "One patient's cases, and what they add up to",
     "reviews": "Blind reads, consensus and signing",
+    "colleagues": "A reader among the raters that a model was trained on",
     "slides": "Erasure",
     "events": "What has happened, in order",
     "webhooks": "Where events are sent",

@@ -71,7 +71,8 @@ BY_SCHEMA: dict[str, dict[str, Any]] = {
     "ReviewSummary": {"case_id": _ID(3), "accession_id": _ID(4), "task": "isup", "urgent": False}
     | {name: _CASE[name] for name in ("accession", "specimen", "site")}
     | {"state": "reading", "flagged": True, "blind": True, "reads_given": 2, "reads_needed": 5, "version": 0}
-    | {"read_by_you": False, "asked_of_you": False, "claim": None, "result": None, "created_at": _TIME},
+    | {"read_by_you": False, "asked_of_you": False, "can_sign": False, "claim": None, "result": None}
+    | {"created_at": _TIME},
     "KeyRequest": {"name": "north-lab", "role": "lis", "days": 365},
     "AccountRequest": {"name": "new-reader", "role": "pathologist"},
     "PasswordChoice": {"password": None},
@@ -96,6 +97,13 @@ BY_SCHEMA: dict[str, dict[str, Any]] = {
         "subject_id": _ID(1),
         "data": _SUMMARY,
     },
+    "PersonalPrediction": {"available": True, "why_not": None, "reads_used": 41, "reads_needed": 16}
+    | {"grade": "GG2", "distribution": _SHARES | {"GG1": 0.24, "GG2": 0.66}},
+    "RaterMap": {"available": False, "reads_used": 9, "reads_needed": 16, "model": _MODEL, "you": None}
+    | {"why_not": "This takes 16 of your blind reads, and the model can use 9 so far."}
+    | {"x_axis": {"low": "benign", "high": "GG5", "in_grades": True}}
+    | {"y_axis": {"low": "GG1", "high": "GG2", "in_grades": False}}
+    | {"raters": [{"name": "rater-1", "x": -0.14, "y": 0.02, "reads": 256}]},
     "Key": _KEY,
     "NewKey": _KEY | {"key": "gp_…"},
     "Webhook": _WEBHOOK,

@@ -1,0 +1,138 @@
+"""From a rater's graded cases to their place in each fold's latent space, and from there to their grade."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gradepanel.bags.bag import Bag
+from gradepanel.bundles.bundle import Bundle
+from gradepanel.bundles.latent_spaces import LatentSpaces
+from gradepanel.errors import BagError, BundleError, GradepanelError
+from gradepanel.triage.assessment import Assessment
+from gradepanel.values import Floats, Ints
+
+LEAST_READS = 16
+MOST_READS = 256
+HALF_TRUSTED_AT = 16
+"""With this many reads, a place is pulled halfway back to the panel."""
+CHANCE_DRAWS = 200
+
+
+class PlacementError(GradepanelError):
+    """These reads can't place a rater."""
+
+
+@dataclass(frozen=True, eq=False)
+class CaseSummary:
+    """All that placing and predicting need of one bag: a few kilobytes, whatever its size."""
+
+    version: str
+    case: Floats
+    """folds × units"""
+    surprises: Floats
+    """classes × folds × latent dimensions"""
+    panel: Floats
+    """The verdict's distribution."""
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    version: str
+    cases: Sequence[CaseSummary]
+    shift: Floats
+    """folds × latent dimensions, from the panel's centre."""
+
+    def by_chance(self) -> Floats:
+        """Draws of the shift that the same cases would give a rater who graded just as the panel does."""
+        edges = np.cumsum([case.panel[:-1] for case in self.cases], axis=1)
+        drawn = (np.random.default_rng(0).random((CHANCE_DRAWS, len(edges), 1)) > edges).sum(axis=-1)
+        return shift_of(np.array([case.surprises for case in self.cases]), drawn)
+
+
+def why_no_placement(bundle: Bundle) -> str | None:
+    """None for a bundle that can place a rater."""
+    if bundle.latent_spaces is not None:
+        return None
+    method = bundle.manifest.training.get("chosen") or bundle.manifest.method
+    if method == "ldm":
+        return f"{bundle.name} was written without its support-set encoder. Train it again."
+    return f"Only an ldm model can place a reader, and the method of {bundle.name} is {method}."
+
+
+def summarise(bundle: Bundle, bag: Bag) -> CaseSummary:
+    graphs, manifest = spaces_of(bundle).graphs, bundle.manifest
+    bundle.check_recipe(bag.recipe)
+    case, marks = graphs.encode(bag.features)
+    opinions = bundle.head(bag.features).probabilities
+    if not all(np.isfinite(values).all() for values in (case, marks, opinions)):
+        raise BagError("The tiles' features are out of any usable range.")
+    panel = Assessment(manifest.task, manifest.calibration, opinions[None]).distribution[0]
+    return CaseSummary(manifest.version, case, surprises_of(marks, panel), panel)
+
+
+def place(bundle: Bundle, reads: Sequence[tuple[Bag | CaseSummary, str]]) -> Placement:
+    """From one rater's cases, each with the class that they gave it. Leave out the case to be predicted."""
+    classes = bundle.manifest.task.classes
+    if len(reads) < LEAST_READS:
+        raise PlacementError(f"Placing a rater takes {LEAST_READS} graded cases, and there are {len(reads)}.")
+    if unknown := [grade for _, grade in reads if grade not in classes]:
+        raise PlacementError(f"{unknown[0]!r} is none of the model's classes: {', '.join(classes)}.")
+    summaries = [_summary(bundle, case) for case, _ in reads]
+    surprises = np.array([summary.surprises for summary in summaries])
+    given = np.array([classes.index(grade) for _, grade in reads])
+    return Placement(bundle.manifest.version, summaries, shift_of(surprises, given))
+
+
+def personal_distribution(bundle: Bundle, placement: Placement, case: Bag | CaseSummary) -> dict[str, float]:
+    """The verdict's calibrated distribution, tilted as the rater's doctor departs from the central one."""
+    require_own(bundle, placement.version)
+    summary = _summary(bundle, case)
+    shifts = np.stack([placement.shift, np.zeros_like(placement.shift)])
+    own, central = doctors_grades(bundle, summary.case[None], shifts)[0]
+    tilted = summary.panel * own / central
+    return dict(zip(bundle.manifest.task.classes, (tilted / tilted.sum()).tolist(), strict=True))
+
+
+def surprises_of(marks: Floats, panel: Floats) -> Floats:
+    """Each class's mark (from folds × answers × dimensions), less the one that the panel would leave.
+
+    The encoder learnt from random cases. Uncorrected, it would take a caseload of high grades for strictness.
+    """
+    by_class = marks.swapaxes(0, 1)[: len(panel)]
+    return np.asarray(by_class - np.tensordot(panel, by_class, 1), np.float32)
+
+
+def shift_of(surprises: Floats, grades: Ints) -> Floats:
+    """cases × classes × folds × dimensions, and grades … × cases → … × folds × dimensions."""
+    total = surprises[np.arange(len(surprises)), grades].sum(axis=-3)
+    return np.asarray(total / (len(surprises) + HALF_TRUSTED_AT))
+
+
+def doctors_grades(bundle: Bundle, cases: Floats, shifts: Floats) -> Floats:
+    """cases × shifts × classes, calibrated. Folds are joined only here, as probabilities."""
+    spaces, manifest = spaces_of(bundle), bundle.manifest
+    latents = spaces.places.centre + shifts
+    # A case at a time, since all pairs at once would take gigabytes for a wide network.
+    opinions = np.concatenate([spaces.graphs.opinions(case[None], latents) for case in cases], axis=1)
+    by_fold = opinions.reshape(len(opinions), -1, opinions.shape[-1]).swapaxes(0, 1)
+    distribution = Assessment(manifest.task, manifest.calibration, by_fold).distribution
+    return distribution.reshape(len(cases), len(shifts), len(manifest.task.classes))
+
+
+def spaces_of(bundle: Bundle) -> LatentSpaces:
+    if bundle.latent_spaces is None:
+        raise BundleError(why_no_placement(bundle))
+    return bundle.latent_spaces
+
+
+def require_own(bundle: Bundle, version: str) -> None:
+    if version != bundle.manifest.version:
+        raise PlacementError(f"This comes from another model than {bundle.name}. Place the rater again.")
+
+
+def _summary(bundle: Bundle, case: Bag | CaseSummary) -> CaseSummary:
+    if isinstance(case, Bag):
+        return summarise(bundle, case)
+    require_own(bundle, case.version)
+    return case
