@@ -21,16 +21,19 @@ def upgrade() -> None:
         sa.Column("state", sa.String(16), nullable=False),
         sa.Column("urgent", sa.Boolean(), nullable=False),
         sa.Column("flagged", sa.Boolean(), nullable=False),
+        sa.Column("flag_tells_grade", sa.Boolean(), nullable=False),
+        sa.Column("has_quorum", sa.Boolean(), nullable=False),
         sa.Column("quorum", NUMBER),
         sa.Column("held_panel_size", NUMBER, nullable=False),
         sa.Column("task_name", sa.Text(), nullable=False),
-        sa.Column("position", NUMBER, nullable=False, index=True),
+        sa.Column("position", NUMBER, nullable=False),
         sa.Column("version", NUMBER, nullable=False),
         sa.Column("claimant_number", NUMBER, sa.ForeignKey("accounts.number")),
         sa.Column("claimed_until", TIME),
         sa.Column("created_at", TIME, nullable=False),
     )
-    op.create_index("ix_reviews_state_position_urgent", "reviews", ["state", "position", "urgent"])
+    worklist = ["state", "urgent", "position", "task_name", "flagged", "flag_tells_grade"]
+    op.create_index("ix_reviews_worklist", "reviews", worklist)
     op.create_table(
         "reads",
         *_answer_columns(),
@@ -86,11 +89,14 @@ def _answer_columns() -> list[sa.Column[Any]]:
 def _open_reviews_of_earlier_cases() -> None:
     """None joins the audit sample, since their verdicts have been seen."""
     on_sqlite = op.get_bind().dialect.name == "sqlite"
-    task_name = "json_extract(tasks.definition, '$.name')" if on_sqlite else "tasks.definition ->> 'name'"
+    name, panel_size, first_always_flagged = (
+        f"json_extract(definition, '$.{path}')" if on_sqlite else f"definition #>> '{{{keys}}}'"
+        for path, keys in (("name",) * 2, ("panel_size",) * 2, ("always_flagged[0]", "always_flagged,0"))
+    )
     op.execute(f"""
         INSERT INTO reviews (
-            case_number, audit_sample, state, urgent, flagged, held_panel_size, task_name, position, version,
-            created_at
+            case_number, audit_sample, state, urgent, flagged, flag_tells_grade, has_quorum, held_panel_size,
+            task_name, position, version, created_at
         )
         SELECT
             cases.number,
@@ -102,8 +108,10 @@ def _open_reviews_of_earlier_cases() -> None:
             END,
             analyses.priority = 'urgent',
             analyses.flagged,
-            0,
-            {task_name},
+            ({first_always_flagged}) IS NOT NULL,
+            false,
+            CASE WHEN status = 'done' AND flagged THEN CAST({panel_size} AS INTEGER) ELSE 0 END,
+            {name},
             coalesce(
                 (SELECT min(number) FROM cases AS others WHERE accession_number = cases.accession_number),
                 cases.number

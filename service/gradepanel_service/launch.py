@@ -33,6 +33,7 @@ def serve(settings: Settings, host: str, port: int, *, with_worker: bool = True)
         from gradepanel_service.database.migration import database_errors
         from gradepanel_service.models.catalog import Catalog
         from gradepanel_service.models.serving import log_models
+        from gradepanel_service.reviews.quorum import adopt_quorum
         from gradepanel_service.server import serve_http
         from gradepanel_service.slides.store import SlideStore
 
@@ -40,6 +41,7 @@ def serve(settings: Settings, host: str, port: int, *, with_worker: bool = True)
         store.sweep_abandoned_uploads()
         with database_errors(database):
             log_models(database, catalog)
+            adopt_quorum(database, settings.quorum)
         _loaded()
         # Until now a client was refused at once, and not left waiting for a server that may never start.
         with _address_errors(host, port):

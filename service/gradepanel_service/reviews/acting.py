@@ -13,7 +13,7 @@ from gradepanel_service.keys.tables import Account
 from gradepanel_service.problems import Problem, invalid
 from gradepanel_service.reviews.consensus import Vote
 from gradepanel_service.reviews.finding import analysis_of
-from gradepanel_service.reviews.standing import OPEN, graded_slide_ids, restate
+from gradepanel_service.reviews.standing import graded_slide_ids
 from gradepanel_service.reviews.tables import Review
 
 
@@ -21,20 +21,7 @@ from gradepanel_service.reviews.tables import Review
 def acting_on(service: Service, case_id: str) -> Iterator[tuple[Session, Analysis]]:
     """Nobody else changes anything until the block ends, so what it checks still holds when it commits."""
     with service.database.writing() as session:
-        analysis = analysis_of(session, case_id)
-        adopt_quorum(service, session, analysis.case.review)
-        yield session, analysis
-
-
-def has_old_quorum(service: Service, review: Review) -> bool:
-    return review.state in OPEN and review.quorum != service.settings.quorum
-
-
-def adopt_quorum(service: Service, session: Session, review: Review) -> None:
-    """Otherwise a case would wait for good on more readers than the site has."""
-    if has_old_quorum(service, review):
-        review.quorum = service.settings.quorum
-        restate(session, review.case)
+        yield session, analysis_of(session, case_id)
 
 
 def require_not_closed(review: Review) -> None:

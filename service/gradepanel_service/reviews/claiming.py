@@ -2,17 +2,18 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, select, true
+from sqlalchemy.orm import Session
 
 from gradepanel_service.context import Service
 from gradepanel_service.database.base import now
 from gradepanel_service.keys.tables import Account
-from gradepanel_service.reviews import schemas
+from gradepanel_service.reviews import conditions, schemas
 from gradepanel_service.reviews.acting import acting_on
-from gradepanel_service.reviews.conditions import asked_of, needs_read_by
 from gradepanel_service.reviews.finding import analysis_of
+from gradepanel_service.reviews.positions import first_positions, within
 from gradepanel_service.reviews.showing import in_full
-from gradepanel_service.reviews.standing import OPEN, claimant_of, voters_of
+from gradepanel_service.reviews.standing import OPEN, UNDER_REVIEW, claimant_of, voters_of
 from gradepanel_service.reviews.tables import Review
 
 
@@ -34,23 +35,33 @@ def release(service: Service, caller: Account, case_id: str) -> schemas.Review:
 def claim_next(service: Service, caller: Account, after: str | None) -> schemas.NextCase:
     """A case that a colleague holds comes last, and only if it needs a panel, whose readers need not queue."""
     with service.database.writing() as session:
+        wanted, left = conditions.needs_read_by(caller), None
+        if after is not None:
+            drop_claim(left := analysis_of(session, after).case.review, caller)
+            wanted &= Review.number != left.number
         held = Review.claimed_until.is_not(None) & (Review.claimed_until > now())
         held &= Review.claimant_number != caller.number
-        query = select(Review.number).where(needs_read_by(caller), ~held | Review.flagged)
-        order: list[ColumnElement[bool]] = [held]
-        if after is not None:
-            left = analysis_of(session, after).case.review
-            drop_claim(left, caller)
-            query = query.where(Review.number != left.number)
-            beside = Review.position == left.position
-            order += [~beside, beside & (Review.number < left.number)]
-        order += [~Review.urgent, ~asked_of(caller)]
-        number = session.scalar(query.order_by(*order, Review.position, Review.number).limit(1))
-        if number is None:
-            return schemas.NextCase(case_id=None)
-        review = session.get_one(Review, number)
-        _take(service, review, session.get_one(Account, caller.number))
-        return schemas.NextCase(case_id=review.case.id)
+        for available in (~held, held & conditions.looks_flagged_to(caller)):
+            if review := _first(session, caller, available & wanted, left):
+                _take(service, review, session.get_one(Account, caller.number))
+                return schemas.NextCase(case_id=review.case.id)
+        return schemas.NextCase(case_id=None)
+
+
+def _first(
+    session: Session, caller: Account, wanted: ColumnElement[bool], left: Review | None
+) -> Review | None:
+    """From the accession of the case just left, then what is urgent, what colleagues asked for, and the rest."""
+    asked, rest = conditions.among_those_asked_of(caller), true()
+    turns = [([True], asked), ([True], rest), ([False], asked), ([False], rest)]
+    if left is not None:
+        beside = Review.position == left.position
+        turns[:0] = [([True, False], beside & (Review.number > left.number)), ([True, False], beside)]
+    for urgencies, due in turns:
+        for position in first_positions(session, UNDER_REVIEW, urgencies, [due, wanted], 1):
+            here = within(UNDER_REVIEW, urgencies) & (Review.position == position)
+            return session.get_one(Review, min(session.scalars(select(Review.number).where(here, due, wanted))))
+    return None
 
 
 def drop_claim(review: Review, caller: Account) -> None:

@@ -1,13 +1,10 @@
 """How a review stands to one caller, for a query of `Review`."""
 
-from sqlalchemy import ColumnElement, exists, false
+from sqlalchemy import ColumnElement, exists, false, select
+from sqlalchemy.orm import aliased
 
-from gradepanel_service.analyses.tables import Analysis
 from gradepanel_service.keys.tables import Account
-from gradepanel_service.reviews.blinding import flag_tells_grade_sql
-from gradepanel_service.reviews.standing import UNDER_REVIEW
 from gradepanel_service.reviews.tables import Read, ReadRequest, Reveal, Review
-from gradepanel_service.slides.tables import Case
 
 # Adding 0 to an account keeps SQLite from walking all of a reader's rows for every review.
 
@@ -29,15 +26,19 @@ def asked_of(caller: Account) -> ColumnElement[bool]:
     return exists().where(ReadRequest.review_number == Review.number, own).correlate(Review)
 
 
+def among_those_asked_of(caller: Account) -> ColumnElement[bool]:
+    """As `asked_of`, but the search starts from the requests, which are few."""
+    review = aliased(Review)
+    positions = select(review.position).join(ReadRequest, ReadRequest.review_number == review.number)
+    own = positions.where(ReadRequest.colleague_number == caller.number)
+    return Review.position.in_(own) & asked_of(caller)
+
+
+def looks_flagged_to(caller: Account) -> ColumnElement[bool]:
+    return Review.flagged | (Review.flag_tells_grade & blind_to(caller))
+
+
 def needs_read_by(caller: Account) -> ColumnElement[bool]:
-    return (
-        Review.state.in_(UNDER_REVIEW) & ((Review.state == "reading") | asked_of(caller)) & ~read_by(caller)
-    )
-
-
-def only_looks_flagged(caller: Account) -> ColumnElement[bool]:
-    """It is cleared, but to say so would tell this blind reader its grade."""
-    tells = exists().where(
-        Case.number == Review.case_number, Analysis.id == Case.current_analysis_id, flag_tells_grade_sql()
-    )
-    return ~Review.flagged & blind_to(caller) & tells.correlate(Review)
+    """Of a case under review. One that only looks flagged is wanted for as long as a flagged one would be."""
+    wanted = (Review.state == "reading") | (~Review.has_quorum & looks_flagged_to(caller)) | asked_of(caller)
+    return wanted & ~read_by(caller)

@@ -4,18 +4,13 @@ from gradepanel_service.audit.writing import note_view
 from gradepanel_service.context import Service
 from gradepanel_service.keys.tables import Account
 from gradepanel_service.reviews import schemas
-from gradepanel_service.reviews.acting import acting_on, has_old_quorum
 from gradepanel_service.reviews.finding import analyses_of_accession, analysis_of
 from gradepanel_service.reviews.showing import in_full, together
 
 
 def find(service: Service, caller: Account, case_id: str) -> schemas.Review:
     with service.database.transaction() as session:
-        analysis = analysis_of(session, case_id)
-        if not has_old_quorum(service, analysis.case.review):
-            return in_full(session, analysis, caller)
-    with acting_on(service, case_id) as (session, analysis):
-        return in_full(session, analysis, caller)
+        return in_full(session, analysis_of(session, case_id), caller)
 
 
 def of_accession(service: Service, caller: Account, accession_id: str) -> schemas.AccessionReview:
@@ -23,3 +18,12 @@ def of_accession(service: Service, caller: Account, accession_id: str) -> schema
         shown = together(analyses_of_accession(session, accession_id), caller)
         note_view(session, caller, "review.accession_viewed", accession_id)
         return shown
+
+
+def accession_in_full(
+    service: Service, caller: Account, accession_id: str
+) -> tuple[schemas.AccessionReview, list[schemas.Review]]:
+    with service.database.transaction() as session:
+        analyses = analyses_of_accession(session, accession_id)
+        note_view(session, caller, "review.accession_viewed", accession_id)
+        return together(analyses, caller), [in_full(session, analysis, caller) for analysis in analyses]

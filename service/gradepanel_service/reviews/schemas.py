@@ -80,6 +80,7 @@ class ReviewSummary(BaseModel):
     reads_needed: int
     read_by_you: bool
     asked_of_you: bool
+    can_sign: bool = Field(description="It is `ready`, and you have read it or recorded its meeting")
     claim: Claim | None
     result: Answer | None = Field(description="What is signed, or is ready to be. Null for a blind reader")
     version: int = Field(description="Send it back to sign, amend or record a meeting. 0 for a blind reader")

@@ -24,6 +24,11 @@ def summary(analysis: Analysis, caller: Account) -> schemas.ReviewSummary:
     asked = any(request.colleague_number == caller.number for request in review.requests)
     # Only a cleared case is signed on one read, and here that would tell its grade.
     count_tells = blind and review.state == "signed" and flag_tells_grade(analysis)
+    needed = standing.quorum_of(review, task) if flagged else 1
+    if review.state == "signed" and not count_tells:
+        # A rerun or a new setting may ask for more than it needed then.
+        needed = min(needed, len(voters) or needed)
+    outcome = standing.outcome_of(review, task) if review.state == "ready" and not blind else None
     holder = standing.claimant_of(review)
     return schemas.ReviewSummary(
         case_id=case.id,
@@ -39,15 +44,16 @@ def summary(analysis: Analysis, caller: Account) -> schemas.ReviewSummary:
         flagged=flagged,
         blind=blind,
         reads_given=0 if count_tells else len(voters),
-        reads_needed=standing.quorum_of(review, task) if flagged else 1,
+        reads_needed=needed,
         read_by_you=caller.number in voters,
         asked_of_you=asked and caller.number not in voters and review.state in standing.OPEN,
+        can_sign=outcome is not None and standing.took_part(review, outcome, caller),
         claim=schemas.Claim(
             reader=holder.name, own=holder.number == caller.number, until=review.claimed_until
         )
         if holder and review.claimed_until
         else None,
-        result=None if blind else _result(analysis),
+        result=None if blind else _result(review, outcome),
         created_at=case.created_at,
     )
 
@@ -91,13 +97,10 @@ def together(analyses: Sequence[Analysis], caller: Account) -> schemas.Accession
     )
 
 
-def _result(analysis: Analysis) -> schemas.Answer | None:
-    review = analysis.case.review
+def _result(review: Review, outcome: standing.Outcome | None) -> schemas.Answer | None:
     if review.state == "signed" and (signature := standing.signature_of(review)):
         return schemas.Answer(grade=signature.grade, outside=signature.outside)
-    if review.state == "ready" and (outcome := standing.outcome_of(review, analysis.task.task)):
-        return schemas.Answer(**outcome.answer._asdict())
-    return None
+    return outcome and schemas.Answer(**outcome.answer._asdict())
 
 
 def _requests(review: Review, caller: Account, hidden: bool) -> list[schemas.ReadRequest]:

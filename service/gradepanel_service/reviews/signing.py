@@ -16,7 +16,7 @@ from gradepanel_service.reviews.consensus import Vote
 from gradepanel_service.reviews.finding import analyses_of_accession
 from gradepanel_service.reviews.requests import AccessionSigning, Amendment, Signing
 from gradepanel_service.reviews.showing import in_full, together
-from gradepanel_service.reviews.standing import OPEN, Outcome, outcome_of, voters_of
+from gradepanel_service.reviews.standing import OPEN, Outcome, outcome_of, took_part
 from gradepanel_service.reviews.tables import Signature
 
 SLIDES_CHANGED = "The case's slides changed after it was signed."
@@ -58,7 +58,6 @@ def sign_accession(
         outcomes = []
         for analysis in analyses:
             review, version = analysis.case.review, asked.versions.get(analysis.case.id)
-            acting.adopt_quorum(service, session, review)
             if review.state in OPEN:
                 outcomes.append((analysis, _signable(caller, analysis, version)))
             elif version:
@@ -92,8 +91,7 @@ def _signable(caller: Account, analysis: Analysis, version: int | None) -> Outco
     outcome = outcome_of(review, analysis.task.task)
     if outcome is None or review.state != "ready":
         raise Problem(409, "not_ready", f"A case can't be signed yet. {_NOT_READY[review.state]}")
-    recorded = outcome.basis == "meeting" and review.meetings[-1].account_number == caller.number
-    if not recorded and caller.number not in voters_of(review):
+    if not took_part(review, outcome, caller):
         raise Problem(409, "not_read", "You can sign only a case that you have read, or met about.")
     return outcome
 

@@ -38,14 +38,19 @@ def reassess(session: Session, review: Review) -> None:
     latest = {read.account_number: read for read in reads}
     for read in review.reads:
         read.counts = latest.get(read.account_number) is read
-    review.task_name = task.name
+    review.task_name, review.flag_tells_grade = task.name, bool(task.always_flagged)
     review.urgent = review.urgent or analysis.priority == "urgent"
     # Every read is held against the model, so that giving way to it after the reveal clears nothing.
     doubted = bool(review.requests) or any(read.grade != analysis.grade for read in reads)
-    review.flagged = analysis.flagged or review.audit_sample or doubted or bool(review.held_panel_size)
+    held = bool(review.held_panel_size)
+    review.flagged = (
+        analysis.flagged or review.audit_sample or doubted or held or _flagged_by_another(session, analysis)
+    )
     review.state = _state(review, analysis)
-    if review.flagged and review.state in UNDER_REVIEW and review.reveals:
+    # A failure says nothing of the slide, so a rerun can still clear the case until reading has begun.
+    if review.flagged and review.state in UNDER_REVIEW and (analysis.status == "done" or review.reveals):
         review.held_panel_size = max(review.held_panel_size, task.panel_size)
+    review.has_quorum = len(latest) >= quorum_of(review, task)
     if review.state not in OPEN:
         review.claimant = review.claimed_until = None
 
@@ -101,6 +106,19 @@ def outcome_of(review: Review, task: Task) -> Outcome | None:
         return Outcome(decided, "meeting") if all(answer_of(vote) == decided for vote in unheard) else None
     agreed = consensus([answer_of(vote) for vote in votes], needed, task.consensus)
     return agreed and Outcome(agreed, "consensus" if len(votes) > 1 else "single_read")
+
+
+def took_part(review: Review, outcome: Outcome, reader: Account) -> bool:
+    """They have a vote, or recorded the meeting that decided."""
+    recorded = outcome.basis == "meeting" and review.meetings[-1].account_number == reader.number
+    return recorded or reader.number in voters_of(review)
+
+
+def _flagged_by_another(session: Session, current: Analysis) -> bool:
+    """A verdict on the same slides counts even if a rerun had taken its place before it came."""
+    columns = Analysis.status, Analysis.flagged, Analysis.shadow_of, Analysis.slide_ids
+    rows = session.execute(select(*columns).filter_by(case_number=current.case_number))
+    return any(tuple(row) == ("done", True, None, current.slide_ids) for row in rows)
 
 
 def _state(review: Review, analysis: Analysis) -> State:

@@ -17,7 +17,12 @@ class Review(Table):
     """Where one case stands with people. Every case has one."""
 
     __tablename__ = "reviews"
-    __table_args__ = (Index(None, "state", "position", "urgent"),)
+    __table_args__ = (
+        # It holds the worklist's filters too, so that a search for a rare value reads no row.
+        Index(
+            "ix_reviews_worklist", "state", "urgent", "position", "task_name", "flagged", "flag_tells_grade"
+        ),
+    )
 
     number: Mapped[RowNumber]
     case_number: Mapped[int] = mapped_column(ForeignKey(Case.number), unique=True)
@@ -30,12 +35,16 @@ class Review(Table):
 
     A blind reader must see this flag and no other, since a difference would tell them the cause.
     """
+    flag_tells_grade: Mapped[bool] = mapped_column(default=False)
+    """Its task always flags some grades, so a blind reader must not learn that it is cleared."""
+    has_quorum: Mapped[bool] = mapped_column(default=False)
+    """It has as many votes as it would need if it were flagged."""
     quorum: Mapped[int | None]
     """The site's setting. Without one, the task's panel size holds."""
     held_panel_size: Mapped[int] = mapped_column(default=0)
-    """The largest panel that it has needed since reading began, or 0. No rerun takes that away."""
+    """The largest panel that it has needed, or 0. No rerun takes that away."""
     task_name: Mapped[str] = mapped_column(Text, default="")
-    position: Mapped[int] = mapped_column(index=True)
+    position: Mapped[int]
     """The number of its accession's first case, by which the worklist groups and sorts."""
     version: Mapped[int] = mapped_column(default=0)
     """Grows with each change that a signer must have seen."""

@@ -1,35 +1,43 @@
 """The cases that wait for people, by accession."""
 
 from collections import defaultdict
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, Select, case, exists, func, literal, literal_column, select, true
+from sqlalchemy import ColumnElement, and_, func, select, true
+from sqlalchemy.orm import Session
 
 from gradepanel.values import Value
-from gradepanel_service.accessions.tables import Accession
 from gradepanel_service.analyses.tables import Analysis
 from gradepanel_service.audit.writing import note_listing
 from gradepanel_service.context import Service
 from gradepanel_service.keys.tables import Account
-from gradepanel_service.reviews import schemas
-from gradepanel_service.reviews.conditions import (
-    asked_of,
-    blind_to,
-    needs_read_by,
-    only_looks_flagged,
-    read_by,
-)
+from gradepanel_service.reviews import conditions, schemas
 from gradepanel_service.reviews.finding import analyses_where
+from gradepanel_service.reviews.positions import ANY_URGENCY, first_positions, within
+from gradepanel_service.reviews.searching import in_accession
 from gradepanel_service.reviews.showing import together
 from gradepanel_service.reviews.standing import OPEN, UNDER_REVIEW
-from gradepanel_service.reviews.tables import Review
+from gradepanel_service.reviews.tables import Review, State
 from gradepanel_service.slides.tables import Case
 from gradepanel_service.text import Identifier
 
 Show = Literal["to_read", "asked", "meeting", "to_sign", "signed", "open", "all"]
 ARCHIVES: tuple[Show, ...] = ("signed", "all")
 """These grow without end, so they run from the newest."""
+STATES: dict[Show, tuple[State, ...]] = {
+    "to_read": UNDER_REVIEW,
+    "asked": OPEN,
+    "meeting": ("meeting",),
+    "to_sign": ("ready",),
+    "signed": ("signed",),
+    "open": OPEN,
+    "all": get_args(State),
+}
+MOST_COUNTED = 1000
+URGENT, ROUTINE = 0, 1
+Place = tuple[int, int]
+"""An accession's rank, URGENT or ROUTINE, and its position."""
 
 
 class WorklistFilter(Value):
@@ -50,82 +58,87 @@ class WorklistFilter(Value):
 
 def page(service: Service, caller: Account, asked: WorklistFilter) -> schemas.Worklist:
     """An accession is listed with those of its cases that pass the filters."""
-    filters = _filters(caller, asked)
     with service.database.transaction() as session:
-        query = _newest_first(asked) if asked.show in ARCHIVES else _most_pressing_first(asked)
-        places = session.execute(query.where(*filters).limit(asked.limit + 1)).all()
+        passes = _filters(session, caller, asked)
+        places = (_newest_first if asked.show in ARCHIVES else _most_pressing_first)(session, asked, passes)
         order = {position: index for index, (_, position) in enumerate(places[: asked.limit])}
-        numbers = session.scalars(select(Review.case_number).where(Review.position.in_(order), *filters))
+        listed = select(Review.case_number).where(
+            within(STATES[asked.show], _urgencies(asked)), Review.position.in_(order), passes
+        )
         groups: dict[tuple[int, int], list[Analysis]] = defaultdict(list)
-        for analysis in analyses_where(session, Case.number.in_(numbers.all())):
+        for analysis in analyses_where(session, Case.number.in_(session.scalars(listed).all())):
             # An erased case keeps its position, but leaves its accession.
-            key = (
-                order[analysis.case.review.position],
-                analysis.case.accession_number or -analysis.case_number,
-            )
-            groups[key].append(analysis)
+            case = analysis.case
+            groups[order[case.review.position], case.accession_number or -case.number].append(analysis)
         items = [together(groups[key], caller) for key in sorted(groups)]
         note_listing(
             session, caller, "review.listed", [each.case_id for item in items for each in item.cases]
         )
     more = len(places) > asked.limit
-    return schemas.Worklist(items=items, next_cursor="{}-{}".format(*places[-2]) if more else None)
+    return schemas.Worklist(
+        items=items, next_cursor="{}-{}".format(*places[asked.limit - 1]) if more else None
+    )
 
 
-def _most_pressing_first(asked: WorklistFilter) -> Select[int, int]:
-    # Adding 0 keeps the planner on the index of states. By that of positions it would walk every signed case.
-    position = Review.position.op("+")(literal_column("0"))
-    rank = func.min(case((Review.urgent, 0), else_=1))
-    query = select(rank, position).group_by(position).order_by(rank, position)
-    if asked.cursor is None:
-        return query
-    last_rank, last_position = map(int, asked.cursor.split("-"))
-    return query.having((rank > last_rank) | ((rank == last_rank) & (position > last_position)))
+def counts(service: Service, caller: Account) -> dict[Show, int]:
+    """The cases in each list but the archives. MOST_COUNTED stands for that many or more."""
+    with service.database.transaction() as session:
+        return {show: _count(session, caller, show) for show in STATES if show not in ARCHIVES}
 
 
-def _newest_first(asked: WorklistFilter) -> Select[int, int]:
-    query = select(literal(1), Review.position).group_by(Review.position).order_by(Review.position.desc())
-    return query.where(Review.position < int(asked.cursor[2:])) if asked.cursor else query
+def _count(session: Session, caller: Account, show: Show) -> int:
+    cases = select(Review.position).where(within(STATES[show]), _shown(caller, show)).limit(MOST_COUNTED)
+    return session.scalars(select(func.count()).select_from(cases.subquery())).one()
 
 
-def _filters(caller: Account, asked: WorklistFilter) -> list[ColumnElement[bool]]:
-    filters = [_shown(caller, asked.show)]
-    if asked.flagged is not None:
-        flagged = Review.flagged | only_looks_flagged(caller)
-        filters.append(flagged if asked.flagged else ~flagged)
-    if asked.urgent is not None:
-        filters.append(Review.urgent == asked.urgent)
+def _most_pressing_first(session: Session, asked: WorklistFilter, passes: ColumnElement[bool]) -> list[Place]:
+    """An accession is urgent if any of its listed cases is."""
+    states, wanted, urgencies = STATES[asked.show], asked.limit + 1, _urgencies(asked)
+    rank, last = map(int, asked.cursor.split("-")) if asked.cursor else (URGENT, -1)
+    places = []
+    if rank == URGENT and True in urgencies:
+        found = first_positions(session, states, [True], [Review.position > last, passes], wanted)
+        places, last = [(URGENT, position) for position in found], -1
+    if len(places) < wanted and False in urgencies:
+        urgent = within(states, [True]) & passes if True in urgencies else None
+        later = [Review.position > last, passes]
+        found = first_positions(session, states, [False], later, wanted - len(places), unless_any=urgent)
+        places += [(ROUTINE, position) for position in found]
+    return places
+
+
+def _newest_first(session: Session, asked: WorklistFilter, passes: ColumnElement[bool]) -> list[Place]:
+    earlier = Review.position < int(asked.cursor[2:]) if asked.cursor else true()
+    found = first_positions(
+        session, STATES[asked.show], _urgencies(asked), [earlier, passes], asked.limit + 1, newest=True
+    )
+    return [(ROUTINE, position) for position in found]
+
+
+def _urgencies(asked: WorklistFilter) -> tuple[bool, ...]:
+    return ANY_URGENCY if asked.urgent is None else (asked.urgent,)
+
+
+def _filters(session: Session, caller: Account, asked: WorklistFilter) -> ColumnElement[bool]:
+    """All but those on state and urgency."""
+    filters = []
     if asked.task is not None:
         filters.append(Review.task_name == asked.task)
+    if asked.flagged is not None:
+        flagged = conditions.looks_flagged_to(caller)
+        filters.append(flagged if asked.flagged else ~flagged)
     if asked.accession is not None:
-        filters.append(_in_accession(asked.accession, among_all=asked.show in ARCHIVES))
-    return filters
+        filters.append(in_accession(session, asked.accession))
+    return and_(true(), *filters, _shown(caller, asked.show))
 
 
 def _shown(caller: Account, show: Show) -> ColumnElement[bool]:
     match show:
         case "to_read":
-            # A case that looks flagged must not leave the list after one read, as only a cleared one would.
-            return Review.state.in_(UNDER_REVIEW) & (needs_read_by(caller) | only_looks_flagged(caller))
+            return conditions.needs_read_by(caller)
         case "asked":
-            return Review.state.in_(OPEN) & asked_of(caller) & ~read_by(caller)
-        case "meeting":
-            return (Review.state == "meeting") & ~blind_to(caller)
-        case "to_sign":
-            return (Review.state == "ready") & ~blind_to(caller)
-        case "signed":
-            return Review.state == "signed"
-        case "open":
-            return Review.state.in_(OPEN)
-        case "all":
+            return conditions.among_those_asked_of(caller) & ~conditions.read_by(caller)
+        case "meeting" | "to_sign":
+            return ~conditions.blind_to(caller)
+        case "signed" | "open" | "all":
             return true()
-
-
-def _in_accession(part: str, among_all: bool) -> ColumnElement[bool]:
-    """No index finds a part of a name, so the search starts from the fewer: open cases, or accessions."""
-    named = Accession.identifier.icontains(part, autoescape=True)
-    if among_all:
-        accessions = select(Accession.number).where(named)
-        return Review.case_number.in_(select(Case.number).where(Case.accession_number.in_(accessions)))
-    own = exists().where(Case.number == Review.case_number, Accession.number == Case.accession_number, named)
-    return own.correlate(Review)
