@@ -19,6 +19,7 @@ from gradepanel_service.keys import routes as keys
 from gradepanel_service.models import routes as models
 from gradepanel_service.monitoring import routes as monitoring
 from gradepanel_service.monitoring.requests import ObserveRequests, RequestMetrics
+from gradepanel_service.pages import routes as pages
 from gradepanel_service.pages.files import PageFiles
 from gradepanel_service.reference import page
 from gradepanel_service.reference.document import TAGS, openapi_document
@@ -28,13 +29,17 @@ from gradepanel_service.sign_in import pages as sign_in_pages
 from gradepanel_service.sign_in import routes as accounts
 from gradepanel_service.slides import routes as slides
 from gradepanel_service.uploads import routes as uploads
+from gradepanel_service.viewer import routes as viewer
+from gradepanel_service.viewer.open_slides import OpenSlides
 from gradepanel_service.webhooks import routes as webhooks
 
 FEATURES = (
     *(analyses, uploads, results, evidence, accessions, slides, events),
     reviews,
     *(accounts, sign_in_pages),
+    pages,
     colleagues,
+    viewer,
     *(webhooks, models, keys, audit, monitoring, page),
 )
 
@@ -55,6 +60,7 @@ def create_app(service: Service) -> FastAPI:
     )
     app.openapi = cache(lambda: openapi_document(app, service.settings))  # type: ignore[method-assign]
     app.state.service = service
+    app.state.open_slides = OpenSlides(service.settings.max_open_slides)
     app.state.request_metrics = RequestMetrics()
     app.add_middleware(Envelope)
     app.add_middleware(ObserveRequests, metrics=app.state.request_metrics)

@@ -7,10 +7,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from tests.support.sign_in import PASSWORD
 from tests.support.waiting import PATIENCE_S
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
-PASSWORD = "a long phrase for tests only"
 LAPTOP, WIDE = {"width": 1366, "height": 768}, {"width": 2200, "height": 1200}
 MARKUP = """"'><img src=x onerror=alert(1) data-injected>&amp;{{7*7}}"""
 """Were a page to take it for HTML, the page would have an element that matches [data-injected]."""

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from gradepanel_service.database.base import now
+
 if TYPE_CHECKING:
     from gradepanel_service.sign_in.visitor import Visitor
 
@@ -16,6 +18,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals["now"] = now
 
 
 def render(visitor: "Visitor | None", template: str, status: int = 200, **context: object) -> HTMLResponse:

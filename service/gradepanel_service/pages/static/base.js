@@ -7,3 +7,6 @@ for (const link of document.querySelectorAll(".topbar a:not(.brand, .skip)")) {
 }
 showTimes();
 setInterval(showTimes, 60_000);
+
+// Going back must not bring up a worklist or a result as it once was, least of all after signing out.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

@@ -1,0 +1,67 @@
+"""An accession with all its cases, for its page and its report."""
+
+from dataclasses import dataclass
+
+from gradepanel_service.accessions import reading as accessions
+from gradepanel_service.accessions.schemas import AccessionSummary, OpenCode
+from gradepanel_service.context import Service
+from gradepanel_service.keys.tables import Account
+from gradepanel_service.reviews import reading
+from gradepanel_service.reviews.schemas import Review
+
+
+@dataclass(frozen=True)
+class WholeAccession:
+    summary: AccessionSummary
+    cases: list[Review]
+
+    @property
+    def counted(self) -> list[Review]:
+        return [case for case in self.cases if case.state != "closed"]
+
+    @property
+    def unsigned(self) -> list[Review]:
+        return [case for case in self.counted if case.state != "signed"]
+
+    @property
+    def withheld(self) -> list[Review]:
+        return [case for case in self.counted if case.blind]
+
+    @property
+    def missing(self) -> int:
+        return self._open_because("missing", "erased")
+
+    @property
+    def surplus(self) -> int:
+        return self._open_because("more_than_expected")
+
+    @property
+    def mixes_patients(self) -> bool:
+        return len({case.analysis.patient_key for case in self.counted} - {None}) > 1
+
+    @property
+    def can_sign(self) -> bool:
+        return bool(self.unsigned) and not self.missing and all(case.can_sign for case in self.unsigned)
+
+    @property
+    def final(self) -> bool:
+        """Every case is here and signed, and the caller may see all their results."""
+        return bool(self.counted) and not (self.unsigned or self.withheld or self.missing)
+
+    @property
+    def highest_grade(self) -> str | None:
+        """Of the signed results alone. While one is outstanding, a higher grade may yet come."""
+        scales = {tuple(case.scale.classes) if case.scale.ordinal else None for case in self.counted}
+        if not self.final or len(scales) > 1 or (scale := scales.pop()) is None:
+            return None
+        grades = [case.result.grade for case in self.counted if case.result and case.result.grade]
+        return max(grades, key=scale.index) if grades and set(grades) <= set(scale) else None
+
+    def _open_because(self, *codes: OpenCode) -> int:
+        return sum(reason.count or 0 for reason in self.summary.open_reasons if reason.code in codes)
+
+
+def whole_accession(service: Service, caller: Account, accession_id: str) -> WholeAccession:
+    # In this order, a case that arrives in between shows as unsigned, and never as none.
+    summary = accessions.find(service.database, caller, accession_id)
+    return WholeAccession(summary, reading.accession_in_full(service, caller, accession_id)[1])
