@@ -9,6 +9,7 @@ from fastapi.staticfiles import StaticFiles
 from gradepanel_service.accessions import routes as accessions
 from gradepanel_service.analyses import routes as analyses
 from gradepanel_service.audit import routes as audit
+from gradepanel_service.cohorts import routes as cohorts
 from gradepanel_service.colleagues import routes as colleagues
 from gradepanel_service.context import Service
 from gradepanel_service.envelope import Envelope
@@ -36,7 +37,7 @@ from gradepanel_service.webhooks import routes as webhooks
 FEATURES = (
     *(analyses, uploads, results, evidence, accessions, slides, events),
     reviews,
-    *(accounts, sign_in_pages),
+    *(accounts, sign_in_pages, cohorts),
     pages,
     colleagues,
     viewer,

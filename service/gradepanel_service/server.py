@@ -4,8 +4,10 @@ import logging
 import socket
 from threading import Event
 from types import FrameType
+from typing import cast
 
 import uvicorn
+from fastapi import FastAPI
 
 from gradepanel_service.app import create_app
 from gradepanel_service.context import Service
@@ -24,6 +26,10 @@ class _Server(uvicorn.Server):
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._stopping.set()
         super().handle_exit(sig, frame)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        cast(FastAPI, self.config.app).state.open_slides.close()
 
     async def on_tick(self, counter: int) -> bool:
         # The signal may have come before uvicorn took over the handlers.

@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     grading_memory_mb: float = Field(default=16_000, gt=0)
     worker_silence_s: float = Field(default=10, ge=3)
     max_queue: int = Field(default=10_000, ge=1)
+    max_open_slides: int = Field(default=16, ge=1, le=200)
     upload_expiry_h: float = Field(default=24, gt=0, le=10_000)
     slide_roots: Annotated[tuple[Path, ...], NoDecode] = ()
     slide_retention_days: float | None = Field(default=None, gt=0, le=100_000)
@@ -43,6 +44,7 @@ class Settings(BaseSettings):
     )
     audit_share: float = Field(default=0.05, ge=0, le=1)
     quorum: int | None = Field(default=None, ge=2, le=100)
+    withhold_from_lis: bool = False
     claim_minutes: float = Field(default=15, gt=0, le=1440)
     session_idle_minutes: float = Field(default=30, gt=0, le=100_000)
     session_hours: float = Field(default=12, gt=0, le=10_000)

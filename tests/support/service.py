@@ -42,6 +42,15 @@ def is_alive(pid):
     return _state_and_parent(pid)[0] != "Z"
 
 
+def children_of(parent):
+    pids = [int(path.name) for path in Path("/proc").glob("[0-9]*")]
+    return [pid for pid in pids if _state_and_parent(pid)[1] == parent and is_alive(pid)]
+
+
+def is_viewing(pid):
+    return b"viewer.child" in Path(f"/proc/{pid}/cmdline").read_bytes()
+
+
 def invoke(environment, *arguments):
     names = [name for name in (*os.environ, *environment) if name.startswith("GRADEPANEL_")]
     ours = {name: environment.get(name) for name in names}
@@ -77,8 +86,7 @@ class Process:
 
     def child(self):
         """The grading child's pid."""
-        pids = [int(path.name) for path in Path("/proc").glob("[0-9]*")]
-        (child,) = [pid for pid in pids if _state_and_parent(pid)[1] == self.popen.pid and is_alive(pid)]
+        (child,) = [pid for pid in children_of(self.popen.pid) if not is_viewing(pid)]
         return child
 
     def freeze_child(self):

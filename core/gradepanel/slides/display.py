@@ -5,7 +5,8 @@ import threading
 
 import numpy as np
 
-from gradepanel.slides.colour import for_display
+from gradepanel.recipe import Colour
+from gradepanel.slides.colour import recipe_colours
 from gradepanel.slides.limits import MAX_PATCH_PIXELS, refuse_above
 from gradepanel.slides.plane import Cutout, Plane, level_for
 from gradepanel.slides.resampling import resize_by_area, resize_mask
@@ -30,6 +31,12 @@ class Display:
 
         What was not scanned is white. What can't be decoded is hatched, so that no one takes it for glass.
         """
+        return self.cut_region(x, y, downsample, size).pixels
+
+    def cut_region(
+        self, x: float, y: float, downsample: float, size: tuple[int, int], colour: Colour = "srgb"
+    ) -> Cutout:
+        """The same with a mask of what is hatched, and in the colours as stored if they are asked for."""
         if not (0 < downsample < math.inf and min(size) > 0 and math.isfinite(x + y)):
             raise ValueError("A region needs a finite position, and a positive downsample and size.")
         refuse_above(MAX_PATCH_PIXELS, math.prod(size), "The region's pixel count", "Ask for it in parts.")
@@ -38,19 +45,23 @@ class Display:
         columns = _on_canvas(x, downsample, size[0], header.size[0])
         rows = _on_canvas(y, downsample, size[1], header.size[1])
         if not (part := page[rows, columns]).size:
-            return page
+            return Cutout(page, None)
         edges = np.array([columns.start, rows.start, columns.stop, rows.stop]) * downsample + (x, y, x, y)
         wanted = max(1, min(downsample, max(header.size) / _SMALLEST_PLANE_PX))
+        convert, _ = recipe_colours(colour, header.icc_profile)
         lost = np.ones(part.shape[:2], bool)
         # A finer level may still hold what a damaged one has lost.
         for level in header.levels[level_for(header, wanted).index :: -1]:
             plane = self._shared(Plane(self._slide, wanted, level, cache_bytes=_CACHE_BYTES))
             cutout = _cut(plane, edges.tolist(), part.shape[1], part.shape[0])
-            np.copyto(part, for_display(cutout.pixels, header.icc_profile), where=lost[..., None])
+            # A masked copy takes longer than decoding does, and a sound slide needs none.
+            np.copyto(part, convert(cutout.pixels), where=True if lost.all() else lost[..., None])
             if cutout.lost is None or not (lost := lost & cutout.lost).any():
-                return page
+                return Cutout(page, None)
         part[lost] = np.take(_HATCH_GREYS, np.add(*np.nonzero(lost)) // _HATCH_PX % 2)[:, None]
-        return page
+        hatched = np.zeros(page.shape[:2], bool)
+        hatched[rows, columns] = lost
+        return Cutout(page, hatched)
 
     def _shared(self, plane: Plane) -> Plane:
         """The first plane of its kind, which holds the chunks that were decoded lately."""

@@ -45,7 +45,7 @@ def cut_patch(
 ) -> Patch:
     """The largest central square, or the one of the task's true size if both scales are known."""
     scale = None if slide_mpp is None else believed_scale(None, slide_mpp)
-    image, simulated, profile = _read_image(path)
+    image, simulated, profile = read_image(path)
     height, width = image.shape[:2]
     side = min(width, height)
     if side < MIN_PATCH_PX:
@@ -79,7 +79,7 @@ def cut_patch(
     return Patch(pixels, (x, y), facts, findings)
 
 
-def _read_image(path: Path) -> tuple[Pixels, bool, bytes | None]:
+def read_image(path: Path) -> tuple[Pixels, bool, bytes | None]:
     """The pixels, whether they are simulated, and their ICC profile."""
     too_large = NotGradable(
         "too_large",

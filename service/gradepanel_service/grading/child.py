@@ -1,10 +1,7 @@
 """The grading child's entry point: it answers orders until its worker goes away."""
 
-import ctypes
 import gc
 import logging
-import resource
-import signal
 import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -12,17 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from gradepanel.errors import DeviceError
+from gradepanel_service.children import depend_on_the_parent
 from gradepanel_service.grading.bench import Bench, Report
 from gradepanel_service.grading.messages import Failure, Graded, Order, Ready
 from gradepanel_service.monitoring.logs import log_to_stderr
-
-PR_SET_PDEATHSIG = 1
 
 log = logging.getLogger("gradepanel_service.grading.child")
 
 
 def main(descriptor: str, device: Any, home: str, models: str) -> None:
-    _depend_on_the_worker()
+    depend_on_the_parent()
     log_to_stderr()
     with Connection(int(descriptor)) as worker, suppress(EOFError, ConnectionError):
         try:
@@ -48,19 +44,6 @@ def _answer(bench: Bench, order: Order, report: Report) -> Graded | Failure:
     except Exception:
         log.exception("Grading failed")
         return Failure(code="internal_error", message="Grading failed. The service's log has the cause.")
-
-
-def _depend_on_the_worker() -> None:
-    # A service manager signals every process at once, and a child that died of it would fail its slide.
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    # A core dump would leave a patient's pixels outside the service's folder.
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    if sys.platform == "linux":
-        # Unlike a watching thread, this also ends an orphan that hangs in native code.
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        # When the machine runs out of memory, the kernel should take this process and not the server.
-        with suppress(OSError):
-            Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 if __name__ == "__main__":

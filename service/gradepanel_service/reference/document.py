@@ -20,11 +20,13 @@ TAGS = {
     "reviews": "Blind reads, consensus and signing",
     "colleagues": "A reader among the raters that a model was trained on",
     "slides": "Erasure",
+    "viewer": "A slide as tiles, for deep zoom",
     "events": "What has happened, in order",
     "webhooks": "Where events are sent",
     "models": "What can be asked for, and which version serves it",
     "keys": "Who may call",
     "accounts": "Who may sign in to the pages",
+    "cohorts": "Blind reads, to learn from",
     "audit": "Who did and saw what",
     "monitoring": "For probes and scrapers, with no key",
 }

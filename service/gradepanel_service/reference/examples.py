@@ -38,6 +38,7 @@ ANALYSIS = Analysis.model_validate(
     | {"current": True, "priority": "routine", "model": "prostate", "model_version": _MODEL["version"]}
     | {"case_id": _ID(3), "accession_id": _ID(4), **_CASE, "slides": [_SLIDE], "other_slides": []}
     | {"device": "cpu", "verdict": _VERDICT}
+    | {"case_page": f"/cases/{_ID(3)}", "accession_page": f"/accessions/{_ID(4)}"}
     | dict.fromkeys(("created_at", "started_at", "finished_at"), _TIME)
     | dict.fromkeys(("error", "progress", "shadow_of"))
 )
@@ -77,12 +78,14 @@ BY_SCHEMA: dict[str, dict[str, Any]] = {
     "AccountRequest": {"name": "new-reader", "role": "pathologist"},
     "PasswordChoice": {"password": None},
     "PasswordChange": {"current_password": "what was handed out", "new_password": "a few words of my own"},
+    "CohortRequest": {"task": "isup", "raters": {"reader-1": "rater_03"}},
     "WebhookRequest": _HOOK,
     "NewVersion": {"folder": ".retrained"},
     "ChosenVersion": {"version": "8d04e6c15a92"},
     "Analysis": ANALYSIS.model_dump(mode="json"),
     "Accession": {"id": _ID(4), **_ACCESSION, "status": "open", "expected_cases": 2, "received_cases": 1}
-    | {"highest_grade": "GG2", "created_at": _TIME}
+    | {"highest_grade": "GG2", "created_at": _TIME, "accession_page": ANALYSIS.accession_page}
+    | {"report_state": "preliminary", "signed_cases": 0, "outside_case_ids": []}
     | {
         "open_reasons": [
             {"code": "flagged", "count": 1, "case_ids": [_ID(3)]},
@@ -104,6 +107,9 @@ BY_SCHEMA: dict[str, dict[str, Any]] = {
     | {"x_axis": {"low": "benign", "high": "GG5", "in_grades": True}}
     | {"y_axis": {"low": "GG1", "high": "GG2", "in_grades": False}}
     | {"raters": [{"name": "rater-1", "x": -0.14, "y": 0.02, "reads": 256}]},
+    "Pyramid": {"width": 84_000, "height": 41_000, "tile_size": 512, "levels": 9, "colour_profile": "applied"}
+    | {"bounds": {"x": 0, "y": 0, "width": 84_000, "height": 41_000}, "simulated": False, "warnings": []}
+    | {"mpp": {"x": 0.25, "y": 0.25, "source": "file"}},
     "Key": _KEY,
     "NewKey": _KEY | {"key": "gp_…"},
     "Webhook": _WEBHOOK,
