@@ -12,6 +12,7 @@ from gradepanel_service.audit import routes as audit
 from gradepanel_service.cohorts import routes as cohorts
 from gradepanel_service.colleagues import routes as colleagues
 from gradepanel_service.context import Service
+from gradepanel_service.desk import pages as desk
 from gradepanel_service.envelope import Envelope
 from gradepanel_service.error_answers import answer_errors
 from gradepanel_service.events import routes as events
@@ -39,6 +40,7 @@ FEATURES = (
     reviews,
     *(accounts, sign_in_pages, cohorts),
     pages,
+    desk,
     colleagues,
     viewer,
     *(webhooks, models, keys, audit, monitoring, page),

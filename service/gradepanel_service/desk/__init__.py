@@ -1,0 +1,1 @@
+"""The page on which a pathologist reads, discusses and signs one case."""

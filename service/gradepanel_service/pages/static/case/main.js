@@ -1,0 +1,11 @@
+// Each part of the desk starts when it is imported, and follows the case through live.js.
+
+import "./slides.js";
+import "./evidence.js";
+import "./personal.js";
+import "./keys.js";
+import "./dialogs.js";
+import "./reading.js";
+import "./panel.js";
+import "./moving_on.js";
+import "./presence.js";

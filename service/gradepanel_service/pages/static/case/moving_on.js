@@ -1,0 +1,32 @@
+// Going to the next case, and saying there what became of the last one.
+
+import { api } from "../api.js";
+import { account, byId, facts, onClick, refresh } from "./live.js";
+
+const LEFT = JSON.stringify(["left", account]);
+const link = (href, textContent) => Object.assign(document.createElement("a"), { href, textContent });
+
+export function tell(...parts) {
+  byId("news").replaceChildren(...parts);
+  byId("side-body").scrollTop = 0;
+}
+
+/** `news` is of what has just been saved, if anything. It is told even if there is no going on. */
+export async function goToNext(news) {
+  const answer = await api("POST", `/v1/reviews/next?after=${facts.caseId}`).catch((error) => ({ error }));
+  if (answer.case_id) {
+    if (news) sessionStorage.setItem(LEFT, JSON.stringify({ news, name: facts.name, caseId: facts.caseId }));
+    // Keys pressed while the next page loads must not act on this one.
+    document.body.inert = true;
+    return location.assign(`/cases/${answer.case_id}`);
+  }
+  await refresh();
+  const why = answer.error ? "The next case could not be fetched." : "No other case waits for your read.";
+  tell(news ? `${news}. ` : "", `${why} `, link("/", "Go to the worklist"));
+}
+
+onClick("#next", () => goToNext());
+
+const left = JSON.parse(sessionStorage.getItem(LEFT));
+sessionStorage.removeItem(LEFT);
+if (left) tell("Previous case, ", link(`/cases/${left.caseId}`, left.name), `: ${left.news.toLowerCase()}.`);

@@ -1,0 +1,66 @@
+// The reader's own answer: choosing it, and committing it.
+
+import { api } from "../api.js";
+import { ask } from "./dialogs.js";
+import { draftOf, keep } from "./drafts.js";
+import { answerOf, onSubmit } from "./forms.js";
+import { byId, facts, follow, offered, onClick, refresh, reviewPath } from "./live.js";
+import { goToNext, tell } from "./moving_on.js";
+import { showSlide, unseenSlide } from "./slides.js";
+
+const form = byId("read");
+let readingAgain = Boolean(form && draftOf(form).comment);
+
+function draw() {
+  form.hidden = !offered("read") || (facts.hasRead && !readingAgain);
+  byId("read-again")?.setAttribute("aria-expanded", !form.hidden);
+  const choices = [...form.querySelectorAll(".choices button")];
+  // A rerun under another task may have taken the chosen class away.
+  if (!choices.some((choice) => choice.value === form.elements.answer.value)) form.elements.answer.value = "";
+  for (const choice of choices) choice.ariaPressed = choice.value === form.elements.answer.value;
+}
+
+async function commit() {
+  const read = { ...answerOf(form), slide_ids: facts.gradedSlides };
+  if (!facts.hasRead && unseenSlide() && read.outside !== "cannot_assess") {
+    const choice = await ask(byId("unseen"));
+    if (choice === "show") showSlide(unseenSlide());
+    if (choice !== "submit") return null;
+  }
+  return api("POST", `${reviewPath}/reads`, read);
+}
+
+/** What the reader must not walk away from unawares, if anything. */
+function causeToStay(review) {
+  const own = review.reads.find((read) => read.own && read.counts);
+  const grade = review.analysis.verdict?.grade;
+  if (grade && grade !== own.grade) return "it differs from the model's";
+  if (review.state === "ready") return "the case is ready to sign";
+  if (review.state === "meeting") return "the case needs a meeting";
+  if (review.requests.some((request) => request.colleague === own.reader && request.note)) return "a colleague left you a note";
+  return null;
+}
+
+async function afterCommit(review, wish) {
+  readingAgain = false;
+  const cause = wish === "next" ? causeToStay(review) : null;
+  if (wish === "next" && !cause) return goToNext("Your read is saved");
+  await refresh();
+  tell(cause ? `Your read is saved. You are still here because ${cause}.` : "Your read is saved.");
+}
+
+onClick("#read .choices button", (choice) => {
+  if (form.ariaBusy) return;
+  form.elements.answer.value = choice.value;
+  form.querySelector('[role="alert"]').textContent = "";
+  keep(form.elements.answer);
+  draw();
+  choice.scrollIntoView({ block: "nearest" });
+});
+onClick("#read-again", () => {
+  readingAgain = !readingAgain;
+  draw();
+  form.scrollIntoView({ block: "nearest" });
+});
+onSubmit(form, commit, afterCommit);
+if (form) follow(draw);

@@ -1,0 +1,65 @@
+// Which of the case's slides is in the viewer, and which have been.
+
+import { createViewer } from "../viewer.js";
+import { byId, facts, follow, onClick } from "./live.js";
+
+export const viewer = createViewer(byId("viewer"));
+/** The id of the slide that the viewer has open. A "slidechange" on the document follows each change. */
+export let openSlide = null;
+
+const seen = new Set();
+const links = () => [...document.querySelectorAll("#tray [data-slide]")];
+let chosen;
+
+export const unseenSlide = () => facts.gradedSlides.find((id) => !seen.has(id));
+
+export function showSlide(id) {
+  chosen = id;
+  announce(null);
+  if (mark()) viewer.open(id);
+}
+
+export function stepSlide(step) {
+  const ids = links().map((link) => link.dataset.slide);
+  if (ids.length > 1) showSlide(ids.at((ids.indexOf(chosen) + step) % ids.length));
+}
+
+function announce(id) {
+  openSlide = id;
+  document.dispatchEvent(new Event("slidechange"));
+}
+
+/** Gives whether there is a slide to view. */
+function mark() {
+  const current = byId(`slide-${chosen}`);
+  const viewable = Boolean(current) && !("expired" in current.dataset);
+  for (const link of links()) link.ariaCurrent = link === current ? "true" : null;
+  byId("slide-caption").textContent = current?.dataset.caption ?? "";
+  byId("glass").hidden = !viewable;
+  byId("no-slide").hidden = viewable;
+  return viewable;
+}
+
+// The viewer can also open or lose a slide by itself, as with its "Try again".
+new MutationObserver(() => {
+  const isOpen = byId("viewer").dataset.state === "open" && !byId("glass").hidden;
+  if (isOpen) seen.add(chosen);
+  announce(isOpen ? chosen : null);
+}).observe(byId("viewer"), { attributeFilter: ["data-state"] });
+
+onClick("#tray [data-slide]", (link, event) => {
+  if (event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  showSlide(link.dataset.slide);
+});
+
+follow(() => {
+  const ids = links().map((link) => link.dataset.slide);
+  if (ids.includes(chosen)) return mark();
+  const wanted = [new URLSearchParams(location.search).get("slide"), ...facts.gradedSlides, ...ids];
+  showSlide(wanted.find((id) => ids.includes(id)) ?? null);
+  byId(`slide-${chosen}`)?.scrollIntoView({ block: "nearest" });
+});
+
+// A slide that can't be decoded has no thumbnail. Its name is enough.
+document.addEventListener("error", (event) => event.target.matches?.(".thumbnail img") && event.target.remove(), true);
