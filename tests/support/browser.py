@@ -10,6 +10,10 @@ import pytest
 from tests.support.sign_in import PASSWORD
 from tests.support.waiting import PATIENCE_S
 
+from gradepanel_service.keys.issuing import account_of
+from gradepanel_service.sign_in.cookies import SESSION
+from gradepanel_service.sign_in.sessions import begin_session
+
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 LAPTOP, WIDE = {"width": 1366, "height": 768}, {"width": 2200, "height": 1200}
 MARKUP = """"'><img src=x onerror=alert(1) data-injected>&amp;{{7*7}}"""
@@ -74,6 +78,20 @@ def sign_in(page, name, password=PASSWORD):
     page.locator("main input[type=password]").fill(password)
     with page.expect_navigation():
         page.keyboard.press("Enter")
+
+
+def session_of(caller):
+    """The token of a new session for a `Caller`'s account. It costs no password hash."""
+    site = caller.site
+    account = account_of(site.database, caller.headers["Authorization"].removeprefix("Bearer "))
+    with site.database.writing() as session:
+        return begin_session(session, site.settings, account)
+
+
+def enter(page, caller):
+    """Signs the page in, and loads nothing."""
+    url = str(caller.site.client.base_url)
+    page.context.add_cookies([{"name": SESSION.name, "value": session_of(caller), "url": url}])
 
 
 @cache

@@ -4,7 +4,8 @@ from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from tests.support.browser import PASSWORD, launch, new_page, sign_in
+from tests.support.browser import PASSWORD, enter, launch, new_page, sign_in
+from tests.support.service import Caller
 from tests.support.waiting import PATIENCE_S
 
 from gradepanel_service.sign_in.accounts import create_account
@@ -29,6 +30,7 @@ def site(shared_sites):
 def visit(browser):
     """`visit(site, name, role)` makes an account, and gives a page signed in with it. No name: signed out.
 
+    `visit(site, caller)` is quicker: the page is blank, and has a session of that `Caller`'s account.
     The test fails if the page logs an error or asks another host. `page.watcher.allow(409)` excuses a status.
     """
     pages = []
@@ -36,7 +38,9 @@ def visit(browser):
     def visit(site, name=None, role="pathologist", **context_options):
         pages.append(page := new_page(browser, site, **context_options))
         stack.callback(page.context.close)
-        if name is not None:
+        if isinstance(name, Caller):
+            enter(page, name)
+        elif name is not None:
             create_account(site.database, name, role, PASSWORD)
             sign_in(page, name)
         return page
