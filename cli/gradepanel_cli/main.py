@@ -25,6 +25,7 @@ COMMANDS = (
     "models",
     "webhooks",
     "audit",
+    "export_cohort",
     "backup",
     "restore",
     "migrate",

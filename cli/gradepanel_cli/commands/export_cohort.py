@@ -1,0 +1,54 @@
+"""`gradepanel export-cohort`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def export_cohort(
+    task: Annotated[str, typer.Option(help="The name of a served model's task, or its TOML file.")],
+    out: Annotated[Path, typer.Option(help="A new folder, for ratings.csv and features/.")],
+    rater: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ACCOUNT=NAME", help="An account's name as a rater. Repeatable."),
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="Whose recipe the bags must have.", show_default="the commonest")
+    ] = None,
+) -> None:
+    """Write the desk's blind reads and their bags as a cohort for train, evaluate and calibrate."""
+    from pydantic import ValidationError
+
+    from gradepanel.tasks.loading import BUILT_IN, load_task
+    from gradepanel_service.audit.writing import COMMAND_LINE
+    from gradepanel_service.cohorts.exporting import export_folder
+    from gradepanel_service.cohorts.schemas import CohortRequest
+    from gradepanel_service.cohorts.summary import sentences
+    from gradepanel_service.database.migration import database_errors, open_database
+    from gradepanel_service.database.pairing import require_own_home
+    from gradepanel_service.models.catalog import Catalog
+    from gradepanel_service.problems import invalid_fields
+    from gradepanel_service.settings import load_settings
+
+    name = load_task(task).name if task.lower() in BUILT_IN or task.lower().endswith(".toml") else task
+    try:
+        asked = CohortRequest(task=name, model=model, raters=_raters(rater or []))
+    except ValidationError as error:
+        raise invalid_fields(error.errors()) from error
+    settings = load_settings()
+    with database_errors(database := open_database(settings)):
+        require_own_home(database, settings.home)
+        summary = export_folder(database, Catalog(settings.models), settings.home, COMMAND_LINE, asked, out)
+    print(f"Wrote {out}", *sentences(summary), sep="\n")
+
+
+def _raters(options: list[str]) -> dict[str, str]:
+    raters: dict[str, str] = {}
+    for option in options:
+        account, _, name = (part.strip() for part in option.rpartition("="))
+        if not (account and name):
+            raise typer.BadParameter(f"{option!r} is not ACCOUNT=NAME.", param_hint="--rater")
+        if raters.setdefault(account, name) != name:
+            raise typer.BadParameter(f"{account!r} is given two names. Keep one.", param_hint="--rater")
+    return raters

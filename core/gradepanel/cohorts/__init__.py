@@ -1,0 +1,1 @@
+"""What the service, which exports a cohort, and training, which reads one, must agree on."""

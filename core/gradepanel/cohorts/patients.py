@@ -1,0 +1,41 @@
+"""Telling which cases are one patient's, without keeping the patient's name."""
+
+import hashlib
+import re
+from collections.abc import Hashable, Iterable
+
+_PSEUDONYM = re.compile("hashed-([0-9a-f]{16})")
+
+
+def fingerprint(name: str) -> str:
+    """What bundles and encoders store in place of a case's or patient's name.
+
+    Whoever can guess a name can confirm it.
+    """
+    folded = name.strip().casefold()
+    hashed = _PSEUDONYM.fullmatch(folded)
+    return hashed[1] if hashed else hashlib.sha256(folded.encode()).hexdigest()[:16]
+
+
+def pseudonym(name: str) -> str:
+    """It has the name's own fingerprint, and no spreadsheet takes it for a number, a date or a formula."""
+    return f"hashed-{fingerprint(name)}"
+
+
+def first_linked(marks: Iterable[Iterable[Hashable]]) -> list[int]:
+    """For each case's marks, the first case that shares one with it, directly or through other cases."""
+    earlier: list[int] = []
+    bearers: dict[Hashable, int] = {}
+
+    def first(case: int) -> int:
+        while earlier[case] != case:
+            earlier[case] = earlier[earlier[case]]
+            case = earlier[case]
+        return case
+
+    for case, own in enumerate(marks):
+        earlier.append(case)
+        for mark in own:
+            low, high = sorted((first(case), first(bearers.setdefault(mark, case))))
+            earlier[high] = low
+    return [first(case) for case in range(len(earlier))]

@@ -1,0 +1,1 @@
+"""Blind reads and their bags, exported as a cohort to learn from."""

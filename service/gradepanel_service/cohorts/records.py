@@ -1,0 +1,102 @@
+"""What the database holds for an export, as of one moment."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlalchemy import Connection, Select, select
+
+from gradepanel_service.accessions.tables import Accession
+from gradepanel_service.analyses.running import slide_order
+from gradepanel_service.backup.records import snapshot_of
+from gradepanel_service.cohorts.patients import Identity, name_patients
+from gradepanel_service.database.connection import Database
+from gradepanel_service.grading.messages import SlideOrder
+from gradepanel_service.keys.tables import Account
+from gradepanel_service.reviews.tables import Read, Review
+from gradepanel_service.slides.store import SlideStore
+from gradepanel_service.slides.tables import Case, Slide
+
+
+class StoredRead(NamedTuple):
+    id: str
+    account: str
+    slide_ids: list[str]
+    grade: str | None
+    outside: str | None
+    blind: bool
+
+
+@dataclass(eq=False)
+class ReadCase:
+    id: str
+    withdrawn: bool
+    audit_sample: bool
+    awaits_reads: bool
+    patient: str = ""
+    has_patient_key: bool = False
+    slides: dict[str, SlideOrder] = field(default_factory=dict)
+    """The graded ones, by id."""
+    reads: list[StoredRead] = field(default_factory=list)
+    """Oldest first."""
+
+
+class Records(NamedTuple):
+    cases: list[ReadCase]
+    """Those that anyone has read for the task, oldest first."""
+    pathologists: list[str]
+
+
+def read_records(database: Database, store: SlideStore, task: str) -> Records:
+    with snapshot_of(database) as connection:
+        cases = _read_cases(connection, task)
+        slides = select(Slide.__table__).where(Slide.graded, Slide.case_number.in_(_having_reads(task)))
+        for row in connection.execute(slides.order_by(Slide.number)):
+            cases[row.case_number].slides[row.id] = slide_order(store, Slide(**row._asdict()))
+        # A case that nobody has read may be all that ties two others to one patient.
+        identities = dict(_identities(connection))
+        for number, patient in zip(identities, name_patients(list(identities.values())), strict=True):
+            if number in cases:
+                cases[number].patient, cases[number].has_patient_key = patient
+        return Records(
+            list(cases.values()),
+            list(connection.scalars(select(Account.name).filter_by(role="pathologist"))),
+        )
+
+
+def _having_reads(task: str) -> Select[int]:
+    return select(Review.case_number).join(Read).where(Read.task_name == task)
+
+
+def _read_cases(connection: Connection, task: str) -> dict[int, ReadCase]:
+    query = (
+        select(Case.number, Case.id, Case.withdrawn_at, Review.audit_sample, Review.state)
+        .add_columns(Read.id, Account.name, Read.slide_ids, Read.grade, Read.outside, Read.blind)
+        .select_from(Read)
+        .join(Review, Review.number == Read.review_number)
+        .join(Case, Case.number == Review.case_number)
+        .join(Account, Account.number == Read.account_number)
+        .where(Read.task_name == task)
+        .order_by(Case.number, Read.number)
+    )
+    cases: dict[int, ReadCase] = {}
+    for number, case_id, withdrawn_at, audit_sample, state, *read in connection.execute(query):
+        case = ReadCase(case_id, withdrawn_at is not None, audit_sample, state in ("waiting", "reading"))
+        cases.setdefault(number, case).reads.append(StoredRead(*read))
+    return cases
+
+
+def _identities(connection: Connection) -> Iterator[tuple[int, Identity]]:
+    """A withdrawn case's identifiers may be another patient's, so it ties nothing together."""
+    hashes = defaultdict(list)
+    for number, sha256 in connection.execute(select(Slide.case_number, Slide.sha256)):
+        hashes[number].append(sha256)
+    query = (
+        select(Case.number, Case.id, Case.patient_key, Accession.issuer, Accession.identifier)
+        .outerjoin(Accession, Accession.number == Case.accession_number)
+        .where(Case.withdrawn_at.is_(None))
+        .order_by(Case.number)
+    )
+    for number, case_id, patient_key, issuer, accession in connection.execute(query):
+        yield number, Identity(case_id, patient_key, accession and (issuer, accession), hashes[number])
