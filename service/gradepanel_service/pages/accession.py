@@ -36,8 +36,9 @@ class WholeAccession:
         return self._open_because("more_than_expected")
 
     @property
-    def mixes_patients(self) -> bool:
-        return len({case.analysis.patient_key for case in self.counted} - {None}) > 1
+    def patient_key(self) -> str | None:
+        """A submission with another is refused, so the cases that count have one at most."""
+        return next(filter(None, (case.analysis.patient_key for case in self.counted)), None)
 
     @property
     def can_sign(self) -> bool:
