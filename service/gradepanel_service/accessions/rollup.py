@@ -8,11 +8,13 @@ from sqlalchemy.orm import Session
 
 from gradepanel_service.accessions import schemas
 from gradepanel_service.accessions.tables import Accession
-from gradepanel_service.analyses.schemas import Slide
-from gradepanel_service.analyses.showing import shown
+from gradepanel_service.analyses.reporting import reported_task
+from gradepanel_service.analyses.schemas import AnalysisSummary, Slide
+from gradepanel_service.analyses.showing import loaded_for, shown
 from gradepanel_service.analyses.tables import Analysis
-from gradepanel_service.events.writing import write_event
+from gradepanel_service.events.writing import latest_event, write_event
 from gradepanel_service.keys.tables import Account
+from gradepanel_service.reviews.blinding import ANY_LIS, is_held_back
 from gradepanel_service.slides.tables import Case
 
 _OPEN_BY_STATUS: dict[str, schemas.OpenCode] = {
@@ -23,56 +25,82 @@ _OPEN_BY_STATUS: dict[str, schemas.OpenCode] = {
     "cancelled": "cancelled",
     "erased": "erased",
 }
+_SIGNED = ("final", "amended")
+
+Counted = Sequence[tuple[Analysis, AnalysisSummary]]
+"""The cases that count: each one's current analysis, as stored and as the caller sees it."""
 
 
 def roll_up(session: Session, accession: Accession, caller: Account) -> schemas.Accession:
     current = select(Case.current_analysis_id).filter_by(accession_number=accession.number)
-    rows = session.scalars(select(Analysis).where(Analysis.id.in_(current)).order_by(Analysis.case_number))
-    cases, graded = [], []
-    for row in rows.all():
+    query = select(Analysis).where(Analysis.id.in_(current)).order_by(Analysis.case_number)
+    cases, counted = [], []
+    for row in session.scalars(query.options(*loaded_for(caller.role))).unique().all():
         analysis = shown(row, caller).summary()
-        counted = row.status != "skipped" and row.case.withdrawn_at is None
+        counts = row.status != "skipped" and row.case.withdrawn_at is None
         slides = [Slide.of(slide) for slide in row.case.slides]
-        cases.append(schemas.Case(id=row.case.id, counted=counted, slides=slides, analysis=analysis))
-        if counted and analysis.grade is not None:
-            graded.append((row.task.task, analysis.grade))
-    scales = {task.classes if task.ordinal else None for task, _ in graded}
-    scale = scales.pop() if len(scales) == 1 else None
-    counting = [case for case in cases if case.counted]
-    reasons = _open_reasons(counting, accession.expected_cases)
+        cases.append(schemas.Case(id=row.case.id, counted=counts, slides=slides, analysis=analysis))
+        if counts:
+            counted.append((row, analysis))
+    reasons = _open_reasons(counted, accession.expected_cases)
+    states = [analysis.report_state for _, analysis in counted]
+    signed = sum(state in _SIGNED for state in states)
+    all_signed = not reasons and signed == len(counted)
     return schemas.Accession(
         id=accession.id,
         accession=accession.identifier,
         accession_issuer=accession.issuer or None,
+        accession_page=accession.page,
         status="open" if reasons else "complete",
         open_reasons=reasons,
+        report_state=("amended" if "amended" in states else "final") if all_signed else "preliminary",
         expected_cases=accession.expected_cases,
-        received_cases=len(counting),
-        highest_grade=max((grade for _, grade in graded), key=scale.index) if scale else None,
+        received_cases=len(counted),
+        signed_cases=signed,
+        highest_grade=_highest_grade(session, counted),
+        outside_case_ids=[each.case_id for _, each in counted if each.signed and each.signed.outside],
         created_at=accession.created_at,
         cases=cases,
     )
 
 
-def settle(session: Session, accession: Accession) -> None:
-    """After any change to its cases: tell the LIS if the accession has become complete, or open again."""
-    rolled = roll_up(session, accession, accession.account)
+def settle(session: Session, accession: Accession, amended: bool = False) -> None:
+    """After any change to its cases: tell the LIS if it has become complete, signed, or open again."""
+    rolled, changes = roll_up(session, accession, ANY_LIS), []
     if rolled.status != accession.status:
         accession.status = rolled.status
+        changes.append("completed" if rolled.status == "complete" else "reopened")
+    if rolled.report_state in _SIGNED:
+        told = latest_event(session, accession.id)
+        if told is None or told.type not in ("accession.signed", "accession.amended"):
+            changes.append("signed")
+        elif amended:
+            changes.append("amended")
+    for change in changes:
         summary = schemas.AccessionSummary.model_validate(dict(rolled))
-        kind = "accession.completed" if rolled.status == "complete" else "accession.reopened"
-        write_event(session, accession.account_number, kind, accession.id, summary)
+        write_event(session, accession.account_number, f"accession.{change}", accession.id, summary)
 
 
-def _open_reasons(cases: Sequence[schemas.Case], expected: int | None) -> list[schemas.OpenReason]:
+def _highest_grade(session: Session, counted: Counted) -> str | None:
+    # The highest of those that the caller may see could pass for the highest of all.
+    if any(analysis.withheld for _, analysis in counted):
+        return None
+    graded = [(reported_task(session, row), each.grade) for row, each in counted if each.grade is not None]
+    scales = {task.classes if task.ordinal else None for task, _ in graded}
+    scale = scales.pop() if len(scales) == 1 else None
+    return max((grade for _, grade in graded), key=scale.index) if scale else None
+
+
+def _open_reasons(counted: Counted, expected: int | None) -> list[schemas.OpenReason]:
     unsettled: dict[schemas.OpenCode, list[str]] = defaultdict(list)
-    for case in cases:
-        if case.analysis.flagged:
-            unsettled[_OPEN_BY_STATUS[case.analysis.status]].append(case.id)
+    for row, analysis in counted:
+        if analysis.report_state not in _SIGNED and (analysis.flagged or is_held_back(row)):
+            code = _OPEN_BY_STATUS[analysis.status] if analysis.flagged else "withheld"
+            unsettled[code].append(analysis.case_id)
     reasons = [schemas.OpenReason(code=code, count=len(ids), case_ids=ids) for code, ids in unsettled.items()]
     if expected is None:
         reasons.append(schemas.OpenReason(code="count_unknown", count=None))
-    elif short := expected - len(cases):
+    elif short := expected - len(counted):
         reasons.append(
             schemas.OpenReason(code="missing" if short > 0 else "more_than_expected", count=abs(short))
         )

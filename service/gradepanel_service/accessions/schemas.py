@@ -13,7 +13,15 @@ from gradepanel_service.database.paging import Page, Paging
 from gradepanel_service.text import Identifier
 
 OpenCode = Literal[
-    "count_unknown", "missing", "more_than_expected", "waiting", "flagged", "failed", "cancelled", "erased"
+    "count_unknown",
+    "missing",
+    "more_than_expected",
+    "waiting",
+    "flagged",
+    "withheld",
+    "failed",
+    "cancelled",
+    "erased",
 ]
 
 
@@ -30,16 +38,26 @@ class Case(BaseModel):
     analysis: AnalysisSummary = Field(description="The one that counts")
 
 
+# Fields with a default are missing from the stored events of earlier releases.
 class AccessionSummary(BaseModel):
     id: str
     accession: str
     accession_issuer: str | None
-    status: AccessionStatus = Field(description="`complete`: all expected cases are in, and each is cleared")
+    accession_page: str | None = Field(default=None, description="The path of its review page")
+    status: AccessionStatus = Field(description="`complete`: each expected case is in, and cleared or signed")
+    report_state: Literal["preliminary", "final", "amended"] = Field(
+        default="preliminary", description="`preliminary` until it is complete and every case is signed"
+    )
     open_reasons: list[OpenReason] = Field(description="Empty exactly when it is complete")
     expected_cases: int | None
     received_cases: int
+    signed_cases: int = 0
     highest_grade: str | None = Field(
-        description="Among the cases graded so far, flagged or not. Null unless they share an ordinal task"
+        description="Of each case's signed grade, or else its model's. Null while one is withheld, "
+        "and unless they share an ordinal task"
+    )
+    outside_case_ids: list[str] = Field(
+        default=[], description="Signed with an answer that is no grade, and so left out of `highest_grade`"
     )
     created_at: datetime
 

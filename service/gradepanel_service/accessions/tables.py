@@ -30,3 +30,7 @@ class Accession(Table):
     created_at: Mapped[CreatedAt]
 
     account: Mapped[Account] = relationship()
+
+    @property
+    def page(self) -> str:
+        return f"/accessions/{self.id}"

@@ -57,6 +57,7 @@ def admit(
         status="queued" if graded else "skipped",
         finished_at=None if graded else now(),
         flagged=True,
+        withheld=service.settings.withhold_from_lis and not _was_read(case, slides),
         **grading.model_dump(include=set(Grading.model_fields)),
     )
     session.add(analysis)
@@ -66,3 +67,7 @@ def admit(
     if graded:
         service.queue.enqueue(session, analysis.id, grading.priority)
     return analysis
+
+
+def _was_read(case: Case, slides: Sequence[Slide]) -> bool:
+    return any(set(read.slide_ids) == {slide.id for slide in slides} for read in case.review.reads)

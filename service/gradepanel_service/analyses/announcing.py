@@ -1,12 +1,19 @@
 """Telling a case's owner of a change."""
 
+from collections.abc import Sequence
+
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from gradepanel_service.accessions.rollup import settle
+from gradepanel_service.analyses.reporting import signature_on
 from gradepanel_service.analyses.showing import shown
 from gradepanel_service.analyses.tables import Analysis
-from gradepanel_service.events.writing import write_event
+from gradepanel_service.audit.writing import SERVICE, write_audit
+from gradepanel_service.events.writing import erase_payloads, latest_event, write_event
+from gradepanel_service.reviews.blinding import ANY_LIS, flagged_for, is_held_back
 from gradepanel_service.reviews.standing import restate
+from gradepanel_service.slides.tables import Case
 
 
 def announce(session: Session, analysis: Analysis, change: str | None = None) -> None:
@@ -14,7 +21,61 @@ def announce(session: Session, analysis: Analysis, change: str | None = None) ->
     if analysis.shadow_of is not None:
         return
     restate(session, analysis.case)
-    owner, kind = analysis.case.account, f"analysis.{change or analysis.status}"
-    write_event(session, owner.number, kind, analysis.id, shown(analysis, owner).summary())
-    if analysis.case.accession is not None:
-        settle(session, analysis.case.accession)
+    _write(session, analysis, change or analysis.status)
+    _settle(session, analysis.case)
+
+
+def announce_reading(session: Session, analysis: Analysis) -> None:
+    """After a read or a request for one. The first releases a withheld grade, and doubt flags the case."""
+    case, changed = analysis.case, False
+    if any(read.counts for read in case.review.reads):
+        for withheld in session.scalars(_of_case(case).filter_by(withheld=True)).all():
+            awaited, withheld.withheld = is_held_back(withheld), False
+            if awaited:
+                write_audit(session, SERVICE, "analysis.released", withheld.id)
+                _write(session, withheld, "released")
+                changed = True
+    if flagged_for(ANY_LIS, analysis) and _was_told_cleared(session, analysis):
+        # A webhook that is still being retried would say cleared after this one.
+        erase_payloads(session, [analysis.id])
+        _write(session, analysis, "flagged")
+        changed = True
+    if changed:
+        _settle(session, case)
+
+
+def announce_signatures(session: Session, analyses: Sequence[Analysis]) -> None:
+    """For the current analyses of one case, or of one accession's, which have just got a new revision."""
+    amended = False
+    for analysis in analyses:
+        restate(session, analysis.case)
+        *earlier, latest = analysis.case.review.signatures
+        # A LIS may have filed an earlier revision under the analysis that counted then.
+        others = {each.analysis_id for each in earlier} - {analysis.id}
+        filed = (
+            session.scalars(_of_case(analysis.case).where(Analysis.id.in_(others))).all() if others else []
+        )
+        for each in (*filed, analysis):
+            if signature_on(each) is latest:
+                _write(session, each, "amended" if earlier else "signed")
+        amended |= bool(earlier)
+    _settle(session, analyses[0].case, amended)
+
+
+def _was_told_cleared(session: Session, analysis: Analysis) -> bool:
+    told = latest_event(session, analysis.id)
+    return told is not None and told.data is not None and not told.data["flagged"]
+
+
+def _write(session: Session, analysis: Analysis, change: str) -> None:
+    summary = shown(analysis, ANY_LIS).summary()
+    write_event(session, analysis.case.account_number, f"analysis.{change}", analysis.id, summary)
+
+
+def _settle(session: Session, case: Case, amended: bool = False) -> None:
+    if case.accession is not None:
+        settle(session, case.accession, amended)
+
+
+def _of_case(case: Case) -> Select[Analysis]:
+    return select(Analysis).filter_by(case_number=case.number).order_by(Analysis.number)

@@ -6,13 +6,13 @@ from time import monotonic
 from typing import get_args
 
 from fastapi.concurrency import run_in_threadpool
-from sqlalchemy import ColumnElement, Select, bindparam, select
+from sqlalchemy import ColumnElement, Select, bindparam, false, select
 from sqlalchemy.orm import Session, aliased, joinedload
 
 from gradepanel_service.accessions.tables import Accession
 from gradepanel_service.analyses import schemas
 from gradepanel_service.analyses.requests import Listing
-from gradepanel_service.analyses.showing import shown
+from gradepanel_service.analyses.showing import loaded_for, shown
 from gradepanel_service.analyses.tables import UNFINISHED, Analysis, Status
 from gradepanel_service.audit.writing import note_listing, note_view
 from gradepanel_service.context import Service
@@ -21,6 +21,7 @@ from gradepanel_service.database.paging import newest_first
 from gradepanel_service.keys.tables import Account, Role
 from gradepanel_service.keys.visibility import visible_to
 from gradepanel_service.problems import not_found
+from gradepanel_service.reviews.blinding import flagged_for_sql
 from gradepanel_service.slides.tables import Case, Slide
 
 
@@ -29,7 +30,11 @@ def _by_id(account_number: int, role: Role) -> Select[Analysis]:
     """Kept, since polling clients would otherwise spend more on building this query than on running it."""
     visible = visible_to(Account(number=account_number, role=role), Analysis)
     with_slides = joinedload(Analysis.case).joinedload(Case.slides)
-    return select(Analysis).where(visible, Analysis.id == bindparam("id")).options(with_slides)
+    return (
+        select(Analysis)
+        .where(visible, Analysis.id == bindparam("id"))
+        .options(with_slides, *loaded_for(role))
+    )
 
 
 def row_of(session: Session, caller: Account, analysis_id: str) -> Analysis:
@@ -40,9 +45,9 @@ def row_of(session: Session, caller: Account, analysis_id: str) -> Analysis:
 
 
 def viewed(session: Session, caller: Account, row: Analysis, action: str) -> schemas.Analysis:
-    """The analysis as the caller may see it. Seeing a verdict goes in the audit log."""
+    """The analysis as the caller may see it. Seeing a result goes in the audit log."""
     analysis = shown(row, caller)
-    if analysis.verdict is not None:
+    if analysis.verdict or analysis.signed:
         note_view(session, caller, action, analysis.id)
     return analysis
 
@@ -68,8 +73,12 @@ async def finished_within(
 
 
 def page(database: Database, caller: Account, listing: Listing) -> schemas.AnalysisPage:
-    own = listing.model_dump(include={"flagged", "model"}, exclude_none=True)
-    filters = [getattr(Analysis, name) == value for name, value in own.items()]
+    filters = [] if listing.model is None else [Analysis.model == listing.model]
+    if listing.flagged is not None:
+        filters.append(flagged_for_sql(caller) if listing.flagged else ~flagged_for_sql(caller))
+    if listing.flagged is False:
+        # Said again by itself, so that an index serves it.
+        filters.append(Analysis.flagged == false())
     if listing.status == "done":
         # Nearly all are done. Asked plainly, SQLite would walk them all and pass over a better index.
         filters.append(Analysis.status.not_in([other for other in get_args(Status) if other != "done"]))
@@ -87,9 +96,11 @@ def page(database: Database, caller: Account, listing: Listing) -> schemas.Analy
     if listing.slide_sha256 is not None:
         filters.append(_of(select(Slide.case_number).filter_by(sha256=listing.slide_sha256)))
     with database.transaction() as session:
-        rows, cursor = newest_first(session, Analysis, listing, visible_to(caller, Analysis), *filters)
+        visible, options = visible_to(caller, Analysis), loaded_for(caller.role)
+        rows, cursor = newest_first(session, Analysis, listing, visible, *filters, options=options)
         items = [shown(row, caller) for row in rows]
-        note_listing(session, caller, "analysis.listed", [item.id for item in items if item.verdict])
+        with_result = [item.id for item in items if item.verdict or item.signed]
+        note_listing(session, caller, "analysis.listed", with_result)
     return schemas.AnalysisPage(items=items, next_cursor=cursor)
 
 

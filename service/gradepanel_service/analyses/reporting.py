@@ -2,10 +2,12 @@
 
 from typing import Literal
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
+from gradepanel.tasks.task import Task
 from gradepanel_service.analyses.tables import UNFINISHED, Analysis
-from gradepanel_service.slides.tables import Case
+from gradepanel_service.reviews.tables import Signature
 
 ReportState = Literal["waiting", "preliminary", "final", "amended", "withdrawn", "no_result"]
 
@@ -14,11 +16,23 @@ def report_state(analysis: Analysis) -> ReportState:
     """Only a pathologist's signature can make a report final or amended, never a model."""
     if analysis.case.withdrawn_at is not None or analysis.status == "erased":
         return "withdrawn"
+    if signature := signature_on(analysis):
+        return "amended" if signature.revision > 1 else "final"
     if analysis.status in UNFINISHED:
         return "waiting"
     return "preliminary" if analysis.status == "done" else "no_result"
 
 
-def awaits_review(case: type[Case]) -> ColumnElement[bool]:
-    """For a query that joins a case to its current analysis: people still have to look at it."""
-    return case.withdrawn_at.is_(None) & Analysis.flagged & Analysis.status.not_in(("cancelled", "skipped"))
+def signature_on(analysis: Analysis) -> Signature | None:
+    """The latest for just its slides. A rerun has it too, or a model's grade would replace a signed one."""
+    if analysis.shadow_of is not None or analysis.case.withdrawn_at is not None or not analysis.slide_ids:
+        return None
+    latest_first = reversed(analysis.case.review.signatures)
+    return next((each for each in latest_first if set(each.slide_ids) == set(analysis.slide_ids)), None)
+
+
+def reported_task(session: Session, analysis: Analysis) -> Task:
+    """The task of the grade that it reports. A rerun may have another than the signed result."""
+    if (signature := signature_on(analysis)) and signature.analysis_id != analysis.id:
+        analysis = session.scalars(select(Analysis).filter_by(id=signature.analysis_id)).one()
+    return analysis.task.task

@@ -10,6 +10,7 @@ from gradepanel_service.analyses import tables
 from gradepanel_service.analyses.reporting import ReportState
 from gradepanel_service.database.paging import Page
 from gradepanel_service.grading.messages import Failure, Progress
+from gradepanel_service.reviews.tables import Basis, Outside, Signature
 from gradepanel_service.slides import tables as slides
 
 
@@ -31,18 +32,44 @@ class Slide(BaseModel):
         return cls(**own, slide_mpp=row.given_mpp)
 
 
+class SignedResult(BaseModel):
+    """What a pathologist has signed for the analysis's slides, in its latest revision."""
+
+    grade: str | None = Field(description="One of the task's classes")
+    outside: Outside | None = Field(description="Given in place of a grade")
+    task: str
+    revision: int = Field(description="From 1. Each later one is an amendment")
+    basis: Basis
+    signed_by: str
+    signed_at: datetime
+    comment: str
+    amendment_reason: str | None
+
+    @classmethod
+    def of(cls, row: Signature) -> Self:
+        renamed = {"task": row.task_name, "signed_by": row.account.name, "signed_at": row.created_at}
+        return cls(**{name: getattr(row, name) for name in cls.model_fields.keys() - renamed} | renamed)
+
+
+# Fields with a default are missing from the stored events of earlier releases.
 class AnalysisSummary(BaseModel):
     id: str
     status: tables.Status
     report_state: ReportState = Field(description="A model's output is never more than `preliminary`")
-    flagged: bool = Field(description="False only while a verdict clears the case")
-    grade: str | None = Field(description="The verdict's")
+    flagged: bool = Field(description="False only while a verdict clears the case, and nobody doubts it")
+    grade: str | None = Field(description="The model's while `preliminary`, and the signed one once signed")
+    signed: SignedResult | None = Field(default=None, description="When `final` or `amended`")
+    withheld: bool = Field(
+        default=False, description="Whether `grade`, `signed` and `verdict` are kept from you until a read"
+    )
     current: bool = Field(description="Whether this is the analysis that counts for its case")
     priority: tables.Priority
     model: str
     model_version: str | None = Field(description="Of the bundle that gave the verdict")
     case_id: str
+    case_page: str | None = Field(default=None, description="The path of the case's review page")
     accession_id: str | None
+    accession_page: str | None = Field(default=None, description="The path of the accession's page")
     accession: str | None
     accession_issuer: str | None
     specimen: str | None
@@ -60,7 +87,7 @@ class Analysis(AnalysisSummary):
     progress: Progress | None = Field(description="While a slide is being embedded")
     device: str | None
     shadow_of: str | None = Field(description="For a shadow analysis, the live one's id")
-    verdict: Verdict | None = Field(description="When the status is `done`, unless the case was withdrawn")
+    verdict: Verdict | None = Field(description="The model's, once `done`, unless withdrawn or withheld")
 
     def summary(self) -> AnalysisSummary:
         return AnalysisSummary.model_validate(dict(self))

@@ -1,12 +1,18 @@
 """What a caller may see of an analysis. JSON, FHIR, HL7, accessions, events and evidence all start here."""
 
+from sqlalchemy.orm import joinedload
+from sqlalchemy.orm.interfaces import ORMOption
+
 from gradepanel_service.analyses import schemas
-from gradepanel_service.analyses.reporting import report_state
+from gradepanel_service.analyses.reporting import report_state, signature_on
 from gradepanel_service.analyses.tables import Analysis
-from gradepanel_service.keys.tables import Account
+from gradepanel_service.keys.tables import Account, Role
+from gradepanel_service.reviews.blinding import flagged_for, is_withheld
+from gradepanel_service.reviews.tables import Review
+from gradepanel_service.slides.tables import Case
 
 _AS_STORED = (
-    *("id", "status", "flagged", "priority", "model", "model_version", "error", "device", "shadow_of"),
+    *("id", "status", "priority", "model", "model_version", "error", "device", "shadow_of"),
     *("created_at", "started_at", "finished_at"),
 )
 
@@ -14,18 +20,26 @@ _AS_STORED = (
 def shown(row: Analysis, caller: Account) -> schemas.Analysis:
     assert row.shadow_of is None or caller.role == "admin", "a shadow result is for administrators"
     case, accession, state = row.case, row.case.accession, report_state(row)
+    withheld = state != "withdrawn" and is_withheld(caller, row)
     # A withdrawn grade may be another patient's, so even a client that ignores the state must not get it.
-    with_result = state != "withdrawn"
+    with_result = state != "withdrawn" and not withheld
+    signature = signature_on(row) if with_result else None
     others = [slide for slide in case.slides if not slide.graded and slide.id not in row.slide_ids]
     return schemas.Analysis(
         **{name: getattr(row, name) for name in _AS_STORED},
-        report_state=state,
+        # An amendment would tell that colleagues had second thoughts.
+        report_state="final" if withheld and state == "amended" else state,
+        flagged=flagged_for(caller, row),
+        withheld=withheld,
         current=case.current_analysis_id == row.id,
-        grade=row.grade if with_result else None,
+        grade=(signature or row).grade if with_result else None,
+        signed=schemas.SignedResult.of(signature) if signature else None,
         verdict=row.verdict if with_result else None,
         progress=row.progress if row.status == "running" else None,
         case_id=case.id,
+        case_page=f"/cases/{case.id}",
         accession_id=accession.id if accession else None,
+        accession_page=accession.page if accession else None,
         accession=accession.identifier if accession else None,
         accession_issuer=(accession.issuer or None) if accession else None,
         specimen=case.specimen,
@@ -34,3 +48,10 @@ def shown(row: Analysis, caller: Account) -> schemas.Analysis:
         slides=[schemas.Slide.of(slide) for slide in row.slides],
         other_slides=[schemas.Slide.of(slide) for slide in others],
     )
+
+
+def loaded_for(role: Role) -> list[ORMOption]:
+    """For a query of analyses that will be shown, so that none takes queries of its own."""
+    review = joinedload(Analysis.case).joinedload(Case.review)
+    reveals = [review.selectinload(Review.reveals)] if role == "pathologist" else []
+    return [review.joinedload(Review.signatures), *reveals]

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, String, Text
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, String, Text, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from gradepanel_service.database.base import CreatedAt, PublicId, RowNumber, Table
@@ -47,7 +47,11 @@ class Analysis(Table):
 
     status: Mapped[Status] = mapped_column(String(16))
     flagged: Mapped[bool]
+    """By the model, or for want of a verdict that holds. Callers see `blinding.flagged_for`."""
     grade: Mapped[str | None] = mapped_column(Text)
+    """The model's."""
+    withheld: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """The LIS gets no grade until a pathologist commits a read."""
     worker_id: Mapped[str | None] = mapped_column(String(32))
     device: Mapped[str | None] = mapped_column(String(16))
     model_version: Mapped[str | None] = mapped_column(Text)

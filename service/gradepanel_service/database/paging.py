@@ -1,10 +1,12 @@
 """Keyset paging, which costs the same on the last page as on the first."""
 
+from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
+from sqlalchemy.orm.interfaces import ORMOption
 
 from gradepanel.values import Value
 from gradepanel_service.problems import invalid
@@ -32,7 +34,12 @@ def number_at(session: Session, table: Any, visible: ColumnElement[bool], cursor
 
 
 def newest_first(
-    session: Session, table: type[T], paging: Paging, visible: ColumnElement[bool], *filters: Any
+    session: Session,
+    table: type[T],
+    paging: Paging,
+    visible: ColumnElement[bool],
+    *filters: Any,
+    options: Sequence[ORMOption] = (),
 ) -> tuple[list[T], str | None]:
     """One page of a table that has a `number` and an `id`, and the next page's cursor."""
     columns: Any = table
@@ -42,5 +49,5 @@ def newest_first(
         query = query.where(columns.number < number_at(session, table, visible, paging.cursor))
     numbers = session.scalars(query.order_by(columns.number.desc()).limit(paging.limit + 1)).all()
     wanted = select(columns).where(columns.number.in_(numbers[: paging.limit]))
-    rows = list(session.scalars(wanted.order_by(columns.number.desc())))
+    rows = list(session.scalars(wanted.order_by(columns.number.desc()).options(*options)).unique())
     return rows, rows[-1].id if len(numbers) > paging.limit else None

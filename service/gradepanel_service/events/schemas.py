@@ -13,13 +13,14 @@ class Event(BaseModel):
 
     id: str = Field(description="Also the `webhook-id`, the same on every attempt")
     type: str = Field(
-        description="`analysis.` and `queued`, `done`, `failed`, `cancelled`, `skipped`, `withdrawn`, "
-        "`superseded` or `erased`; `accession.completed`, `accession.reopened`. Ignore any other"
+        description="`analysis.` and `queued`, `done`, `failed`, `cancelled`, `skipped`, `released`, "
+        "`flagged`, `signed`, `amended`, `superseded`, `withdrawn` or `erased`; `accession.` and "
+        "`completed`, `reopened`, `signed` or `amended`. Ignore any other"
     )
     timestamp: datetime
     subject_id: str = Field(description="The analysis's or the accession's id")
     data: AnalysisSummary | AccessionSummary | None = Field(
-        description="As it was then. Null once erased, withdrawn or superseded"
+        description="As it was then. Null once erased, withdrawn, superseded, or flagged after all"
     )
 
 

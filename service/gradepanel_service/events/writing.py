@@ -23,6 +23,12 @@ def write_event(session: Session, account_number: int, kind: str, subject_id: st
         session.add(Delivery(event=event, endpoint_number=endpoint, due_at=now()))
 
 
+def latest_event(session: Session, subject_id: str) -> Event | None:
+    """What the LIS was last told of it."""
+    numbers = session.scalars(select(Event.number).filter_by(subject_id=subject_id)).all()
+    return session.get(Event, max(numbers)) if numbers else None
+
+
 def erase_payloads(session: Session, subject_ids: Collection[str]) -> None:
     """The events stay, since a cursor may point at one."""
     session.execute(update(Event).where(Event.subject_id.in_(subject_ids)).values(data=None))

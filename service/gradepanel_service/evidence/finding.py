@@ -14,6 +14,7 @@ from gradepanel_service.evidence.messages import Subject
 from gradepanel_service.evidence.process import draw
 from gradepanel_service.keys.tables import Account
 from gradepanel_service.problems import Problem
+from gradepanel_service.reviews.blinding import require_sight
 
 
 def subject_of(service: Service, account: Account, analysis_id: str) -> Subject:
@@ -25,6 +26,9 @@ def subject_of(service: Service, account: Account, analysis_id: str) -> Subject:
         raise Problem(410, "erased", "A slide of this analysis was erased, and its evidence with it.")
     if analysis.report_state == "withdrawn":
         raise Problem(409, "withdrawn", "The case was withdrawn.")
+    if analysis.withheld:
+        require_sight(account, row.case)
+        raise Problem(409, "withheld", "The grade is withheld until a pathologist has read the case.")
     if analysis.status in UNFINISHED:
         raise Problem(409, "analysis_unfinished", "The analysis has not finished. Ask again once it is done.")
     if analysis.verdict is None:

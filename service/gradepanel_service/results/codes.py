@@ -16,7 +16,9 @@ ITEMS = {
     "entropy": "Entropy of the grades in nats",
     "agreement": "Share of the model's opinions that agree",
     "split_probability": "Chance that a panel misses consensus",
+    "model_grade": "The model's suggestion, which nobody signs",
 }
+SIGNED_GRADE = "Grade signed by a pathologist"
 _REPORT = {"report": "60568-3"}
 _GRADE_GROUPS = {
     "GG1": "LA30794-4",
@@ -43,6 +45,11 @@ def item_term(task: Task, item: str) -> Term:
 def class_term(task: Task, name: str) -> Term:
     # A FHIR code has no runs of white space.
     return _coded(task, name, Term(" ".join(f"{task.name}:{name}".split()), name))
+
+
+def outside_term(answer: str) -> Term:
+    """For a pathologist's answer that is none of the classes."""
+    return Term(answer, answer.replace("_", " ").capitalize())
 
 
 def _coded(task: Task, key: str, ours: Term) -> Term:

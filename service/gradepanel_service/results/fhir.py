@@ -53,32 +53,34 @@ def fhir_bundle(report: Report) -> Json:
         deviceName=[{"name": f"gradepanel {analysis.model}", "type": "model-name"}],
         version=[{"value": analysis.model_version}],
     )
-    shared = {
-        "status": STATUSES[analysis.report_state],
-        "subject": subject,
-        "effectiveDateTime": analysis.created_at.isoformat(),
-        "issued": analysis.finished_at and analysis.finished_at.isoformat(),
-    }
+    shared = {"subject": subject, "effectiveDateTime": analysis.created_at.isoformat()}
     results = [
         add(
             f"finding {place}",
             "Observation",
+            status=STATUSES[finding.state],
             **shared,
+            issued=finding.time and finding.time.isoformat(),
             **_observed(finding),
             specimen=specimen,
-            device=device,
+            performer=[{"display": finding.signed_by}],
+            device=None if finding.signed_by else device,
         )
         for place, finding in enumerate(report.findings)
     ]
     add(
         "report",
         "DiagnosticReport",
+        status=STATUSES[analysis.report_state],
         **shared,
+        issued=report.issued and report.issued.isoformat(),
+        resultsInterpreter=[{"display": analysis.signed and analysis.signed.signed_by}],
         identifier=[{"system": "urn:ietf:rfc:3986", "value": f"urn:uuid:{analysis.id}"}],
         code=_concept(item_term(report.task, "report")),
         specimen=[specimen],
         result=results,
         conclusion=" ".join(report.notes),
+        presentedForm=report.page_url and [{"contentType": "text/html", "url": report.page_url}],
     )
     bundle: Json = _pruned(
         {"resourceType": "Bundle", "type": "collection", "entry": [entries[-1], *entries[:-1]]}

@@ -31,7 +31,10 @@ Field = str | Components | list[Components] | None
 
 
 def hl7_message(report: Report, settings: Settings) -> str:
-    analysis, (order_status, status) = report.analysis, STATUSES[report.analysis.report_state]
+    analysis, (order_status, _) = report.analysis, STATUSES[report.analysis.report_state]
+    notes = [*report.notes, *([f"Review: {report.page_url}"] if report.page_url else [])]
+    # Few receivers know an escaped line break, so each line of a comment has its own segment.
+    lines = [line for note in notes for line in note.splitlines() if line.strip()]
     placer, filler = (analysis.accession, analysis.accession_issuer), (analysis.id, "gradepanel")
     order = {2: placer, 3: filler}
     body = [
@@ -39,10 +42,10 @@ def hl7_message(report: Report, settings: Settings) -> str:
         _segment(
             "OBR",
             {1: "1", **order, 4: _coded(item_term(report.task, "report")), 7: _time(analysis.created_at)}
-            | {22: _time(analysis.finished_at), 24: "SP", 25: order_status},
+            | {22: _time(report.issued), 24: "SP", 25: order_status},
         ),
-        *(_segment("NTE", {1: str(place), 3: note}) for place, note in enumerate(report.notes, 1)),
-        *(_observation(report, place, finding, status) for place, finding in enumerate(report.findings, 1)),
+        *(_segment("NTE", {1: str(place), 3: line}) for place, line in enumerate(lines, 1)),
+        *(_observation(report, place, finding) for place, finding in enumerate(report.findings, 1)),
     ]
     if settings.hl7_message == "OUL_R21":
         # This message has no SPM, and one container for an order.
@@ -82,8 +85,9 @@ def _header(settings: Settings, content: str) -> str:
     return _segment("MSH|^~\\&", {place - 2: value for place, value in fields.items()})
 
 
-def _observation(report: Report, place: int, finding: Finding, status: str) -> str:
+def _observation(report: Report, place: int, finding: Finding) -> str:
     analysis, value = report.analysis, finding.value
+    by_model = analysis.model_version and not finding.signed_by
     written: Field = None
     if isinstance(value, tuple):
         written = [_coded(term) for term in value]
@@ -95,9 +99,10 @@ def _observation(report: Report, place: int, finding: Finding, status: str) -> s
         3: _coded(finding.term),
         4: finding.of_class.text if finding.of_class else None,
         5: written,
-        11: status,
-        14: _time(analysis.finished_at),
-        18: (f"{analysis.model}@{analysis.model_version}", "gradepanel") if analysis.model_version else None,
+        11: STATUSES[finding.state][1],
+        14: _time(finding.time),
+        16: (None, finding.signed_by),
+        18: (f"{analysis.model}@{analysis.model_version}", "gradepanel") if by_model else None,
     }
     return _segment("OBX", fields)
 

@@ -1,71 +1,86 @@
 """What a result says, whatever its format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from gradepanel.tasks.task import Task
 from gradepanel_service.analyses.reading import row_of, viewed
-from gradepanel_service.analyses.schemas import Analysis
+from gradepanel_service.analyses.reporting import ReportState, reported_task
+from gradepanel_service.analyses.schemas import Analysis, SignedResult
 from gradepanel_service.database.connection import Database
 from gradepanel_service.keys.tables import Account
 from gradepanel_service.problems import Problem
-from gradepanel_service.results.codes import Term, class_term, item_term
+from gradepanel_service.results.codes import SIGNED_GRADE, Term, class_term, item_term, outside_term
+from gradepanel_service.reviews.blinding import require_sight
 
 NOTICE = "For research and local validation. gradepanel is not a certified medical device."
+_BASES = {
+    "single_read": "on one read",
+    "consensus": "on a panel's consensus",
+    "meeting": "as a meeting decided",
+    "amendment": "as an amendment",
+}
+
+FindingValue = Term | tuple[Term, ...] | float | None
 
 
 @dataclass(frozen=True)
 class Finding:
     item: str
     term: Term
-    value: Term | tuple[Term, ...] | float | None = None
+    state: ReportState
+    time: datetime | None
+    value: FindingValue = None
     of_class: Term | None = None
+    signed_by: str | None = None
+    """Without one, it is the model's."""
 
     @property
     def numeric(self) -> bool:
-        return self.item not in ("grade", "flag", "reason")
+        return self.item not in ("grade", "model_grade", "flag", "reason")
 
 
 @dataclass(frozen=True)
 class Report:
     analysis: Analysis
     task: Task
+    signed_task: Task | None = None
+    """For a rerun under another task than that of the signed result."""
+    page_url: str | None = None
+
+    @property
+    def issued(self) -> datetime | None:
+        return self.analysis.signed.signed_at if self.analysis.signed else self.analysis.finished_at
 
     @property
     def findings(self) -> list[Finding]:
         """The same ones in every state, so that a later message replaces all of an earlier one's."""
         analysis, task, verdict = self.analysis, self.task, self.analysis.verdict
-        values: dict[str, Term | tuple[Term, ...] | float | None] = {
-            "grade": class_term(task, analysis.grade) if analysis.grade else None,
-            "flag": None,
-            "reason": None,
-        }
-        if verdict or (analysis.error and analysis.report_state == "no_result"):
-            values["flag"] = Term("flagged", "Flagged") if analysis.flagged else Term("cleared", "Cleared")
-            reasons = verdict.reasons if verdict else filter(None, [analysis.error])
-            values["reason"] = tuple(Term(reason.code, reason.message) for reason in reasons) or None
-        for item in ("entropy", "agreement", "split_probability"):
-            values[item] = getattr(verdict, item, None)
+        flag: FindingValue = None
+        if analysis.status in ("done", "failed") and analysis.report_state != "withdrawn":
+            flag = Term("flagged", "Flagged") if analysis.flagged else Term("cleared", "Cleared")
+        reasons = verdict.reasons if verdict else filter(None, [flag and analysis.error])
+        suggested = class_term(task, verdict.grade) if verdict and verdict.grade else None
         distribution = (verdict.distribution if verdict else None) or {}
-        return [Finding(item, item_term(task, item), value) for item, value in values.items()] + [
-            Finding(
-                "probability", item_term(task, "probability"), distribution.get(name), class_term(task, name)
-            )
-            for name in task.classes
+        return [
+            self._signed(analysis.signed) if analysis.signed else self._of_model("grade", suggested),
+            self._of_model("flag", flag),
+            self._of_model("reason", tuple(Term(reason.code, reason.message) for reason in reasons) or None),
+            *(
+                self._of_model(item, getattr(verdict, item, None))
+                for item in ("entropy", "agreement", "split_probability")
+            ),
+            *(
+                self._of_model("probability", distribution.get(name), class_term(task, name))
+                for name in task.classes
+            ),
+            self._of_model("model_grade", suggested),
         ]
 
     @property
     def notes(self) -> list[str]:
-        analysis, notes = self.analysis, []
-        if analysis.report_state == "preliminary":
-            triage = "Flagged: it needs a second opinion" if analysis.flagged else "Not flagged"
-            grade = f"suggests {analysis.grade}" if analysis.grade else "could not grade the case"
-            if analysis.verdict and any(reason.code == "unfamiliar" for reason in analysis.verdict.reasons):
-                grade += ", but the slide is unlike those that it knows, so don't trust that"
-            notes.append(f"The model {grade}. {triage}. No pathologist has signed this result.")
-        elif analysis.report_state == "withdrawn":
-            notes.append("Withdrawn. Disregard every earlier result of this analysis.")
-        elif analysis.report_state == "no_result":
-            notes.append(f"The model gave no result: the analysis's status is {analysis.status}.")
+        analysis = self.analysis
+        notes = _signed_notes(analysis.signed) if analysis.signed else _unsigned_notes(analysis)
         notes += [
             f"Slide {slide.barcode or slide.id} was not graded: its stain is {slide.stain}."
             for slide in (*analysis.slides, *analysis.other_slides)
@@ -77,10 +92,54 @@ class Report:
             notes.append("Another analysis of this case counts in place of this one.")
         return [*notes, NOTICE]
 
+    def _of_model(self, item: str, value: FindingValue, of_class: Term | None = None) -> Finding:
+        """Nobody signs what the model found, so it stays preliminary in a signed report."""
+        state = "preliminary" if self.analysis.signed else self.analysis.report_state
+        return Finding(item, item_term(self.task, item), state, self.analysis.finished_at, value, of_class)
 
-def report_of(database: Database, caller: Account, analysis_id: str) -> Report:
+    def _signed(self, signed: SignedResult) -> Finding:
+        task = self.signed_task or self.task
+        term = replace(item_term(task, "grade"), text=SIGNED_GRADE)
+        value = class_term(task, signed.grade) if signed.grade else outside_term(str(signed.outside))
+        state = self.analysis.report_state
+        return Finding("grade", term, state, signed.signed_at, value, signed_by=signed.signed_by)
+
+
+def _signed_notes(signed: SignedResult) -> list[str]:
+    answer = signed.grade or outside_term(str(signed.outside)).text
+    notes = [f"Result: {answer}. Signed by {signed.signed_by}, {_BASES[signed.basis]}."]
+    if signed.amendment_reason:
+        notes.append(
+            f"Revision {signed.revision} replaces all earlier ones. Reason: {signed.amendment_reason}"
+        )
+    if signed.comment:
+        notes.append(f"Comment: {signed.comment}")
+    return [*notes, "The model's findings are preliminary, and no part of the signed result."]
+
+
+def _unsigned_notes(analysis: Analysis) -> list[str]:
+    if analysis.report_state == "withdrawn":
+        return ["Withdrawn. Disregard every earlier result of this analysis."]
+    if analysis.report_state == "no_result":
+        return [f"The model gave no result: the analysis's status is {analysis.status}."]
+    if analysis.report_state != "preliminary":
+        return []
+    said = f"The model suggests {analysis.grade}" if analysis.grade else "The model could not grade the case"
+    if analysis.withheld:
+        said = "The model's grade is withheld until a pathologist has read the case"
+    elif analysis.verdict and any(reason.code == "unfamiliar" for reason in analysis.verdict.reasons):
+        said += ", but the slide is unlike those that it knows, so don't trust that"
+    triage = "Flagged: it needs a second opinion" if analysis.flagged else "Not flagged"
+    return [f"{said}. {triage}. No pathologist has signed this result."]
+
+
+def report_of(database: Database, caller: Account, analysis_id: str, base_url: str) -> Report:
     with database.transaction() as session:
         row = row_of(session, caller, analysis_id)
         if row.shadow_of is not None:
             raise Problem(409, "shadow_result", "A shadow result has no report, so that none reaches a LIS.")
-        return Report(viewed(session, caller, row, "report.viewed"), row.task.task)
+        analysis = viewed(session, caller, row, "report.viewed")
+        if analysis.withheld:
+            require_sight(caller, row.case)
+        page_url = f"{base_url.rstrip('/')}{analysis.case_page}"
+        return Report(analysis, row.task.task, reported_task(session, row), page_url)

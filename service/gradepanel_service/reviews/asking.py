@@ -2,6 +2,7 @@
 
 from sqlalchemy import select
 
+from gradepanel_service.analyses.announcing import announce_reading
 from gradepanel_service.audit.writing import write_audit
 from gradepanel_service.context import Service
 from gradepanel_service.keys.tables import Account
@@ -44,5 +45,6 @@ def ask(service: Service, caller: Account, case_id: str, asked: NewReadRequest) 
                 for colleague in new
             )
             restate(session, analysis.case)
+            announce_reading(session, analysis)
             write_audit(session, caller, "review.requested", case_id, colleagues=[each.name for each in new])
         return in_full(session, analysis, caller)

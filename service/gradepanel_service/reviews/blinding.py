@@ -10,6 +10,9 @@ from gradepanel_service.problems import Problem
 from gradepanel_service.reviews.tables import Reveal, Review
 from gradepanel_service.slides.tables import Case, Slide
 
+ANY_LIS = Account(role="lis")
+"""Events say what a LIS may know, whoever submitted the case."""
+
 
 def is_blind(caller: Account, case: Case) -> bool:
     """A pathologist is, until their own first read or an early reveal."""
@@ -22,6 +25,15 @@ def require_sight(caller: Account, case: Case) -> None:
     """For what has nothing left to show once its grades are taken out."""
     if is_blind(caller, case):
         raise Problem(403, "blind", "Your first read of this case is blind. Commit it, and then ask again.")
+
+
+def is_held_back(analysis: Analysis) -> bool:
+    """From the LIS, until the first read. A slide that can't be graded is told at once, for its rescan."""
+    return analysis.withheld and analysis.grade is not None
+
+
+def is_withheld(caller: Account, analysis: Analysis) -> bool:
+    return is_held_back(analysis) if caller.role == "lis" else is_blind(caller, analysis.case)
 
 
 def has_seen_grades(session: Session, reader: Account, case: Case) -> bool:
@@ -37,8 +49,11 @@ def has_seen_grades(session: Session, reader: Account, case: Case) -> bool:
 
 
 def needs_quorum(analysis: Analysis) -> bool:
-    """No verdict clears it, or it is in the audit sample. A shadow's flag stays its model's own."""
-    return analysis.flagged or (analysis.shadow_of is None and analysis.case.review.audit_sample)
+    """No verdict clears it, it is in the audit sample, or a reader doubts it. A shadow has its own flag."""
+    if analysis.flagged or analysis.shadow_of is not None:
+        return analysis.flagged
+    review, current = analysis.case.review, analysis.case.current_analysis_id == analysis.id
+    return review.audit_sample or review.held_panel_size > 0 or (current and review.flagged)
 
 
 def flag_tells_grade(analysis: Analysis) -> bool:
@@ -47,7 +62,12 @@ def flag_tells_grade(analysis: Analysis) -> bool:
 
 
 def flagged_for(caller: Account, analysis: Analysis) -> bool:
-    return needs_quorum(analysis) or (is_blind(caller, analysis.case) and flag_tells_grade(analysis))
+    """A blind reader gets the case's flag on its earlier analyses too, or they could tell its cause."""
+    return (
+        needs_quorum(analysis)
+        or (is_blind(caller, analysis.case) and analysis.case.review.flagged)
+        or (is_withheld(caller, analysis) and flag_tells_grade(analysis))
+    )
 
 
 # The same rules, for a query that has `Analysis` in it. They need no join, and disturb none.
@@ -64,12 +84,6 @@ def is_blind_sql(caller: Account) -> ColumnElement[bool]:
     ).correlate(Analysis)
 
 
-def needs_quorum_sql() -> ColumnElement[bool]:
-    review = aliased(Review)
-    drawn = exists().where(review.case_number == Analysis.case_number, review.audit_sample)
-    return Analysis.flagged | (Analysis.account_number.is_not(None) & drawn.correlate(Analysis))
-
-
 def flag_tells_grade_sql() -> ColumnElement[bool]:
     task = aliased(StoredTask)
     first = task.definition["always_flagged", 0].as_string()
@@ -77,4 +91,14 @@ def flag_tells_grade_sql() -> ColumnElement[bool]:
 
 
 def flagged_for_sql(caller: Account) -> ColumnElement[bool]:
-    return needs_quorum_sql() | (is_blind_sql(caller) & flag_tells_grade_sql())
+    review, case, blind = aliased(Review), aliased(Case), is_blind_sql(caller)
+    current = exists().where(case.number == Analysis.case_number, case.current_analysis_id == Analysis.id)
+    by_review = exists().where(
+        review.case_number == Analysis.case_number,
+        review.audit_sample
+        | (review.held_panel_size > 0)
+        | (review.flagged & (blind | current.correlate(Analysis))),
+    )
+    withheld = Analysis.withheld if caller.role == "lis" else blind
+    raised = by_review.correlate(Analysis) | (withheld & flag_tells_grade_sql())
+    return Analysis.flagged | (Analysis.account_number.is_not(None) & raised)

@@ -1,5 +1,6 @@
 """The two ways out of blindness: committing a read, or asking to see the grades first."""
 
+from gradepanel_service.analyses.announcing import announce_reading
 from gradepanel_service.audit.writing import write_audit
 from gradepanel_service.context import Service
 from gradepanel_service.keys.tables import Account
@@ -39,6 +40,7 @@ def commit_read(service: Service, caller: Account, case_id: str, given: NewRead)
         drop_claim(review, caller)
         restate(session, case)
         write_audit(session, caller, "review.read", case.id, read=read.id, blind=blind)
+        announce_reading(session, analysis)
         return in_full(session, analysis, caller)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy.orm import Session
 
-from gradepanel_service.analyses.announcing import announce
+from gradepanel_service.analyses.announcing import announce_signatures
 from gradepanel_service.analyses.tables import Analysis
 from gradepanel_service.audit.writing import write_audit
 from gradepanel_service.context import Service
@@ -30,6 +30,7 @@ _NOT_READY = {
 def sign(service: Service, caller: Account, case_id: str, asked: Signing) -> schemas.Review:
     with acting.acting_on(service, case_id) as (session, analysis):
         _write(session, caller, analysis, _signable(caller, analysis, asked.version), asked.comment)
+        announce_signatures(session, [analysis])
         return in_full(session, analysis, caller)
 
 
@@ -43,6 +44,7 @@ def amend(service: Service, caller: Account, case_id: str, asked: Amendment) -> 
             raise Problem(409, "not_signed", "Only a signed case can be amended. Read and sign this one.")
         outcome = Outcome(Vote(asked.grade, asked.outside), "amendment")
         _write(session, caller, analysis, outcome, asked.comment, asked.reason)
+        announce_signatures(session, [analysis])
         return in_full(session, analysis, caller)
 
 
@@ -68,6 +70,7 @@ def sign_accession(
             raise Problem(409, "signed", "The accession has no case left to sign.")
         for analysis, outcome in outcomes:
             _write(session, caller, analysis, outcome, asked.comment)
+        announce_signatures(session, [analysis for analysis, _ in outcomes])
         return together(analyses, caller)
 
 
@@ -90,7 +93,9 @@ def _signable(caller: Account, analysis: Analysis, version: int | None) -> Outco
     acting.require_unsigned(review)
     outcome = outcome_of(review, analysis.task.task)
     if outcome is None or review.state != "ready":
-        raise Problem(409, "not_ready", f"A case can't be signed yet. {_NOT_READY[review.state]}")
+        raise Problem(
+            409, "not_ready", f"Case {review.case.id} can't be signed yet. {_NOT_READY[review.state]}"
+        )
     if not took_part(review, outcome, caller):
         raise Problem(409, "not_read", "You can sign only a case that you have read, or met about.")
     return outcome
@@ -119,4 +124,3 @@ def _write(
     write_audit(
         session, caller, f"review.{change}", analysis.case.id, revision=revision, analysis=analysis.id
     )
-    announce(session, analysis, change)

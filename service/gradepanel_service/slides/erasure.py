@@ -16,6 +16,7 @@ from gradepanel_service.keys.tables import Account
 from gradepanel_service.keys.visibility import visible_to
 from gradepanel_service.problems import not_found
 from gradepanel_service.slides.discarding import delete_discarded, discard
+from gradepanel_service.slides.forgetting import forget_answers
 from gradepanel_service.slides.tables import Case, Slide
 
 
@@ -40,6 +41,7 @@ def _erase_from(session: Session, caller: Account, case: Case, sha256: str) -> N
     (slide,) = [slide for slide in case.slides if slide.sha256 == sha256]
     discard(session, [slide])
     case.slides.remove(slide)
+    forget_answers(case.review, slide.id)
     accession = case.accession
     if not case.slides:
         case.accession = case.specimen = case.site = case.patient_key = None

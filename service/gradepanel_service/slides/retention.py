@@ -5,11 +5,12 @@ from datetime import timedelta
 from sqlalchemy import exists, select
 from sqlalchemy.orm import aliased
 
-from gradepanel_service.analyses.reporting import awaits_review
 from gradepanel_service.analyses.tables import UNFINISHED, Analysis
 from gradepanel_service.audit.writing import SERVICE, write_audit
 from gradepanel_service.database.base import now
 from gradepanel_service.database.connection import Database
+from gradepanel_service.reviews.standing import OPEN
+from gradepanel_service.reviews.tables import Review
 from gradepanel_service.slides.discarding import discard
 from gradepanel_service.slides.tables import Case, Slide
 
@@ -20,11 +21,13 @@ def expire_slides(database: Database, days: float) -> None:
     """A reviewer needs the accession's other slides too, so one case that awaits review spares them all."""
     other = aliased(Case)
     reviewed_with = (other.number == Case.number) | (other.accession_number == Case.accession_number)
+    # A value for each case, so that the planner starts from the accession and not from all open reviews.
+    state = select(Review.state).where(Review.case_number == other.number).correlate(other).scalar_subquery()
     due = (
         select(Slide)
         .join(Case)
         .where(Slide.expired_at.is_(None), Slide.created_at < now() - timedelta(days=days))
-        .where(~exists().where(reviewed_with, Analysis.id == other.current_analysis_id, awaits_review(other)))
+        .where(~exists().where(reviewed_with, state.in_(OPEN)))
         .where(~exists().where(Analysis.case_number == Case.number, Analysis.status.in_(UNFINISHED)))
     )
     # The search may be long, so it is made without the turn, and each batch is checked again with it.

@@ -11,5 +11,5 @@ router = APIRouter(prefix="/v1/slides", tags=["slides"], responses=documented(40
 
 @router.delete("/{id}", status_code=204)
 def erase_slide(account: Custodian, service: TheService, id: Line) -> None:
-    """Erase a slide for good, with its bags, evidence, verdicts and event payloads."""
+    """Erase a slide for good, with its bags, evidence, verdicts, reads, signed results and event payloads."""
     erase(service, account, id)

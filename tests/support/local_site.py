@@ -1,0 +1,51 @@
+"""The real application inside the test's process, for settings of its own at little cost."""
+
+from contextlib import ExitStack
+from threading import Event
+
+from fastapi.testclient import TestClient
+from sqlalchemy import select
+from tests.support.service import Site
+
+from gradepanel_service.analyses import running
+from gradepanel_service.analyses.tables import Analysis
+from gradepanel_service.app import create_app
+from gradepanel_service.context import Service
+from gradepanel_service.grading.bench import Bench
+from gradepanel_service.jobs.queue import JobQueue
+from gradepanel_service.models.catalog import Catalog
+from gradepanel_service.slides.store import SlideStore
+
+
+class LocalSite(Site):
+    """It has no worker. An upload that waits is graded on the spot, and all else by `work`."""
+
+    def __enter__(self):
+        parts = JobQueue(self.database), Catalog(self.models), SlideStore(self.home), Event()
+        self.service, self._stack = Service(self.settings, self.database, *parts), ExitStack()
+        self.app, self._bench = create_app(self.service), Bench("cpu", self.home, self.models)
+        self.client.close()
+        client = TestClient(self.app, headers=self.client.headers, follow_redirects=False)
+        self.client = self._stack.enter_context(client)
+        return self
+
+    def __exit__(self, *_):
+        self.client.portal.call(self.app.state.open_slides.close)
+        self._stack.close()
+        super().__exit__()
+
+    def work(self):
+        queued = select(Analysis.id).filter_by(status="queued").order_by(Analysis.number).limit(1)
+        while True:
+            with self.database.transaction() as session:
+                if (analysis_id := session.scalar(queued)) is None:
+                    return
+            order = running.start(self.database, self.service.store, analysis_id, "local")
+            running.finish(self.database, self.service.queue, analysis_id, self._bench.grade(order))
+
+    def post(self, slide, model="ldm", *, wait=True, headers=None, **fields):
+        answer = super().post(slide, model, wait=0, headers=headers, **fields)
+        if not (wait and answer.is_success):
+            return answer
+        self.work()
+        return self.client.get(answer.headers["Location"], headers=headers)
