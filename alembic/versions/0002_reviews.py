@@ -110,7 +110,10 @@ def _open_reviews_of_earlier_cases() -> None:
             analyses.flagged,
             ({first_always_flagged}) IS NOT NULL,
             false,
-            CASE WHEN status = 'done' AND flagged THEN CAST({panel_size} AS INTEGER) ELSE 0 END,
+            CASE
+                WHEN cases.withdrawn_at IS NULL AND analyses.status = 'done' AND analyses.flagged
+                THEN CAST({panel_size} AS INTEGER) ELSE 0
+            END,
             {name},
             coalesce(
                 (SELECT min(number) FROM cases AS others WHERE accession_number = cases.accession_number),

@@ -1,8 +1,9 @@
-"""Filtered pages and a scrape, with many analyses stored.
+"""Filtered pages, the worklist and a scrape, with many analyses stored.
 
 The rows are made by SQL: an accession for ten cases, each with one slide and one analysis. Their verdicts are
 real ones without the opinions, which would take 15 GB. The newest 2,000, which most pages show, are whole.
-Events and the audit log are not filled.
+Events and the audit log are not filled. One pathologist has read and signed the older half's cleared cases,
+and all others are open, as many are after an upgrade.
 """
 
 import json
@@ -15,6 +16,7 @@ from sqlalchemy import text
 from gradepanel import Grader, load_bundle
 from gradepanel_service.database.connection import lift_timeouts
 from gradepanel_service.models.tasks import store_task
+from gradepanel_service.reviews.worklist import STATES
 
 REPEATS, WHOLE = 5, 2000
 FIRST = 10**9
@@ -22,6 +24,16 @@ FIRST = 10**9
 NAME = f"CAST(n + {FIRST} AS TEXT)"
 OWNER = "CASE WHEN n / 10 % 100 = 7 THEN 2 ELSE 1 END"
 FAILED = "n % 5000 = 17"
+FLAGGED, URGENT = f"({FAILED} OR n % 3 = 0)", "n % 2000 = 11"
+SIGNED = f"(n < :stored / 2 AND NOT {FLAGGED})"
+SLIDE_IDS = f"""json_of('["' || {NAME} || '"]')"""
+BY_READER = {"review_number": "n", "account_number": "3"}
+ANSWER = BY_READER | {"task_name": "'isup'", "slide_ids": SLIDE_IDS, "grade": ":grade", "comment": "''"}
+OF_SIGNED = {
+    "reveals": BY_READER | {"early": "false"},
+    "reads": ANSWER | {"blind": "true", "counts": "true"},
+    "signatures": ANSWER | {"revision": "1", "basis": "'single_read'", "analysis_id": NAME},
+}
 FILLERS = {
     "accessions": {"identifier": NAME, "issuer": "''", "status": "'open'", "account_number": OWNER},
     "cases": {"account_number": OWNER, "accession_number": "n / 10 * 10", "current_analysis_id": NAME},
@@ -36,15 +48,28 @@ FILLERS = {
     "analyses": {
         "account_number": OWNER,
         "case_number": "n",
-        "slide_ids": f"""json_of('["' || {NAME} || '"]')""",
+        "slide_ids": SLIDE_IDS,
         "model": "CASE WHEN n < 1000 THEN 'retired' ELSE 'ldm' END",
         "task_sha256": ":task",
-        "priority": "'routine'",
+        "priority": f"CASE WHEN {URGENT} THEN 'urgent' ELSE 'routine' END",
         "status": f"CASE WHEN {FAILED} THEN 'failed' ELSE 'done' END",
-        "flagged": f"({FAILED} OR n % 3 = 0)",
+        "flagged": FLAGGED,
+        "withheld": "false",
+        "grade": f"CASE WHEN {FAILED} THEN NULL ELSE :grade END",
         "verdict": f"json_of(CASE WHEN {FAILED} THEN NULL "
         f"WHEN n >= :stored - {WHOLE} THEN :whole ELSE :brief END)",
     },
+    "reviews": {
+        "case_number": "n",
+        "state": f"CASE WHEN {SIGNED} THEN 'signed' ELSE 'reading' END",
+        "urgent": URGENT,
+        "flagged": FLAGGED,
+        "held_panel_size": f"CASE WHEN n % 3 = 0 AND NOT {FAILED} THEN 5 ELSE 0 END",
+        "task_name": "'isup'",
+        "position": "n / 10 * 10",
+        "version": "1",
+    }
+    | dict.fromkeys(("audit_sample", "flag_tells_grade", "has_quorum"), "false"),
 }
 
 
@@ -52,7 +77,9 @@ def fill(site, stored):
     bundle = load_bundle(site.models / "ldm")
     verdict = Grader("cpu").grade(Slides(site.folder, 896).path, bundle).model_dump(mode="json")
     values = {"stored": stored, "whole": json.dumps(verdict), "brief": json.dumps(verdict | {"opinions": []})}
+    values["grade"] = verdict["grade"]
     site.key("small", "lis")
+    site.key("reader-1", "pathologist")
     with site.database.writing() as session:
         values["task"], on_sqlite = (
             store_task(session, bundle.manifest.task),
@@ -65,13 +92,16 @@ def fill(site, stored):
                 "PRAGMA cache_size = -500000" if on_sqlite else "SET LOCAL session_replication_role = replica"
             )
         )
-        for table, own in FILLERS.items():
+        for table, own in (FILLERS | OF_SIGNED).items():
             columns = {"number": "n", "id": NAME, "created_at": "CURRENT_TIMESTAMP"} | own
+            if table in ("reviews", "reveals"):
+                del columns["id"]
             step = 10 if table == "accessions" else 1
             statement = (
                 f"INSERT INTO {table} ({', '.join(columns)}) WITH RECURSIVE numbers(n) AS "
                 f"(SELECT 0 UNION ALL SELECT n + {step} FROM numbers WHERE n + {step} < :stored) "
-                f"SELECT {', '.join(columns.values())} FROM numbers"
+                f"SELECT {', '.join(columns.values())} FROM numbers "
+                f"WHERE {SIGNED if table in OF_SIGNED else 'true'}"
             )
             session.execute(text(statement.replace("json_of(", "(" if on_sqlite else "json(")), values)
     if not on_sqlite:
@@ -98,11 +128,27 @@ def requests(stored):
     return [f"/v1/analyses?{each}" for each in filters]
 
 
-def milliseconds(site, path, headers):
+def worklists(stored):
+    middle = stored // 20 * 10
+    filters = (
+        *(f"show={show}" for show in STATES),
+        *("flagged=true", "flagged=false", "urgent=true", "urgent=false", "task=none", "show=all&task=none"),
+        *(f"cursor=1-{middle}", f"show=all&cursor=1-{middle}"),
+        # One accession, none, a run of a thousand, one in a hundred, and all.
+        *(
+            f"show={show}&accession={part}"
+            for show in ("to_read", "all")
+            for part in (FIRST + middle, "none", (FIRST + middle) // 10_000, "770", "10")
+        ),
+    )
+    return [f"/v1/reviews?{each}" for each in filters]
+
+
+def milliseconds(site, path, headers, method="GET"):
     times = []
     for _ in range(REPEATS):
         began = time.perf_counter()
-        site.client.get(path, headers=headers).raise_for_status()
+        site.client.request(method, path, headers=headers).raise_for_status()
         times.append(1000 * (time.perf_counter() - began))
     return median(times)
 
@@ -123,8 +169,13 @@ def run(kind, options):
             for path in requests(options.stored)
             if name != "lab" or "cursor" not in path
         }
+        reader = site.key("reader-1", "pathologist")
+        lists = {
+            path.partition("?")[2]: milliseconds(site, path, reader) for path in worklists(options.stored)
+        }
+        next_case = milliseconds(site, "/v1/reviews/next", reader, "POST")
         scrape = milliseconds(site, "/metrics", {})
-    slowest = max(pages, key=pages.get)
+    slowest, slowest_list = max(pages, key=pages.get), max(lists, key=lists.get)
     return [
         (
             f"slowest of {len(pages)} filtered pages, {options.stored:,} stored",
@@ -132,5 +183,12 @@ def run(kind, options):
             f"{pages[slowest]:.0f} ms ({slowest})",
             pages[slowest] < 200,
         ),
+        (
+            f"slowest of {len(lists)} worklists, of up to 500 cases each",
+            "< 500 ms",
+            f"{lists[slowest_list]:.0f} ms ({slowest_list})",
+            lists[slowest_list] < 500,
+        ),
+        ("claiming the next case", "< 200 ms", f"{next_case:.0f} ms", next_case < 200),
         ("metrics scrape", "< 200 ms", f"{scrape:.0f} ms", scrape < 200),
     ]

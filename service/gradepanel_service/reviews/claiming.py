@@ -33,7 +33,7 @@ def release(service: Service, caller: Account, case_id: str) -> schemas.Review:
 
 
 def claim_next(service: Service, caller: Account, after: str | None) -> schemas.NextCase:
-    """A case that a colleague holds comes last, and only if it needs a panel, whose readers need not queue."""
+    """A case that a colleague holds comes last, and only if it needs a panel, which need not queue."""
     with service.database.writing() as session:
         wanted, left = conditions.needs_read_by(caller), None
         if after is not None:
@@ -51,7 +51,7 @@ def claim_next(service: Service, caller: Account, after: str | None) -> schemas.
 def _first(
     session: Session, caller: Account, wanted: ColumnElement[bool], left: Review | None
 ) -> Review | None:
-    """From the accession of the case just left, then what is urgent, what colleagues asked for, and the rest."""
+    """From the accession just left, then what is urgent, what colleagues asked for, and the rest."""
     asked, rest = conditions.among_those_asked_of(caller), true()
     turns = [([True], asked), ([True], rest), ([False], asked), ([False], rest)]
     if left is not None:
@@ -60,7 +60,9 @@ def _first(
     for urgencies, due in turns:
         for position in first_positions(session, UNDER_REVIEW, urgencies, [due, wanted], 1):
             here = within(UNDER_REVIEW, urgencies) & (Review.position == position)
-            return session.get_one(Review, min(session.scalars(select(Review.number).where(here, due, wanted))))
+            return session.get_one(
+                Review, min(session.scalars(select(Review.number).where(here, due, wanted)))
+            )
     return None
 
 

@@ -30,7 +30,7 @@ def first_positions(
     newest: bool = False,
     unless_any: ColumnElement[bool] | None = None,
 ) -> list[int]:
-    """Of the reviews that meet the conditions. A position is left out if one of its reviews is `unless_any`."""
+    """Of the reviews that meet the conditions, less those where some review meets `unless_any`."""
     in_run = (Review.state == bindparam("state")) & (Review.urgent == bindparam("urgent"))
     position = select(Review.position).where(in_run, *conditions).subquery().c.position
     query = select(position).distinct().order_by(position.desc() if newest else position).limit(limit)

@@ -64,6 +64,8 @@ def in_full(session: Session, analysis: Analysis, caller: Account) -> schemas.Re
     brief = summary(analysis, caller)
     # What was said of a withdrawn case may be of another patient.
     hidden = brief.blind or case.withdrawn_at is not None
+    # Erasure empties a revision and leaves its number.
+    signatures = [signature for signature in review.signatures if signature.slide_ids]
     note_view(session, caller, "review.viewed", case.id)
     return schemas.Review(
         **dict(brief),
@@ -71,14 +73,12 @@ def in_full(session: Session, analysis: Analysis, caller: Account) -> schemas.Re
             task=task.name, classes=list(task.classes), ordinal=task.ordinal, consensus=task.consensus
         ),
         slides=[Slide.of(slide) for slide in case.slides],
-        analysis=viewed(session, caller, analysis, "analysis.viewed").model_copy(
-            update={"flagged": brief.flagged} if brief.blind else {}
-        ),
+        analysis=viewed(session, caller, analysis, "analysis.viewed"),
         warnings=warnings_of(analysis),
         reads=[] if hidden else [_read(read, caller) for read in review.reads],
         requests=_requests(review, caller, hidden),
         meetings=[] if hidden else [_meeting(meeting) for meeting in review.meetings],
-        signatures=[] if hidden else [_signature(signature) for signature in review.signatures],
+        signatures=[] if hidden else [_signature(each) for each in signatures],
     )
 
 

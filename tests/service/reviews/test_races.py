@@ -1,0 +1,68 @@
+"""People who act at the same moment, each on a connection of their own."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from threading import Barrier
+
+from tests.support.reviews import accepted, post, read_by_all, review_of
+
+
+def at_once(*acts):
+    start = Barrier(len(acts))
+
+    def run(act):
+        start.wait()
+        return act()
+
+    with ThreadPoolExecutor(len(acts)) as pool:
+        return list(pool.map(run, acts))
+
+
+def winner(responses):
+    """The one that was accepted. The others were told that the case had changed."""
+    (won,) = [response for response in responses if response.is_success]
+    assert {response.json()["code"] for response in responses if response is not won} <= {"stale", "signed"}
+    return won.json()
+
+
+def test_all_reads_count_and_one_meeting_signature_and_amendment_wins(lab, readers):
+    case, grades = lab.flagged(), ("GG1", "GG2", "GG3", "GG4")
+
+    def all_try(action, graded=True, **body):
+        bodies = [body | {"grade": grade} if graded else body for grade in grades]
+        pairs = zip(readers, bodies, strict=True)
+        return at_once(*(partial(post, reader, case, action, **own) for reader, own in pairs))
+
+    assert sorted(accepted(response)["reads_given"] for response in all_try("reads")) == [1, 2, 3, 4]
+    split = review_of(readers[0], case)
+    met = winner(all_try("meeting", attendees=["reader-1"], version=split["version"]))
+    signed = winner(all_try("sign", graded=False, version=met["version"]))
+    amended = winner(all_try("amend", reason="Why", version=signed["version"]))
+    stored = review_of(readers[0], case)
+    assert (stored["meetings"], stored["signatures"]) == (met["meetings"], amended["signatures"])
+    assert (len(stored["meetings"]), len(stored["signatures"])) == (1, 2)
+
+
+def test_a_signature_and_a_read_that_doubts_it_never_both_pass(lab, readers):
+    for _ in range(2):
+        version = read_by_all(readers[:1], case := lab.cleared(), "GG1")["version"]
+        signing = partial(post, readers[0], case, "sign", version=version)
+        won = winner(at_once(signing, partial(post, readers[1], case, "reads", grade="GG4")))
+        assert (won["state"], won["reads_given"]) in (("signed", 1), ("reading", 2))
+
+
+def test_readers_who_ask_for_the_next_case_together_get_one_each(lab, readers):
+    ids = [lab.cleared()["case_id"] for _ in range(3)]
+    responses = at_once(*(partial(reader, "POST", "/v1/reviews/next") for reader in readers))
+    assert {accepted(response)["case_id"] for response in responses} == {*ids, None}
+
+
+def test_an_accession_and_one_of_its_cases_are_not_both_signed(lab, readers):
+    cases = [lab.cleared(accession="S1") for _ in range(2)]
+    versions = {case["case_id"]: read_by_all(readers[:2], case, "GG1")["version"] for case in cases}
+    path = f"/v1/accessions/{cases[0]['accession_id']}/sign"
+    whole = partial(readers[0], "POST", path, json={"versions": versions})
+    single = partial(post, readers[1], cases[1], "sign", version=versions[cases[1]["case_id"]])
+    won = winner(at_once(whole, single))
+    signatures = [len(review_of(readers[0], case)["signatures"]) for case in cases]
+    assert signatures == ([1, 1] if "cases" in won else [0, 1])

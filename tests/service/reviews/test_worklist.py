@@ -1,0 +1,99 @@
+import re
+
+import pytest
+from sqlalchemy import event
+from tests.support.reviews import accepted, post, read, read_by_all, sign
+from tests.support.service import refusal
+
+from gradepanel_service.keys.issuing import account_of
+from gradepanel_service.reviews import searching, worklist
+
+
+def pages(reader, **filters):
+    """The specimens in each accession on each page."""
+    found = []
+    while True:
+        page = accepted(reader("GET", "/v1/reviews", params=filters))
+        found.append(["".join(case["specimen"] for case in item["cases"]) for item in page["items"]])
+        if page["next_cursor"] is None:
+            return found
+        filters["cursor"] = page["next_cursor"]
+
+
+def listed(reader, **filters):
+    return " ".join(*pages(reader, **filters))
+
+
+def test_accessions_come_whole_urgent_first_then_oldest_and_once_each(lab, readers):
+    lab.cleared(specimen="a", accession="old")
+    lab.cleared(specimen="b", accession="mixed")
+    lab.cleared(specimen="c")
+    lab.cleared(specimen="d", priority="urgent")
+    urgent = lab.cleared(specimen="e", accession="mixed", priority="urgent")
+    lab.queued(specimen="f", accession="old")
+    assert pages(readers[0], show="open", limit=1) == [["be"], ["d"], ["af"], ["c"]]
+    assert pages(readers[0], limit=3) == [["be", "d", "a"], ["c"]]
+    assert [listed(readers[0], urgent=urgent) for urgent in (True, False)] == ["e d", "a b c"]
+    read(readers[0], urgent, "GG1")
+    assert listed(readers[0]) == "d a b c"
+
+
+def test_each_list_holds_what_is_due_from_the_caller(lab, readers, admin):
+    reader, *others = readers
+    cases = {name: (lab.flagged if name in "fm" else lab.cleared)(specimen=name) for name in "cfamrst"}
+    lab.queued(specimen="w", model="barrett")
+    lab.withdraw(lab.cleared(specimen="x"))
+    accepted(post(others[0], cases["a"], "requests", colleagues=[reader.name]))
+    read_by_all(readers[:3], cases["m"], "GG1", "GG2", "GG3")
+    for name in "rst":
+        read(reader, cases[name], "GG1")
+    sign(reader, cases["t"])
+    sign(reader, cases["s"])
+    due = {"to_read": "c f a", "asked": "a", "meeting": "m", "to_sign": "r", "open": "c f a m r w"}
+    assert {show: listed(reader, show=show) for show in due} == due
+    account = account_of(lab.database, reader.headers["Authorization"].split()[1])
+    assert worklist.counts(lab.service, account) == {show: len(due[show].split()) for show in due}
+    assert pages(reader, show="signed", limit=1) == [["t"], ["s"]]
+    newest = reader.get("/v1/reviews", show="all", limit=3)["items"]
+    assert [item["cases"][0]["state"] for item in newest] == ["closed", "waiting", "signed"]
+    assert [listed(reader, flagged=flagged) for flagged in (True, False)] == ["f a", "c"]
+    assert listed(reader, show="open", task="barrett") == "w"
+    assert [listed(viewer, show="to_sign") for viewer in (others[2], admin)] == ["", "r"]
+
+
+def test_a_search_finds_any_part_of_an_accession_and_takes_no_wildcard(lab, readers, monkeypatch):
+    for specimen, accession in zip("abcd", ("Q26-100%", "R26-7", "q26-1_0", "Q26-1x0"), strict=True):
+        lab.cleared(specimen=specimen, accession=accession)
+    lab.erase(lab.cleared(specimen="e", accession="R26-7"))
+    for few in (searching.FEW, 1):
+        monkeypatch.setattr(searching, "FEW", few)
+        found = [listed(readers[0], accession=part) for part in ("q26-1", "1_0", "%", "'")]
+        assert found == ["a c d", "c", "a", ""]
+        assert pages(readers[0], show="all", accession="26-", limit=3) == [["d", "c", "b"], ["a"]]
+
+
+@pytest.mark.only("sqlite")
+def test_a_mistaken_filter_is_refused(lab, readers):
+    for filters in ({"cursor": "7"}, {"show": "audit"}, {"grade": "GG1"}, {"limit": 201}):
+        assert refusal(readers[0]("GET", "/v1/reviews", params=filters)) == (422, "invalid_request")
+
+
+@pytest.mark.only("sqlite")
+def test_no_list_walks_or_sorts_all_cases(lab, readers):
+    lab.cleared(accession="S1")
+    steps = set()
+
+    def explain(_, cursor, statement, parameters, *__):
+        if statement.startswith("SELECT") and "reviews" in statement:
+            plan = cursor.connection.execute(f"EXPLAIN QUERY PLAN {statement}", parameters)
+            steps.update(step for *_, step in plan)
+
+    event.listen(lab.database.engine, "before_cursor_execute", explain)
+    for show in worklist.STATES:
+        readers[0].get("/v1/reviews", show=show, flagged=False, task="isup")
+    readers[0].get("/v1/reviews", accession="S1")
+    accepted(readers[0]("POST", "/v1/reviews/next"))
+    event.remove(lab.database.engine, "before_cursor_execute", explain)
+    assert {step.split()[1] for step in steps if re.match(r"SCAN \w", step)} <= {"accessions", "CONSTANT"}
+    assert not [step for step in steps if step.endswith("(state=?)") or "FOR ORDER BY" in step]
+    assert any("ix_reviews_worklist (state=? AND urgent=? AND position>?)" in step for step in steps)
