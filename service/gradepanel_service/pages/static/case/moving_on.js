@@ -1,9 +1,10 @@
 // Going to the next case, and saying there what became of the last one.
 
 import { api } from "../api.js";
-import { account, byId, facts, onClick, refresh } from "./live.js";
+import { account, byId, facts, follow, onClick, refresh } from "./live.js";
 
 const LEFT = JSON.stringify(["left", account]);
+const LOADING_MS = 10_000;
 const link = (href, textContent) => Object.assign(document.createElement("a"), { href, textContent });
 
 export function tell(...parts) {
@@ -18,6 +19,7 @@ export async function goToNext(news) {
     if (news) sessionStorage.setItem(LEFT, JSON.stringify({ news, name: facts.name, caseId: facts.caseId }));
     // Keys pressed while the next page loads must not act on this one.
     document.body.inert = true;
+    setTimeout(resume, LOADING_MS);
     return location.assign(`/cases/${answer.case_id}`);
   }
   await refresh();
@@ -25,6 +27,17 @@ export async function goToNext(news) {
   tell(news ? `${news}. ` : "", `${why} `, link("/", "Go to the worklist"));
 }
 
+/** The reader may have stopped the next page from loading. */
+function resume() {
+  document.body.inert = false;
+  refresh();
+}
+
+let toldAt = facts.version;
+follow(() => {
+  if (facts.version !== toldAt) byId("news").replaceChildren();
+  toldAt = facts.version;
+});
 onClick("#next", () => goToNext());
 
 const left = JSON.parse(sessionStorage.getItem(LEFT));

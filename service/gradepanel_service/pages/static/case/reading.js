@@ -9,9 +9,13 @@ import { goToNext, tell } from "./moving_on.js";
 import { showSlide, unseenSlide } from "./slides.js";
 
 const form = byId("read");
-let readingAgain = Boolean(form && draftOf(form).comment);
+let readingAgain = false;
+let hadRead = false;
 
 function draw() {
+  // A read from another tab must not take an unsent comment out of sight.
+  if (facts.hasRead && !hadRead) readingAgain = Boolean(draftOf(form).comment);
+  hadRead = facts.hasRead;
   form.hidden = !offered("read") || (facts.hasRead && !readingAgain);
   byId("read-again")?.setAttribute("aria-expanded", !form.hidden);
   const choices = [...form.querySelectorAll(".choices button")];
@@ -34,10 +38,10 @@ async function commit() {
 function causeToStay(review) {
   const own = review.reads.find((read) => read.own && read.counts);
   const grade = review.analysis.verdict?.grade;
-  if (grade && grade !== own.grade) return "it differs from the model's";
-  if (review.state === "ready") return "the case is ready to sign";
-  if (review.state === "meeting") return "the case needs a meeting";
-  if (review.requests.some((request) => request.colleague === own.reader && request.note)) return "a colleague left you a note";
+  if (grade && grade !== own.grade) return "Compare it with the model's.";
+  if (review.state === "ready") return "The case is ready to sign.";
+  if (review.state === "meeting") return "The case needs a meeting.";
+  if (review.requests.some((request) => request.colleague === own.reader && request.note)) return "A colleague left you a note.";
   return null;
 }
 
@@ -46,7 +50,7 @@ async function afterCommit(review, wish) {
   const cause = wish === "next" ? causeToStay(review) : null;
   if (wish === "next" && !cause) return goToNext("Your read is saved");
   await refresh();
-  tell(cause ? `Your read is saved. You are still here because ${cause}.` : "Your read is saved.");
+  tell(`Your read is saved. ${cause ?? ""}`);
 }
 
 onClick("#read .choices button", (choice) => {
