@@ -10,6 +10,7 @@ from gradepanel_service.accessions import routes as accessions
 from gradepanel_service.analyses import routes as analyses
 from gradepanel_service.audit import routes as audit
 from gradepanel_service.cohorts import routes as cohorts
+from gradepanel_service.colleagues import pages as rater_pages
 from gradepanel_service.colleagues import routes as colleagues
 from gradepanel_service.context import Service
 from gradepanel_service.desk import pages as desk
@@ -23,6 +24,7 @@ from gradepanel_service.monitoring import routes as monitoring
 from gradepanel_service.monitoring.requests import ObserveRequests, RequestMetrics
 from gradepanel_service.pages import routes as pages
 from gradepanel_service.pages.files import PageFiles
+from gradepanel_service.quality import routes as quality
 from gradepanel_service.reference import page
 from gradepanel_service.reference.document import TAGS, openapi_document
 from gradepanel_service.results import routes as results
@@ -41,8 +43,9 @@ FEATURES = (
     *(accounts, sign_in_pages, cohorts),
     pages,
     desk,
-    colleagues,
+    *(colleagues, rater_pages),
     viewer,
+    quality,
     *(webhooks, models, keys, audit, monitoring, page),
 )
 

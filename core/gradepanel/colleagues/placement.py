@@ -14,8 +14,6 @@ from gradepanel.values import Floats, Ints
 
 LEAST_READS = 16
 MOST_READS = 256
-HALF_TRUSTED_AT = 16
-"""With this many reads, a place is pulled halfway back to the panel."""
 CHANCE_DRAWS = 200
 
 
@@ -97,7 +95,7 @@ def personal_distribution(bundle: Bundle, placement: Placement, case: Bag | Case
 def surprises_of(marks: Floats, panel: Floats) -> Floats:
     """Each class's mark (from folds × answers × dimensions), less the one that the panel would leave.
 
-    The encoder learnt from random cases. Uncorrected, it would take a caseload of high grades for strictness.
+    The encoder learnt from random cases. Uncorrected, it can take a lopsided caseload for a habit.
     """
     by_class = marks.swapaxes(0, 1)[: len(panel)]
     return np.asarray(by_class - np.tensordot(panel, by_class, 1), np.float32)
@@ -105,8 +103,7 @@ def surprises_of(marks: Floats, panel: Floats) -> Floats:
 
 def shift_of(surprises: Floats, grades: Ints) -> Floats:
     """cases × classes × folds × dimensions, and grades … × cases → … × folds × dimensions."""
-    total = surprises[np.arange(len(surprises)), grades].sum(axis=-3)
-    return np.asarray(total / (len(surprises) + HALF_TRUSTED_AT))
+    return np.asarray(surprises[np.arange(len(surprises)), grades].mean(axis=-3))
 
 
 def doctors_grades(bundle: Bundle, cases: Floats, shifts: Floats) -> Floats:
