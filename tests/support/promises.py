@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gradepanel.scoring.outcomes import diseased, undercalled, wrong
 from gradepanel.triage.assessment import Assessment
 from gradepanel.triage.policy import flags
-from gradepanel_training.calibrating.outcomes import diseased, undercalled, wrong
 
 
 class Draw(NamedTuple):

@@ -3,11 +3,11 @@ import pytest
 from tests.support.cohorts import ratings_of, simulated_cohort
 from tests.support.promises import Draw, draw_patients, judge_draws
 
+from gradepanel.scoring.binomial import patients_needed
+from gradepanel.scoring.outcomes import undercalled, wrong
 from gradepanel.tasks.loading import load_task
 from gradepanel_training.calibrating.goal import Goal
-from gradepanel_training.calibrating.outcomes import undercalled, wrong
 from gradepanel_training.calibrating.predictions import Predictions
-from gradepanel_training.calibrating.promise import patients_needed
 from gradepanel_training.calibrating.triage import Groundwork
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.fitting.fitter import Fitter

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 from tests.support.cohorts import QUICK, ratings_of, simulated_cohort
 
+from gradepanel.scoring.divergence import kl_by_case
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.fitting import targets
 from gradepanel_training.fitting.fitter import CANDIDATES, Fitter
 from gradepanel_training.fitting.settings import settings_for
 from gradepanel_training.ratings.splits import patient_folds
-from gradepanel_training.scoring.divergence import kl_by_case, mean_grade_distribution
+from gradepanel_training.scoring.opinions import mean_grade_distribution
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,11 @@ import pytest
 from scipy.stats import binomtest, entropy
 from tests.support.cohorts import ratings_of
 
-from gradepanel_training.scoring.divergence import kl_by_case
-from gradepanel_training.scoring.figures import calibration_error, hard_case_auc, kappa, spearman
-from gradepanel_training.scoring.inference import gain_p_value, share_of
+from gradepanel.scoring.divergence import kl_by_case
+from gradepanel.scoring.kappa import kappa
+from gradepanel.scoring.shares import share_of
+from gradepanel_training.scoring.figures import calibration_error, hard_case_auc, spearman
+from gradepanel_training.scoring.inference import gain_p_value
 from gradepanel_training.scoring.scored import Scored
 from gradepanel_training.scoring.validation import validate
 
@@ -32,14 +34,14 @@ def test_calibration_error_weighs_each_tenth_by_its_cases():
 
 def test_an_interval_is_exact_for_independent_cases_and_wider_for_alike_ones():
     hits, everyone = np.arange(200) < 20, np.ones(200, bool)
-    apart, alike = (share_of(hits, everyone, [str(case // size) for case in range(200)]) for size in (1, 10))
+    apart, alike = (share_of(hits, everyone, np.arange(200) // size) for size in (1, 10))
     assert (apart.low, apart.high) == pytest.approx(tuple(binomtest(20, 200).proportion_ci()), abs=1e-3)
     assert alike.high - alike.low > 2 * (apart.high - apart.low)
 
 
 def test_a_gain_counts_once_a_patient():
-    assert gain_p_value(np.ones(30), [str(case) for case in range(30)]) < 0.001
-    assert gain_p_value(np.ones(30), ["a", "b"] * 15) == pytest.approx(0.25, abs=0.02)
+    assert gain_p_value(np.ones(30), np.arange(30)) < 0.001
+    assert gain_p_value(np.ones(30), np.arange(30) % 2) == pytest.approx(0.25, abs=0.02)
 
 
 def test_one_flag_opens_a_patients_whole_accession():

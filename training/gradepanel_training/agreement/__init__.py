@@ -3,13 +3,12 @@
 `answers` is cases × raters, and negative where a rater gave none. `counts` is cases × answers, in votes.
 """
 
+from gradepanel.scoring.votes import NO_GRADE, agreed_grade, count_votes, misses_consensus, plurality_grade
 from gradepanel_training.agreement.alpha import krippendorff_alpha, pairwise_alpha
-from gradepanel_training.agreement.consensus import agreed_grade, misses_consensus, plurality_grade
 from gradepanel_training.agreement.difficulty import case_difficulty, difficulty_levels
 from gradepanel_training.agreement.kappa import fleiss_kappa
 from gradepanel_training.agreement.lean import lean_by_class, rater_lean
 from gradepanel_training.agreement.staple import staple, staple_grade
-from gradepanel_training.agreement.votes import NO_GRADE, count_votes
 
 __all__ = [
     "NO_GRADE",

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from gradepanel.scoring.votes import count_votes
 from gradepanel.values import Floats, Ints
-from gradepanel_training.agreement.votes import count_votes
 
 
 def krippendorff_alpha(answers: Ints, classes: int, ordinal: bool) -> float:

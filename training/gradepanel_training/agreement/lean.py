@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from gradepanel.scoring.votes import count_votes, departures
 from gradepanel.values import Floats, Ints
-from gradepanel_training.agreement.votes import count_votes
 
 
 def lean_by_class(answers: Ints, classes: int) -> Floats:
@@ -17,8 +17,7 @@ def lean_by_class(answers: Ints, classes: int) -> Floats:
     for rater, given in enumerate(answers.T):
         shared = (given >= 0) & (given < classes) & (others > 0)
         if shared.any():
-            own = np.eye(classes)[given[shared]]
-            leans[rater] = (own - (counts[shared] - own) / others[shared, None]).mean(axis=0)
+            leans[rater] = departures(given[shared], counts[shared]).mean(axis=0)
     return leans
 
 

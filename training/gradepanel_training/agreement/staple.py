@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from gradepanel.scoring.votes import NO_GRADE, count_votes
 from gradepanel.values import Floats, Ints
-from gradepanel_training.agreement.votes import NO_GRADE, count_votes
 
 MAX_ROUNDS = 500
 TOLERANCE = 1e-6

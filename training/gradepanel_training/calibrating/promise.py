@@ -6,16 +6,16 @@ if an exact binomial test passes for every bound, so the bounds hold together.
 """
 
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 from scipy.stats import binom
 
+from gradepanel.scoring.binomial import patients_needed
+from gradepanel.scoring.outcomes import missed_and_at_risk, wrong
 from gradepanel.triage.assessment import Assessment
 from gradepanel.triage.policy import Policy, Promise, flags
 from gradepanel.values import Bools, Floats, Ints
 from gradepanel_training.calibrating.floors import MOST_DOUBT
-from gradepanel_training.calibrating.outcomes import diseased, undercalled, wrong
 
 STEPS = 200
 
@@ -59,20 +59,12 @@ class Evidence:
             errors = (cleared & wrong(task, grade, self.reference, base.errors)).sum(axis=1)
             tallies.append(Tally(promise.max_error, errors, cleared.sum(axis=1), "cleared patients", "wrong"))
         if promise.max_missed is not None and promise.boundary is not None:
-            missed = cleared & undercalled(task, grade, self.reference, promise.boundary)
-            at_risk = (missed | diseased(task, self.reference, promise.boundary)).sum(axis=1)
+            missed, at_risk = missed_and_at_risk(task, grade, self.reference, promise.boundary, cleared)
             patients = f"patients with {promise.boundary} or above"
-            tallies.append(Tally(promise.max_missed, missed.sum(axis=1), at_risk, patients, "missed"))
+            tallies.append(
+                Tally(promise.max_missed, missed.sum(axis=1), at_risk.sum(axis=1), patients, "missed")
+            )
         return tallies
-
-
-def patients_needed(bound: float, confidence: float, failures: int = 0) -> int:
-    """The fewest trials in which that many failures still prove the bound."""
-    for most in (2**power for power in count(6)):
-        proven = binom.cdf(failures, np.arange(most), bound) <= 1 - confidence
-        if proven.any():
-            return int(proven.argmax())
-    raise AssertionError
 
 
 def fit_promise(base: Policy, promise: Promise, planning: Evidence, calibration: Evidence) -> Policy:

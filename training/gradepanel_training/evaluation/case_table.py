@@ -5,10 +5,11 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
+from gradepanel.cohorts.table import as_text
+from gradepanel.scoring.divergence import kl_by_case
 from gradepanel.triage.assessment import entropy
 from gradepanel_training.evaluation.held_out import HeldOut
 from gradepanel_training.evaluation.results import Results
-from gradepanel_training.scoring.divergence import kl_by_case
 
 _SCENARIOS = {"methods": "dense", "limited_labels": "limited"}
 
@@ -58,6 +59,4 @@ def _lines(held_out: HeldOut) -> Iterator[tuple[object, ...]]:
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return round(value, 6) if math.isfinite(value) else ""
-    # A spreadsheet would run text that starts like a formula.
-    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if formula else value
+    return as_text(value) if isinstance(value, str) else value

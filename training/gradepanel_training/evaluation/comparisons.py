@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.stats import rankdata
 
+from gradepanel.scoring.divergence import kl_by_case
 from gradepanel.triage.assessment import entropy
 from gradepanel.values import Floats, Value
 from gradepanel_training.evaluation.held_out import Row
 from gradepanel_training.evaluation.variants import PRIOR
 from gradepanel_training.evaluation.weighted import hard_from, panel_entropy
-from gradepanel_training.scoring.divergence import kl_by_case
 from gradepanel_training.scoring.inference import gain_p_value
 from gradepanel_training.scoring.scored import Scored
 
@@ -42,7 +42,7 @@ def compare(
 ) -> dict[str, dict[str, Comparison | None]]:
     """By method, then by figure. A case's gain is its mean over the repeats, so a patient counts once."""
     names = [name for name in rows if name not in (baseline, PRIOR)]
-    patients = rows[baseline].scored[0].ratings.patients
+    patients = rows[baseline].scored[0].ratings.patient_numbers
     found: dict[str, dict[str, Comparison | None]] = {name: dict.fromkeys(tested) for name in names}
     for figure in tested:
         merits = {

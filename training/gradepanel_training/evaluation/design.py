@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gradepanel.cohorts.patients import fingerprint
 from gradepanel.values import Bools, Ints
 from gradepanel_training.calibrating.triage import LEAST_PATIENTS
 from gradepanel_training.cohort import Cohort
 from gradepanel_training.errors import TrainingError
-from gradepanel_training.ratings.ratings import Ratings, fingerprint
+from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.splits import assign_splits, patient_folds
 from gradepanel_training.ratings.wording import counted
 
@@ -25,33 +26,34 @@ class Fold:
     """Pairs of the cases that set the thresholds, and the cases that are then scored."""
 
 
-def patient_numbers(ratings: Ratings) -> Ints:
-    return np.unique([fingerprint(patient) for patient in ratings.patients], return_inverse=True)[1]
-
-
 def patient_count(ratings: Ratings) -> int:
     return len({fingerprint(patient) for patient in ratings.patients})
 
 
 def cross_validation(ratings: Ratings, seen: Bools, folds: int, repeats: int, seed: int) -> list[Fold]:
-    """Each half of a held-out fold calibrates the other. Cases that weights have `seen` always train."""
+    """Each half of a held-out fold calibrates the other. Cases that weights have `seen` always train.
+
+    So do those outside an audit sample, except while their patient is held out.
+    """
     if folds < 2:
         raise TrainingError(f"Cross-validation needs at least 2 folds, not {folds}.")
-    unseen = ratings.subset(~seen)
-    if (patients := patient_count(unseen)) < (needed := 2 * max(folds, LEAST_PATIENTS + 1)):
+    judging, patients = ~seen & ratings.may_judge, ratings.patient_numbers
+    unseen = ratings.subset(judging)
+    if (count := patient_count(unseen)) < (needed := 2 * max(folds, LEAST_PATIENTS + 1)):
         raise TrainingError(
             f"Cross-validation with {folds} folds needs {needed} patients who can be scored, and there "
-            f"are {patients}. Add patients{' that no weights have seen' if seen.any() else ''}"
+            f"are {count}. Add patients{' that no weights have seen' if seen.any() else ''}"
+            f"{' to the audit sample' if ratings.train_only else ''}"
             f"{', or lower --folds' if folds > LEAST_PATIENTS + 1 else ''}."
         )
     planned = []
     for repeat in range(repeats):
         # Dealt as halves, so that none is empty and each is balanced.
         halves = np.full(len(ratings), -1)
-        halves[~seen] = patient_folds(unseen, 2 * folds, seed + repeat)
+        halves[judging] = patient_folds(unseen, 2 * folds, seed + repeat)
         for number in range(folds):
             first, second = (np.flatnonzero(halves == 2 * number + half) for half in (0, 1))
-            train = np.flatnonzero(halves // 2 != number)
+            train = np.flatnonzero(~np.isin(patients, patients[halves // 2 == number]))
             planned.append(Fold(repeat, number, seed + repeat, train, ((first, second), (second, first))))
     return planned
 

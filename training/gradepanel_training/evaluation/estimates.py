@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from gradepanel.scoring.outcomes import wrong
+from gradepanel.scoring.shares import share_of
 from gradepanel.triage.assessment import ErrorKind
 from gradepanel.values import Floats, Ints, Value
-from gradepanel_training.calibrating.outcomes import wrong
-from gradepanel_training.evaluation.design import patient_numbers
 from gradepanel_training.evaluation.weighted import weighted_figures
 from gradepanel_training.scoring.figures import figures
-from gradepanel_training.scoring.inference import share_of
 from gradepanel_training.scoring.scored import Scored
 
 DRAWS = 1000
@@ -43,7 +42,7 @@ def estimate(
     repeats: Sequence[Scored], staple: Ints, errors: ErrorKind, seed: int, *, constant: bool = False
 ) -> dict[str, Estimate]:
     """A `constant` model differs only between folds, so its ranking of the cases is not reported."""
-    patients, whole = patient_numbers(repeats[0].ratings), np.ones((1, len(staple)))
+    patients, whole = repeats[0].ratings.patient_numbers, np.ones((1, len(staple)))
     points = [
         {key: float(value[0]) for key, value in weighted_figures(scored, staple, whole, errors).items()}
         | figures(scored, errors)
@@ -79,7 +78,9 @@ def _with_exact_interval(error: Estimate, repeats: Sequence[Scored], errors: Err
     """With no error among few cleared cases, every resample has none, and would promise 0 to 0."""
     ratings = repeats[0].ratings
     shares = [
-        share_of(wrong(ratings.task, each.grade, ratings.reference, errors), ~each.flagged, ratings.patients)
+        share_of(
+            wrong(ratings.task, each.grade, ratings.reference, errors), ~each.flagged, ratings.patient_numbers
+        )
         for each in repeats
         if not each.flagged.all()
     ]

@@ -6,12 +6,13 @@ and a figure is NaN where it is undefined.
 
 import numpy as np
 
+from gradepanel.scoring.divergence import kl_by_case, vote_shares
+from gradepanel.scoring.kappa import resampled_kappa
+from gradepanel.scoring.outcomes import wrong
 from gradepanel.triage.assessment import ErrorKind, entropy
 from gradepanel.values import Bools, Floats, Ints
 from gradepanel_training.agreement import misses_consensus
-from gradepanel_training.calibrating.outcomes import wrong
 from gradepanel_training.ratings.ratings import Ratings
-from gradepanel_training.scoring.divergence import kl_by_case, vote_shares
 from gradepanel_training.scoring.scored import Scored
 
 
@@ -58,9 +59,9 @@ def weighted_figures(scored: Scored, staple: Ints, weights: Floats, errors: Erro
         "auc": auc(theirs > hard_from(theirs), ours, weights * spread),
         "accuracy": mean(right, known),
         **by_boundary,
-        "kappa": kappa(reference, grade, classes, weights, linear=task.ordinal),
-        "kappa_linear": kappa(reference, grade, classes, weights, linear=True),
-        "kappa_staple": kappa(staple, grade, classes, weights, linear=False),
+        "kappa": resampled_kappa(reference, grade, classes, weights, linear=task.ordinal),
+        "kappa_linear": resampled_kappa(reference, grade, classes, weights, linear=True),
+        "kappa_staple": resampled_kappa(staple, grade, classes, weights, linear=False),
         "f1": _macro_f1(reference, grade, classes, known),
         "ece": _calibration_error(stated_confidence(scored), right, known),
         "ece_probability": _calibration_error(scored.distribution.max(axis=1), right, known),
@@ -81,15 +82,6 @@ def weighted_figures(scored: Scored, staple: Ints, weights: Floats, errors: Erro
 def mean(values: Floats | Bools, weights: Floats) -> Floats:
     known = np.isfinite(values)
     return np.asarray(weights @ np.where(known, values, 0) / (weights @ known))
-
-
-@np.errstate(invalid="ignore", divide="ignore")
-def kappa(reference: Ints, grade: Ints, classes: int, weights: Floats, *, linear: bool) -> Floats:
-    weights, each = weights * (reference >= 0), np.arange(classes)
-    distance = np.abs(each[:, None] - each) if linear else 1 - np.eye(classes)
-    theirs, ours = (weights @ (labels[:, None] == each) for labels in (reference, grade))
-    by_chance = ((theirs @ distance) * ours).sum(axis=1) / weights.sum(axis=1)
-    return np.asarray(1 - weights @ distance[reference, grade] / by_chance)
 
 
 @np.errstate(invalid="ignore", divide="ignore")

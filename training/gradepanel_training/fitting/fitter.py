@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from gradepanel.scoring.divergence import kl_by_case
+from gradepanel.scoring.shares import standard_error
 from gradepanel.triage.calibration import rescale
 from gradepanel.values import Floats
 from gradepanel_training.calibrating.distribution import fit_rescaling
@@ -15,8 +17,7 @@ from gradepanel_training.fitting.methods import AUTO, method_named
 from gradepanel_training.fitting.model import Model
 from gradepanel_training.fitting.settings import Settings, settings_for
 from gradepanel_training.fitting.warm_start import WarmStart
-from gradepanel_training.scoring.divergence import kl_by_case, mean_grade_distribution
-from gradepanel_training.scoring.inference import standard_error
+from gradepanel_training.scoring.opinions import mean_grade_distribution
 
 CANDIDATES: dict[str, tuple[str, dict[str, object]]] = {
     "hod": ("hod", {}),
@@ -50,7 +51,7 @@ class Fitter:
         losses = {label: self._out_of_fold_kl(model) for label, model in models.items()}
         means = {label: float(np.nanmean(loss)) for label, loss in losses.items()}
         usual, best = next(iter(models)), min(means, key=means.__getitem__)
-        margin = standard_error(losses[usual] - losses[best], self.cohort.ratings.patients)
+        margin = standard_error(losses[usual] - losses[best], self.cohort.ratings.patient_numbers)
         chosen = best if means[usual] - means[best] > margin else usual
         return replace(models[chosen], candidates=means, chosen=chosen)
 

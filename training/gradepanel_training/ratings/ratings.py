@@ -1,6 +1,5 @@
 """Every rater's own grades for a cohort's cases."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
+from gradepanel.cohorts.patients import fingerprint
 from gradepanel.errors import GradepanelError
 from gradepanel.tasks.task import Task
 from gradepanel.values import Bools, Ints
@@ -24,14 +24,6 @@ class RatingsError(GradepanelError):
     """A ratings table can't be read, or doesn't fit the files or the splits asked of it."""
 
 
-def fingerprint(name: str) -> str:
-    """What bundles and encoders store in place of a case's or patient's name.
-
-    This is a pseudonym: whoever can guess a name can confirm it.
-    """
-    return hashlib.sha256(name.strip().casefold().encode()).hexdigest()[:16]
-
-
 @dataclass(frozen=True, eq=False)
 class Ratings:
     """`answers` is cases × raters: a class's index, `len(task.classes)` for an abstention, or `NOT_RATED`."""
@@ -42,11 +34,13 @@ class Ratings:
     answers: Ints
     patients: tuple[str, ...]  # The case's own name where the table has none.
     consensus: Ints | None = None  # NOT_RATED where empty.
-    splits: tuple[str, ...] | None = None
+    splits: tuple[str, ...] | None = None  # Empty for the cases of a joined table that has none.
     slides: tuple[tuple[str, ...], ...] = ()  # Each case's file names, where the table lists them.
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # All but the cases and ratings.
     rows: tuple[int, ...] = ()  # Each case's first row, as the user's spreadsheet numbers it.
     roles: Mapping[str, str] = field(default_factory=dict)  # What each column but the raters' was taken for.
+    train_only: tuple[bool, ...] = ()  # Whether a case is outside the audit sample, where the table says.
+    parts: tuple[int, ...] = ()  # Which of several joined tables a case is from.
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -64,6 +58,16 @@ class Ratings:
             return plurality
         stated = np.where(self.consensus < len(self.task.classes), self.consensus, NO_GRADE)
         return np.where(self.consensus == NOT_RATED, plurality, stated)
+
+    @cached_property
+    def patient_numbers(self) -> Ints:
+        """For each case. Names that differ only in letter case are one patient."""
+        return np.unique([fingerprint(patient) for patient in self.patients], return_inverse=True)[1]
+
+    @cached_property
+    def may_judge(self) -> Bools:
+        """Whether a case may calibrate and test. Outside an audit sample, the model chose who read it."""
+        return ~np.array(self.train_only or [False] * len(self), bool)
 
     @property
     def answer_names(self) -> tuple[str, ...]:
@@ -100,6 +104,8 @@ class Ratings:
             slides=pick(self.slides),
             columns={name: pick(values) for name, values in self.columns.items()},
             rows=pick(self.rows),
+            train_only=pick(self.train_only),
+            parts=pick(self.parts),
         )
 
     def summary(self) -> str:
@@ -113,6 +119,8 @@ class Ratings:
             f"{counted(len(self.raters), 'rater')}: {first_few(self.raters, RATERS_IN_SUMMARY)}",
             "Grades: " + ", ".join(f"{name} ({count:,})" for name, count in per_grade),
         ]
+        if self.train_only:
+            lines.append(f"Fit to calibrate and test on: {counted(int(self.may_judge.sum()), 'case')}")
         if self.roles:
             lines.append("Columns: " + ", ".join(f"{name} ({role})" for name, role in self.roles.items()))
         return "\n".join(lines)

@@ -2,14 +2,15 @@
 
 import numpy as np
 from scipy.stats import spearmanr
-from sklearn.metrics import cohen_kappa_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 
+from gradepanel.scoring.divergence import kl_by_case, vote_shares
+from gradepanel.scoring.kappa import kappa
+from gradepanel.scoring.outcomes import wrong
 from gradepanel.triage.assessment import ErrorKind, entropy
-from gradepanel.values import Bools, Floats, Ints
+from gradepanel.values import Bools, Floats
 from gradepanel_training.agreement import misses_consensus
-from gradepanel_training.calibrating.outcomes import wrong
 from gradepanel_training.fitting.panels import macro_f1
-from gradepanel_training.scoring.divergence import kl_by_case, vote_shares
 from gradepanel_training.scoring.scored import Scored
 
 
@@ -59,15 +60,6 @@ def hard_case_auc(panel_entropy: Floats, model_entropy: Floats) -> float | None:
     rounded = panel_entropy.round(9)
     hard = rounded > (np.median(rounded) or rounded.mean())
     return float(roc_auc_score(hard, model_entropy)) if 0 < hard.sum() < len(hard) else None
-
-
-def kappa(reference: Ints, grade: Ints, classes: int, *, linear: bool) -> float | None:
-    """Cohen's, over the cases that have a reference."""
-    known = reference >= 0
-    if len({*reference[known], *grade[known]}) < 2:
-        return None
-    weights = "linear" if linear else None
-    return float(cohen_kappa_score(reference[known], grade[known], labels=range(classes), weights=weights))
 
 
 def calibration_error(confidence: Floats, right: Bools) -> float | None:

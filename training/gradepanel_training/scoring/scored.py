@@ -11,7 +11,7 @@ from gradepanel.values import Bools, Floats, Ints
 from gradepanel_training.calibrating.predictions import Predictions
 from gradepanel_training.calibrating.triage import Triage
 from gradepanel_training.ratings.ratings import Ratings
-from gradepanel_training.scoring.divergence import mean_grade_distribution
+from gradepanel_training.scoring.opinions import mean_grade_distribution
 
 
 @dataclass(frozen=True, eq=False)

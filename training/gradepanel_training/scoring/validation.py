@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from gradepanel.scoring.divergence import kl_by_case
+from gradepanel.scoring.outcomes import missed_and_at_risk, wrong
+from gradepanel.scoring.shares import Share, share_of
 from gradepanel.triage.assessment import ErrorKind
 from gradepanel.values import Bools, Floats, Value
-from gradepanel_training.calibrating.outcomes import diseased, undercalled, wrong
-from gradepanel_training.ratings.ratings import fingerprint
-from gradepanel_training.scoring.divergence import kl_by_case
 from gradepanel_training.scoring.figures import figures
-from gradepanel_training.scoring.inference import Share, gain_p_value, share_of
+from gradepanel_training.scoring.inference import gain_p_value
 from gradepanel_training.scoring.scored import Scored
 
 CURVE_POINTS = 50
@@ -64,18 +64,16 @@ def validate(
 ) -> Validation:
     """`frequencies` is what the `prior` method would say. `boundary` is counted beside the task's own."""
     ratings, task, grade = scored.ratings, scored.ratings.task, scored.grade
-    reference, patients, cleared = ratings.reference, ratings.patients, ~scored.flagged
+    reference, patients, cleared = ratings.reference, ratings.patient_numbers, ~scored.flagged
     mistaken = wrong(task, grade, reference, errors)
     prior_kl = kl_by_case(ratings.counts, np.broadcast_to(frequencies, scored.distribution.shape))
-    people = np.unique([fingerprint(patient) for patient in patients], return_inverse=True)[1]
 
     def missed(name: str) -> Share:
-        slipped = cleared & undercalled(task, grade, reference, name)
-        return share_of(slipped, slipped | diseased(task, reference, name), patients)
+        return share_of(*missed_and_at_risk(task, grade, reference, name, cleared), patients)
 
     def workload(flagged: Bools) -> Workload:
         # One flag opens the patient's whole accession, and one error spoils it.
-        opened, spoilt = np.bincount(people, flagged) > 0, np.bincount(people, mistaken) > 0
+        opened, spoilt = np.bincount(patients, flagged) > 0, np.bincount(patients, mistaken) > 0
         return Workload(
             cases_reviewed=flagged.mean(),
             case_error=None if flagged.all() else mistaken[~flagged].mean(),
@@ -86,7 +84,7 @@ def validate(
     thresholds = np.unique(np.quantile(scored.doubt, np.linspace(0, 1, CURVE_POINTS), method="nearest"))
     return Validation(
         cases=len(ratings),
-        patients=int(people.max()) + 1,
+        patients=int(patients.max()) + 1,
         figures=figures(scored, errors),
         prior_kl=float(np.nanmean(prior_kl)) if np.isfinite(prior_kl).any() else None,
         prior_p=gain_p_value(prior_kl - kl_by_case(ratings.counts, scored.distribution), patients),

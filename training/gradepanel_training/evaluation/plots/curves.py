@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from gradepanel.scoring.kappa import resampled_kappa
 from gradepanel.triage.assessment import entropy
 from gradepanel.values import Bools, Floats
 from gradepanel_training.agreement import misses_consensus
@@ -51,7 +52,7 @@ def _after_rejection(scored: Scored) -> dict[str, Floats]:
     places = entropy(scored.distribution).argsort(kind="stable").argsort()
     kept = 1.0 * (places < np.ceil((1 - REMOVED[:, None]) * len(places))) * (reference >= 0)
     curves = {
-        "Linear kappa" if task.ordinal else "Kappa": weighted.kappa(
+        "Linear kappa" if task.ordinal else "Kappa": resampled_kappa(
             reference, grade, len(task.classes), kept, linear=task.ordinal
         ),
         "Accuracy": weighted.mean(grade == reference, kept),

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure
 
+from gradepanel.scoring.divergence import vote_shares
 from gradepanel.triage.assessment import entropy
 from gradepanel_training.evaluation.held_out import HeldOut
 from gradepanel_training.evaluation.plots.style import (
@@ -16,7 +17,6 @@ from gradepanel_training.evaluation.plots.style import (
 )
 from gradepanel_training.evaluation.weighted import hard_from, panel_entropy
 from gradepanel_training.ratings.ratings import Ratings
-from gradepanel_training.scoring.divergence import vote_shares
 
 
 def entropy_scatter(ratings: Ratings, methods: Mapping[str, HeldOut]) -> Figure | None:

@@ -20,3 +20,11 @@ def diseased(task: Task, reference: Ints, boundary: str) -> Bools:
 def undercalled(task: Task, grade: Ints, reference: Ints, boundary: str) -> Bools:
     """Graded below the boundary, with a reference that is not: at or above it, or none at all."""
     return (grade < task.classes.index(boundary)) & (diseased(task, reference, boundary) | (reference < 0))
+
+
+def missed_and_at_risk(
+    task: Task, grade: Ints, reference: Ints, boundary: str, cleared: Bools
+) -> tuple[Bools, Bools]:
+    """The cases that a bound on missed disease counts, and those that it counts them among."""
+    missed = cleared & undercalled(task, grade, reference, boundary)
+    return missed, missed | diseased(task, reference, boundary)

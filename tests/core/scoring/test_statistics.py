@@ -1,0 +1,52 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.stats import beta, binom, binomtest, entropy
+from sklearn.metrics import cohen_kappa_score
+
+from gradepanel.scoring.binomial import beta_cdf, beta_quantile, exact_interval, patients_needed
+from gradepanel.scoring.divergence import kl_by_case
+from gradepanel.scoring.kappa import kappa
+from gradepanel.scoring.shares import share_of
+
+
+def test_the_beta_distribution_is_scipys_from_fractions_to_millions():
+    for a, b in product((0.02, 1, 2.5, 40, 3000, 10**6), repeat=2):
+        for level in (0.025, 0.5, 0.975):
+            x = beta.ppf(level, a, b)
+            assert beta_cdf(x, a, b) == pytest.approx(beta.cdf(x, a, b), abs=1e-7)
+            assert beta_quantile(level, a, b) == pytest.approx(x, abs=1e-9)
+
+
+@pytest.mark.parametrize(("hits", "trials"), [(0, 1), (1, 1), (0, 45), (3, 105), (50, 50), (2100, 50_000)])
+def test_the_exact_interval_is_scipys(hits, trials):
+    expected = tuple(binomtest(hits, trials).proportion_ci())
+    assert exact_interval(hits, trials - hits) == pytest.approx(expected, abs=1e-9)
+
+
+def test_the_patients_needed_are_the_fewest_that_pass_the_binomial_test():
+    for bound, confidence, failures in product((1e-4, 0.05, 0.3, 0.99), (0.6, 0.9, 0.99), (0, 1, 7, 2500)):
+        needed = patients_needed(bound, confidence, failures)
+        assert binom.cdf(failures, needed, bound) <= 1 - confidence < binom.cdf(failures, needed - 1, bound)
+
+
+def test_a_share_of_one_case_a_patient_has_the_exact_interval():
+    share = share_of(np.arange(30) < 7, np.arange(30) > 2, np.arange(30))
+    assert (share.low, share.high) == pytest.approx(tuple(binomtest(4, 27).proportion_ci()), abs=1e-9)
+
+
+@pytest.mark.parametrize("linear", [True, False])
+def test_kappa_is_scikit_learns_with_a_class_unused(linear):
+    random = np.random.default_rng(0)
+    reference = random.choice([-1, 0, 1, 3, 4], 300)
+    grade = np.where(random.random(300) < 0.6, abs(reference), random.choice([0, 1, 3, 4], 300))
+    known, weights = reference >= 0, "linear" if linear else None
+    expected = cohen_kappa_score(reference[known], grade[known], labels=range(5), weights=weights)
+    assert kappa(reference, grade, 5, linear=linear) == pytest.approx(expected)
+
+
+def test_kl_is_scipys_where_classes_have_no_vote():
+    random = np.random.default_rng(0)
+    counts, distribution = random.multinomial(3, [0.2] * 5, 50), random.dirichlet([1] * 5, 50)
+    assert kl_by_case(counts, distribution) == pytest.approx(entropy(counts, distribution, axis=1))
