@@ -106,3 +106,16 @@ groups:
         for: 1h
         labels: {severity: warning}
         annotations: {summary: "Many slides are unfamiliar to {{ $labels.model }}. Check scanner and stain."}
+
+      # Each needs the whole 95% interval above the bound, so that a few errors among many cases don't fire it.
+      - alert: GradepanelPromiseBroken
+        expr: max by (model, rate) (gradepanel_audit_exceeded{source="promise"}) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The audit sample shows {{ $labels.model }} above its promise on {{ $labels.rate }}. See /quality."
+
+      - alert: GradepanelAuditErrorHigh
+        expr: max by (model) (gradepanel_audit_exceeded{source!="promise"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The audit sample shows too many errors among what {{ $labels.model }} clears. See /quality."

@@ -14,6 +14,14 @@ ENTROPY, FLAGGED, UNFAMILIAR = (
     f'gradepanel_drift{{model="m",figure="{figure}"}}' for figure in ("entropy", "flagged", "unfamiliar")
 )
 CPU, CUDA = 'gradepanel_workers{device="cpu"}', 'gradepanel_workers{device="cuda:1"}'
+PROMISED, MISSED, MEASURED = (
+    f'gradepanel_audit_exceeded{{model="{model}",rate="{rate}",source="{source}"}}'
+    for model, rate, source in (
+        ("m", "cleared_error", "promise"),
+        ("m", "missed", "promise"),
+        ("n", "cleared_error", "validation"),
+    )
+)
 
 # By series, its level, or its values for each minute in promtool's notation.
 HEALTHY = {
@@ -34,6 +42,7 @@ HEALTHY = {
     'gradepanel_disk_bytes{kind="reserve"}': 10,
     'gradepanel_recent_cases{model="m"}': 150,
     **dict.fromkeys((ENTROPY, FLAGGED, UNFAMILIAR), 0.05),
+    **dict.fromkeys((PROMISED, MISSED, MEASURED), 0),
 }
 FAULTS = [
     (None, {}),
@@ -55,6 +64,9 @@ FAULTS = [
     ("EntropyDrift", {ENTROPY: -0.2}),
     ("FlagRateDrift", {FLAGGED: -0.25}),
     ("UnfamiliarSlides", {UNFAMILIAR: 0.15}),
+    ("PromiseBroken", {PROMISED: 1}),
+    ("PromiseBroken", {MISSED: 1}),
+    ("AuditErrorHigh", {MEASURED: 1}),
 ]
 
 

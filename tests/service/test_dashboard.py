@@ -15,7 +15,7 @@ from tests.support.postgres import free_port
 from tests.support.service import eventually
 
 from gradepanel.bundles.manifest import MANIFEST, version_of
-from gradepanel.triage.policy import Policy
+from gradepanel.triage.policy import Policy, Promise
 from gradepanel_service.monitoring.drift import MEMORY
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
@@ -31,7 +31,7 @@ def validate(folder):
 def validated(site):
     """The name of a model that has a validation, and finds every slide unfamiliar."""
     folder = site.models / f"v{uuid4().hex[:8]}"
-    write_tiny_bundle(folder, policy=Policy(unfamiliar_above=1e-9))
+    write_tiny_bundle(folder, policy=Policy(unfamiliar_above=1e-9, promise=Promise(max_error=0.05)))
     validate(folder)
     yield folder.name
     shutil.rmtree(folder)

@@ -9,6 +9,8 @@ from threading import Event, Thread
 from gradepanel_service.database.connection import Database
 from gradepanel_service.database.outages import cause_of, is_outage
 from gradepanel_service.jobs.queue import JobQueue
+from gradepanel_service.models.catalog import Catalog
+from gradepanel_service.monitoring.audit_sample import RECOUNT_S, recount
 from gradepanel_service.settings import Settings
 from gradepanel_service.slides.discarding import delete_discarded
 from gradepanel_service.slides.retention import expire_slides
@@ -31,6 +33,7 @@ def doing_chores(settings: Settings, database: Database, queue: JobQueue) -> Ite
         "uploads": (partial(delete_expired_uploads, database, settings), HOUR_S),
         "abandoned files": (SlideStore(settings.home).sweep_abandoned_uploads, 60),
         "finished jobs": (queue.delete_finished, 60),
+        "audit sample": (partial(recount, database, Catalog(settings.models)), RECOUNT_S),
     }
     if days := settings.slide_retention_days:
         chores["retention"] = partial(expire_slides, database, days), min(HOUR_S, max(1, days * 24 * HOUR_S))

@@ -20,7 +20,7 @@ from gradepanel_service.database.outages import cause_of, is_outage
 from gradepanel_service.events.tables import Event
 from gradepanel_service.jobs.heartbeat import roll_call
 from gradepanel_service.models.serving import on_offer
-from gradepanel_service.monitoring import drift, tallies
+from gradepanel_service.monitoring import audit_sample, drift, tallies
 from gradepanel_service.webhooks.tables import Delivery
 
 log = logging.getLogger(__name__)
@@ -64,6 +64,7 @@ class ServiceMetrics(Collector):
             yield from _webhooks(session)
         yield from tallies.families(totals, [bundle.name for bundle in usable])
         yield from drift.families(totals[drift.RECENT], usable)
+        yield from audit_sample.families(totals[audit_sample.AUDIT], usable)
 
 
 def _queue(session: Session) -> Iterator[Metric]:

@@ -19,6 +19,7 @@ TAGS = {
     "accessions": "One patient's cases, and what they add up to",
     "reviews": "Blind reads, consensus and signing",
     "colleagues": "A reader among the raters that a model was trained on",
+    "quality": "How the desk and its models are doing",
     "slides": "Erasure",
     "viewer": "A slide as tiles, for deep zoom",
     "events": "What has happened, in order",

@@ -5,6 +5,7 @@ from typing import Any
 
 from gradepanel.tasks.loading import load_task
 from gradepanel_service.analyses.schemas import Analysis
+from gradepanel_service.quality.example import EXAMPLE as QUALITY
 from gradepanel_service.results.report import Report
 
 _TIME = datetime(2026, 3, 2, 9, 30, tzinfo=UTC).isoformat()
@@ -116,6 +117,7 @@ BY_SCHEMA: dict[str, dict[str, Any]] = {
     "NewWebhook": _WEBHOOK | {"secret": "whsec_…"},
     "Lifecycle": {"name": "prostate", "stopped": False, "rolls_back_to": None, "shadow": None}
     | {"versions": [{"version": _MODEL["version"], "folder": "prostate", "role": "live", "damage": None}]},
+    "Quality": QUALITY,
     "ProblemDocument": {"type": "about:blank", "title": "Not Found", "status": 404, "code": "not_found"}
     | {"detail": "There is no such analysis, or it is another account's."},
 }
