@@ -2,20 +2,21 @@
 
 python -m benchmarks.drill [PART...] --work DIR [--database sqlite|postgresql]
 
-Run it from the repository's root. The parts are kills, upload, reads, million and overhead; all run unless
-some are named, on both databases unless one is. Slides are simulated and bundles tiny, so the figures are the
-service's own. DIR keeps the databases of `million` for the next run; delete it when the tables change. As
-root, PostgreSQL's own user must be able to enter it. Exits with 1 if a target is missed.
+Run it from the repository's root. The parts are kills, upload, reads, million, overhead and tiles; all run
+unless some are named, on both databases unless one is. Slides are simulated and bundles tiny, so the figures
+are the service's own. DIR keeps the databases of `million` for the next run; delete it when the tables change.
+As root, PostgreSQL's own user must be able to enter it. Exits with 1 if a target is missed.
 """
 
 import argparse
 import sys
 from pathlib import Path
 
-from benchmarks.drill import kills, million, overhead, reads, upload
+from benchmarks.drill import kills, million, overhead, reads, tiles, upload
 from benchmarks.results import print_targets
 
 PARTS = {"kills": kills, "upload": upload, "reads": reads, "million": million, "overhead": overhead}
+PARTS |= {"tiles": tiles}
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 
 

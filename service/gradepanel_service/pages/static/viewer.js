@@ -39,6 +39,7 @@ export function createViewer(element) {
   const lastViews = new Map();
   let slide = null;
   let colour = "srgb";
+  let fitted = false;
   // Aborting one makes void whatever is still on its way, which could otherwise land on the next slide.
   let [slideWork, overlayWork] = [new AbortController(), new AbortController()];
   const isOpen = () => element.dataset.state === "open";
@@ -144,6 +145,7 @@ export function createViewer(element) {
     const [corner, across] = [0, 1].map((x) => viewport.pixelFromPoint(new OpenSeadragon.Point(x, 0), true));
     const step = across.minus(corner).divide(width);
     const toScreen = new DOMMatrix([step.x, step.y, -step.y, step.x, corner.x, corner.y]);
+    fitted = Math.abs(viewport.getZoom() / viewport.getHomeZoom() - 1) < 0.01;
     overlay.follow(toScreen);
     overview.follow(toScreen, viewport.getContainerSize());
     showScale(element, mpp, toScreen);
@@ -167,6 +169,7 @@ export function createViewer(element) {
   /** Frames the box, with its surroundings in view. */
   function jumpTo({ x, y, width, height }) {
     if (!isOpen()) return;
+    fitted = false;
     overlay.set({ frame: { x, y, width, height } });
     const view = viewport.getContainerSize();
     const zoom = viewport.imageToViewportZoom((0.6 * Math.min(view.x, view.y)) / Math.max(width, height));
@@ -241,6 +244,8 @@ export function createViewer(element) {
   };
   listenForKeys(keys, isOpen);
   deepZoom.addHandler("update-viewport", followView);
+  // A view of the whole slide stays whole, and any other keeps its magnification.
+  deepZoom.addHandler("after-resize", () => fitted && queueMicrotask(() => viewport.goHome(true)));
   // Tiles that still wait their turn are for a place that the reader has left.
   for (const move of ["pan", "zoom"]) deepZoom.addHandler(move, () => deepZoom.imageLoader.clear());
 
