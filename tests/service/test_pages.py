@@ -86,7 +86,33 @@ def test_an_accessions_report_is_final_only_with_every_case_here_and_signed(
     signed_as("cannot_assess", other_slide)
     assert "Highest signed grade GG2" in (said := words_of(get(report)))
     assert "leaves out 1 case signed without a grade" in said
+    accepted(lis("PATCH", f"/v1/accessions/{first['accession_id']}", json={"expected_cases": 1}))
+    assert "Draft: count unconfirmed" in words_of(get(report))
     assert "Sign the accession" not in words_of(get(f"/accessions/{first['accession_id']}"))
+
+
+@pytest.mark.only("sqlite")
+def test_a_report_says_why_a_case_has_no_result(site, lis, admin, slide, other_slide):
+    get, reader = browsing(admin), pathologist(site)
+
+    def report_of(case):
+        *_, report = [words_of(get(address)) for address in addresses_of(case)]
+        assert "Final" not in report
+        return report
+
+    assert "other stains only" in report_of(lis.upload(slide, accession=uuid4().hex, stain="p53").json())
+    case = submit_case(lis, slide, accession=uuid4().hex)
+    read(reader, case, case["grade"])
+    sign(reader, case)
+    accepted(lis.upload(other_slide, "lenient", case_id=case["case_id"]))
+    for words in ("Draft: not signed", "slides have changed", "Earlier revisions, which no longer hold"):
+        assert words in report_of(case)
+
+    accepted(
+        lis.act(lis.get("/v1/analyses", case_id=case["case_id"])["items"][0], "withdraw", reason="other")
+    )
+    assert "Disregard every earlier report" in (said := report_of(case))
+    assert case["grade"] not in said
 
 
 @pytest.mark.only("sqlite")

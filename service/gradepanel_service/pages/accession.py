@@ -45,15 +45,20 @@ class WholeAccession:
         return bool(self.unsigned) and not self.missing and all(case.can_sign for case in self.unsigned)
 
     @property
-    def final(self) -> bool:
+    def all_signed(self) -> bool:
         """Every case is here and signed, and the caller may see all their results."""
         return bool(self.counted) and not (self.unsigned or self.withheld or self.missing)
+
+    @property
+    def final(self) -> bool:
+        """Never while the LIS is told otherwise, as when it has not said how many cases to expect."""
+        return self.all_signed and self.summary.report_state != "preliminary"
 
     @property
     def highest_grade(self) -> str | None:
         """Of the signed results alone. While one is outstanding, a higher grade may yet come."""
         scales = {tuple(case.scale.classes) if case.scale.ordinal else None for case in self.counted}
-        if not self.final or len(scales) > 1 or (scale := scales.pop()) is None:
+        if not self.all_signed or len(scales) > 1 or (scale := scales.pop()) is None:
             return None
         grades = [case.result.grade for case in self.counted if case.result and case.result.grade]
         return max(grades, key=scale.index) if grades and set(grades) <= set(scale) else None

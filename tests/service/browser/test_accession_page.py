@@ -93,6 +93,7 @@ def test_a_report_is_a_draft_until_signed_and_keeps_what_an_amendment_replaced(s
         expect(page.locator(".watermark")).to_have_count(0)
         assert set(page.locator(".verdict").all_inner_texts()) == {amended}
         expect(page.locator("s")).to_have_text(case["grade"])
+        expect(page.locator(".model-note")).to_contain_text(f"suggested {case['grade']}")
         for words in (reader.name, "not a certified medical device", "A demonstration model"):
             expect(page.get_by_role("article")).to_contain_text(words)
         assert_stays_text(page, times=11)

@@ -35,11 +35,11 @@ def test_the_worklist_groups_sorts_filters_searches_and_pages(site, visit, lis, 
     axe(page)
 
     filters = page.get_by_role("navigation", name="Filters")
-    filters.get_by_role("link", name="Panel").click()
+    filters.get_by_role("link", name="Flagged", exact=True).click()
     expect(page.locator(".name")).to_have_text(["B"])
     filters.get_by_role("link", name="Urgent").click()
     expect(page.get_by_role("heading", name="No case matches")).to_be_visible()
-    filters.get_by_role("link", name="Panel").click()
+    filters.get_by_role("link", name="Flagged", exact=True).click()
     expect(accessions_in(page)).to_have_text([urgent])
 
     page.goto(f"/?accession={tag}&limit=2")
