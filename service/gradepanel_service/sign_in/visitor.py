@@ -24,7 +24,8 @@ class SignInNeeded(Exception):
     """Is answered with a redirect to `location`."""
 
     def __init__(self, request: Request) -> None:
-        path, query = quote(request.scope["path"]), request.scope["query_string"].decode("latin-1")
+        # A browser leaves a backslash in a query as it is, and no destination may hold one.
+        path, query = quote(request.scope["path"]), quote(request.scope["query_string"], safe="%&=+")
         self.location = "/sign-in?" + urlencode({"next": f"{path}?{query}" if query else path})
 
 
