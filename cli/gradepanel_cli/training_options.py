@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 SkipMissingOption = Annotated[
     bool, typer.Option("--skip-missing", help="Name the cases that have no bag, and go on without them.")
 ]
+JoinOption = Annotated[
+    list[Path] | None,
+    typer.Option("--join", metavar="DIR", help="Add the cohort that export-cohort wrote there. Repeatable."),
+]
 BundleOutOption = Annotated[Path, typer.Option("--out", help="The bundle's folder; its name is the model's.")]
 PaperOption = Annotated[bool, typer.Option("--paper", help="The settings that the method's paper states.")]
 SetOption = Annotated[

@@ -8,14 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from gradepanel.bags.storage import BagHeader, read_bag, read_bag_header, read_tiles
+from gradepanel.bundles.manifest import ENCODER
+from gradepanel.cohorts.table import FEATURES, RATINGS
 from gradepanel.errors import BagError
 from gradepanel.recipe import ForeignRecipe, Recipe
+from gradepanel.tasks.task import Task
 from gradepanel.triage.familiarity import profile
 from gradepanel.values import Bools, Floats, Ints
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.ratings.files import describe_missing, match_files
-from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.ratings.joining import join_tables, linked_patients
+from gradepanel_training.ratings.ratings import NOT_RATED, RATERS_IN_SUMMARY, Ratings
 from gradepanel_training.ratings.splits import Splits
+from gradepanel_training.ratings.table import read_ratings
+from gradepanel_training.ratings.wording import counted, first_few
+from gradepanel_training.same_slides import same_slides
 
 CACHE_BYTES = 2**30
 
@@ -49,6 +56,8 @@ class Cohort:
     rows: Ints
     """Which of those are this cohort's."""
     files: Sequence[tuple[Path, ...]]
+    folder: Path
+    """Of bags. Of several, the first that has their encoder."""
     _shelf: _Shelf
 
     def __len__(self) -> int:
@@ -111,30 +120,90 @@ class Cohort:
 
 
 def load_cohort(
-    ratings: Ratings, folder: Path, *, skip_missing: bool = False, report: Report = print
+    ratings: Ratings,
+    folder: Path,
+    *,
+    join: Sequence[Path] = (),
+    skip_missing: bool = False,
+    report: Report = print,
 ) -> Cohort:
-    """Find each case's bags, and check that all were made in one way that suits the task."""
-    files = match_files(ratings, folder, {".h5"})
+    """Find each case's bags, and check that all were made in one way that suits the task.
+
+    `join` names further cohorts: folders that hold a table and its bags, as an export does.
+    """
+    tables = [ratings, *(_table_in(other, ratings.task, report) for other in join)]
+    folders = [folder, *(other / FEATURES for other in join)]
+    files = [
+        paths
+        for table, bags in zip(tables, folders, strict=True)
+        for paths in _bag_files(table, bags, skip_missing, report)
+    ]
+    headers = {path: read_bag_header(path) for paths in files for path in paths}
+    _require_one_recipe(headers, ratings.task, folder)
+    if join:
+        ratings = _as_one(join_tables(tables, ["first", *map(str, join)]), files, headers, report)
     rows = np.flatnonzero([bool(paths) for paths in files])
+    with_encoder = next((each for each in folders if (each / ENCODER).is_dir()), folder)
+    return Cohort(ratings, rows, files, with_encoder, _Shelf(headers))
+
+
+def _table_in(folder: Path, task: Task, report: Report) -> Ratings:
+    if not ((folder / RATINGS).is_file() and (folder / FEATURES).is_dir()):
+        raise TrainingError(
+            f"--join takes a folder that holds {RATINGS} and {FEATURES}/, as `gradepanel export-cohort` "
+            f"writes it. {folder} is not one."
+        )
+    table = read_ratings(folder / RATINGS, task)
+    report(f"Joining {folder}: {table.summary()}")
+    return table
+
+
+def _bag_files(ratings: Ratings, folder: Path, skip_missing: bool, report: Report) -> list[tuple[Path, ...]]:
+    files = match_files(ratings, folder, {".h5"})
     missing = describe_missing(ratings, files)
-    if not len(rows):
+    if not any(files):
         raise TrainingError(f"No case has a bag in {folder}. Make them with `gradepanel embed`. {missing}")
     if missing and not skip_missing:
         raise TrainingError(f"{missing} Embed their slides, or go on without them with --skip-missing.")
     if missing:
         report(f"Left out. {missing}")
-    headers = {path: read_bag_header(path) for paths in files for path in paths}
+    return files
+
+
+def _as_one(
+    table: Ratings, files: Sequence[tuple[Path, ...]], headers: dict[Path, BagHeader], report: Report
+) -> Ratings:
+    """A patient who is in two cohorts, by name or through a slide, gets one name."""
+    parts = {path: part for paths, part in zip(files, table.parts, strict=True) for path in paths}
+    copies: dict[Path, list[Path]] = {path: [path] for path in parts}
+    for earlier, later in same_slides(headers, parts):
+        copies[later].append(earlier)
+    marks = [[copy for path in paths for copy in copies[path]] for paths in files]
+    table = replace(table, patients=linked_patients(table, marks))
+
+    first, patients = np.array(table.parts) == 0, table.patient_numbers
+    rated = table.answers != NOT_RATED
+    in_both = np.array(table.raters)[rated[first].any(axis=0) & rated[~first].any(axis=0)].tolist()
+    shared = len(np.intersect1d(patients[first], patients[~first]))
+    report(
+        f"In more than one cohort: {counted(shared, 'patient')} "
+        f"and {counted(sum(len(each) > 1 for each in copies.values()), 'slide')}. "
+        f"Raters in both: {first_few(in_both, RATERS_IN_SUMMARY)}."
+    )
+    return table
+
+
+def _require_one_recipe(headers: dict[Path, BagHeader], task: Task, folder: Path) -> None:
     (first, expected), *others = headers.items()
     for path, header in others:
         if header.recipe != expected.recipe and header.recipe.key != expected.recipe.key:
             raise BagError(
-                f"The bags were made in different ways. {first.name}: {expected.recipe}. "
-                f"{path.name}: {header.recipe}. Embed them all in one way."
+                f"The bags were made in different ways. {first}: {expected.recipe}. "
+                f"{path}: {header.recipe}. Embed them all in one way."
             )
-    task, recipe = ratings.task, expected.recipe
+    recipe = expected.recipe
     if isinstance(recipe, Recipe) and (recipe.unit, recipe.mpp) != (task.unit, task.tile_mpp):
         raise BagError(
             f"The bags in {folder} were cut for another task: they hold {recipe.unit} tiles of {recipe}. "
             f"Embed again with the task {task.name}, or set its unit and mpp to match."
         )
-    return Cohort(ratings, rows, files, _Shelf(headers))

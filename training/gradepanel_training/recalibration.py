@@ -1,6 +1,7 @@
 """A new version of a bundle, with the same weights and a site's own calibration."""
 
 import shutil
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from gradepanel.bundles.bundle import Bundle, load_bundle
 from gradepanel.bundles.manifest import ARRAYS
+from gradepanel.values import Ints
 from gradepanel_training.bundling.assembly import bundle_draft, class_frequencies, finish
 from gradepanel_training.bundling.record import Census, TrainingRecord
 from gradepanel_training.calibrating.goal import Goal
@@ -17,8 +19,8 @@ from gradepanel_training.cohort import Report, load_cohort
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.exposure import CALIBRATED_ON, TRAINED_ON, Exposure
 from gradepanel_training.ratings.ratings import Ratings
-from gradepanel_training.ratings.splits import SITE_SHARES, assign_splits
-from gradepanel_training.ratings.wording import first_few
+from gradepanel_training.ratings.splits import SITE_SHARES, Splits, assign_splits
+from gradepanel_training.ratings.wording import counted, first_few
 
 LEAST_FITTING = 20
 """With fewer, the limit on familiarity is so loose that other stains and scanners pass."""
@@ -30,6 +32,7 @@ def calibrate(
     bundle: Bundle,
     out: Path,
     *,
+    join: Sequence[Path] = (),
     goal: Goal = Goal(),  # noqa: B008 (frozen)
     seed: int = 0,
     skip_missing: bool = False,
@@ -38,7 +41,7 @@ def calibrate(
     """Refit the distribution and what is familiar on the train split, and the thresholds on calibration.
 
     No weight changes, so most of a table with no split column goes to calibration. A `goal` with no budget
-    or bound keeps the bundle's.
+    or bound keeps the bundle's. Of a table that marks an audit sample, nothing else is used.
     """
     manifest = bundle.manifest
     if ratings.task != manifest.task:
@@ -47,15 +50,13 @@ def calibrate(
         raise TrainingError("Give --out a new folder, so that the version that is in use is kept.")
     goal = goal.or_that_of(manifest.policy)
     goal.promise(manifest.task)
-    if len(known := np.flatnonzero(Exposure.read(bundle.folder / TRAINED_ON).covers(ratings))):
-        raise TrainingError(
-            f"{bundle.name} was trained on the patients of {len(known):,} of these cases: "
-            f"{first_few([ratings.locate(case) for case in known.tolist()], 5)}. Remove them, "
-            "or if they are other people under the same names, rename them."
-        )
-    cohort = load_cohort(ratings, features, skip_missing=skip_missing, report=report)
+    cohort = load_cohort(ratings, features, join=join, skip_missing=skip_missing, report=report)
     bundle.check_recipe(cohort.recipe)
-    fitting, calibration, test = cohort.split(assign_splits(ratings, seed, SITE_SHARES))
+    usable = _usable(cohort.table, bundle, report)
+    splits = assign_splits(cohort.table.subset(usable), seed, SITE_SHARES)
+    fitting, calibration, test = cohort.split(
+        Splits(usable[splits.train], usable[splits.calibration], usable[splits.test])
+    )
     if not len(calibration):
         raise TrainingError("The calibration split has no case. Give some rows the split 'calibration'.")
     _require_enough_to_fit(fitting.ratings, calibration.ratings)
@@ -85,6 +86,32 @@ def calibrate(
         }
         finish(draft, manifest.model_copy(update=changes), bundle.head, triage, test, frequencies)
     return load_bundle(out)
+
+
+def _usable(ratings: Ratings, bundle: Bundle, report: Report) -> Ints:
+    known = Exposure.read(bundle.folder / TRAINED_ON).covers(ratings)
+    if not (ratings.train_only or ratings.parts):
+        if known.any():
+            raise TrainingError(
+                f"{bundle.name} was trained on the patients of {known.sum():,} of these cases: "
+                f"{first_few([ratings.locate(case) for case in np.flatnonzero(known).tolist()], 5)}. "
+                "Remove them, or if they are other people under the same names, rename them."
+            )
+        return np.arange(len(ratings))
+    # An export holds every read, and an original cohort the training cases, so these are no slip.
+    for cases, why in (
+        (~ratings.may_judge, "outside the audit sample"),
+        (ratings.may_judge & known, f"whose patients {bundle.name} was trained on"),
+    ):
+        if cases.any():
+            report(f"Left out: {counted(int(cases.sum()), 'case')} {why}.")
+    usable = np.flatnonzero(ratings.may_judge & ~known)
+    if (patients := len(np.unique(ratings.patient_numbers[usable]))) < LEAST_FITTING:
+        raise TrainingError(
+            f"Calibrating takes about {4 * LEAST_FITTING} patients who are in the audit sample and new to "
+            f"{bundle.name}, and there are {patients}. Export again when more have been read."
+        )
+    return usable
 
 
 def _require_enough_to_fit(fitting: Ratings, calibration: Ratings) -> None:

@@ -1,6 +1,6 @@
 """From ratings and bags to a bundle."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -24,7 +24,7 @@ from gradepanel_training.fitting.fitter import Fitter
 from gradepanel_training.fitting.methods import AUTO, method_named
 from gradepanel_training.fitting.warm_start import save_weights, warm_start
 from gradepanel_training.ratings.ratings import Ratings
-from gradepanel_training.ratings.splits import assign_splits
+from gradepanel_training.ratings.splits import assign_splits, how_to_fill, report_set_aside
 from gradepanel_training.torch_device import torch_device
 
 
@@ -33,6 +33,7 @@ def train(
     features: Path,
     out: Path,
     *,
+    join: Sequence[Path] = (),
     method: str = AUTO,
     goal: Goal = Goal(),  # noqa: B008 (frozen)
     seed: int = 0,
@@ -47,15 +48,17 @@ def train(
 ) -> Bundle:
     """Train on the train split, set thresholds on the calibration split, and score the test split.
 
-    `settings` changes fields of `Settings`, after `paper` has chosen the papers' own. `encoder` declares
-    what made bags that came without theirs. `progress` is told the fold models done and their total.
+    `join` adds the cohorts in these folders, such as an export. `settings` changes fields of `Settings`,
+    after `paper` has chosen the papers' own. `encoder` declares what made bags that came without theirs.
+    `progress` is told the fold models done and their total.
     """
     method, task = method_named(method), ratings.task
     goal.promise(task)  # Refuses a goal that the task can't count before, not after, training.
-    cohort = load_cohort(ratings, features, skip_missing=skip_missing, report=report)
+    cohort = load_cohort(ratings, features, join=join, skip_missing=skip_missing, report=report)
+    ratings = cohort.table
 
     with bundle_draft(out) as draft:
-        recipe = add_encoder(draft, cohort, features, encoder, report)
+        recipe = add_encoder(draft, cohort, encoder, report)
         seen = Exposure.of_encoder(draft, cohort.recipe)
         if start_from is not None:
             seen |= Exposure.read(start_from.folder / TRAINED_ON)
@@ -113,6 +116,7 @@ def train(
 def _splits(cohort: Cohort, seen: Exposure, seed: int, report: Report) -> tuple[Cohort, Cohort, Cohort]:
     """Patients whom the encoder or starting weights have `seen` may train, but not calibrate or test."""
     learn, *held_out = cohort.split(assign_splits(cohort.table, seed))
+    report_set_aside(len(cohort) - len(learn) - sum(map(len, held_out)), report)
     calibration, test = (part.subset(~seen.covers(part.ratings)) for part in held_out)
     if spoilt := sum(map(len, held_out)) - len(calibration) - len(test):
         report(
@@ -121,6 +125,6 @@ def _splits(cohort: Cohort, seen: Exposure, seed: int, report: Report) -> tuple[
         )
     for name, part in (("train", learn), ("calibration", calibration)):
         if not len(part):
-            raise TrainingError(f"The {name} split has no case. Give some rows the split {name!r}.")
+            raise TrainingError(f"The {name} split has no case. {how_to_fill(cohort.table, name)}")
     report(f"Splits: {len(learn):,} train, {len(calibration):,} calibration and {len(test):,} test cases.")
     return learn, calibration, test

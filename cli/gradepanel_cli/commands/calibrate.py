@@ -4,7 +4,13 @@ from gradepanel_cli.bundles import open_bundle, report_written
 from gradepanel_cli.options import FeaturesOption, ModelOption, SeedOption
 from gradepanel_cli.progress import stderr
 from gradepanel_cli.table_options import Table, load_table, takes_table
-from gradepanel_cli.training_options import BundleOutOption, GoalOptions, SkipMissingOption, takes_goal
+from gradepanel_cli.training_options import (
+    BundleOutOption,
+    GoalOptions,
+    JoinOption,
+    SkipMissingOption,
+    takes_goal,
+)
 
 
 @takes_table
@@ -15,6 +21,7 @@ def calibrate(
     features: FeaturesOption,
     model: ModelOption,
     out: BundleOutOption,
+    join: JoinOption = None,
     skip_missing: SkipMissingOption = False,
     seed: SeedOption = 0,
 ) -> None:
@@ -29,6 +36,7 @@ def calibrate(
             features,
             bundle,
             out,
+            join=join or [],
             goal=goal,
             seed=seed,
             skip_missing=skip_missing,

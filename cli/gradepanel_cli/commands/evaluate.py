@@ -14,6 +14,7 @@ from gradepanel_cli.progress import progress_bar, stderr
 from gradepanel_cli.table_options import Table, load_table, takes_table
 from gradepanel_cli.training_options import (
     GoalOptions,
+    JoinOption,
     PaperOption,
     SetOption,
     SkipMissingOption,
@@ -45,6 +46,7 @@ def evaluate(
     task: Annotated[
         str | None, typer.Option(help="A built-in task or a TOML task file. --model brings its own.")
     ] = None,
+    join: JoinOption = None,
     methods: Annotated[
         str | None,
         typer.Option(
@@ -82,7 +84,7 @@ def evaluate(
     graded = task or (bundle and bundle.manifest.task)
     if not graded:
         raise typer.BadParameter("it is needed, unless --model is given.", param_hint="--task")
-    ratings = _load(table, graded, by or [])
+    ratings = _load(table, graded, by or [], joined=bool(join))
     from gradepanel_training.evaluation import run, variants
 
     with progress_bar("Training runs") as progress:
@@ -90,6 +92,7 @@ def evaluate(
             ratings,
             features,
             out,
+            join=join or [],
             methods=(methods or "").replace(",", " ").split() or variants.ALL_METHODS,
             folds=folds,
             repeats=repeats,
@@ -113,12 +116,14 @@ def evaluate(
     typer.echo(f"The report is {out / run.REPORT}")
 
 
-def _load(table: Table, task: "Task | str", by: list[str]) -> "Ratings":
+def _load(table: Table, task: "Task | str", by: list[str], *, joined: bool) -> "Ratings":
     """A column that the user breaks figures down by is not a rater's."""
     from gradepanel_training.ratings.header import RESERVED, header_key
+    from gradepanel_training.ratings.joining import COHORT
     from gradepanel_training.ratings.ratings import RatingsError
 
-    describing = [column for column in by if header_key(column) not in RESERVED]
+    known = RESERVED | {COHORT} if joined else RESERVED
+    describing = [column for column in by if header_key(column) not in known]
     try:
         return load_table(replace(table, ignore=[*(table.ignore or []), *describing]), task)
     except RatingsError as error:

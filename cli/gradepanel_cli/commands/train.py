@@ -12,6 +12,7 @@ from gradepanel_cli.table_options import Table, load_table, takes_table
 from gradepanel_cli.training_options import (
     BundleOutOption,
     GoalOptions,
+    JoinOption,
     PaperOption,
     SetOption,
     SkipMissingOption,
@@ -28,6 +29,7 @@ def train(
     features: FeaturesOption,
     task: TaskOption,
     out: BundleOutOption,
+    join: JoinOption = None,
     method: Annotated[
         str, typer.Option(help="auto, prior, majority, consensus, hod, panel, ldm or cldm.")
     ] = "auto",
@@ -59,6 +61,7 @@ def train(
             ratings,
             features,
             out,
+            join=join or [],
             method=method,
             goal=goal,
             seed=seed,

@@ -59,7 +59,7 @@ def _gather(
     for each in sifted:
         if each.ratings and (fault := bags.fault_in(home, each.case, recipe)):
             each.leave_out(fault)
-    summary = summarise(sifted, source)
+    summary = summarise(sifted, source, records.erased_cases)
     if not summary.reads:
         causes = " ".join(left_out_sentences(summary)) or "Nobody has read a case of this task yet."
         raise Problem(409, "nothing_to_export", f"There is no blind read to export. {causes}")

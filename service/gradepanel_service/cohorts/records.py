@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import Connection, Select, func, select
 
 from gradepanel_service.accessions.tables import Accession
 from gradepanel_service.analyses.running import slide_order
+from gradepanel_service.analyses.tables import Analysis
 from gradepanel_service.backup.records import snapshot_of
 from gradepanel_service.cohorts.patients import Identity, name_patients
 from gradepanel_service.database.connection import Database
@@ -46,6 +47,7 @@ class Records(NamedTuple):
     cases: list[ReadCase]
     """Those that anyone has read for the task, oldest first."""
     pathologists: list[str]
+    erased_cases: int
 
 
 def read_records(database: Database, store: SlideStore, task: str) -> Records:
@@ -59,9 +61,12 @@ def read_records(database: Database, store: SlideStore, task: str) -> Records:
         for number, patient in zip(identities, name_patients(list(identities.values())), strict=True):
             if number in cases:
                 cases[number].patient, cases[number].has_patient_key = patient
+        erased = select(Analysis.case_number).filter_by(status="erased")
+        of_task = select(func.count()).where(Review.task_name == task, Review.case_number.in_(erased))
         return Records(
             list(cases.values()),
             list(connection.scalars(select(Account.name).filter_by(role="pathologist"))),
+            connection.scalars(of_task).one(),
         )
 
 

@@ -10,7 +10,6 @@ from gradepanel_service.text import Identifier
 
 Reason = Literal[
     "withdrawn",
-    "erased",
     "slides_changed",
     "not_blind",
     "unknown_grade",
@@ -23,8 +22,7 @@ Reason = Literal[
 ]
 REASONS: dict[Reason, str] = {
     "withdrawn": "the case was withdrawn",
-    "erased": "a slide that was read is erased",
-    "slides_changed": "the case has gained a slide since",
+    "slides_changed": "the case's slides have changed since",
     "not_blind": "made after the reader could see a grade",
     "unknown_grade": "the grade is none of the task's now",
     "same_rater": "the same rater read the case before",
@@ -73,4 +71,6 @@ class Summary(Value):
     cases_with_several_slides: int
     cases_sharing_a_slide: int
     cases_without_patient_key: int
+    erased_cases: int
+    """That have lost a slide, and with it any reads of that slide."""
     left_out: dict[Reason, LeftOut]

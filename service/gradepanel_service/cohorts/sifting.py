@@ -46,8 +46,6 @@ def sift(case: ReadCase, task: Task, raters: Mapping[str, str]) -> Sifted:
 def _unfit(case: ReadCase, read: StoredRead, task: Task) -> Reason | None:
     if case.withdrawn:
         return "withdrawn"
-    if not read.slide_ids or not case.slides.keys() >= set(read.slide_ids):
-        return "erased"
     if case.slides.keys() != set(read.slide_ids):
         return "slides_changed"
     if not read.blind:

@@ -9,7 +9,7 @@ from gradepanel_service.cohorts.sifting import Sifted
 from gradepanel_service.database.base import new_id, now
 
 
-def summarise(sifted: Sequence[Sifted], source: Source) -> Summary:
+def summarise(sifted: Sequence[Sifted], source: Source, erased_cases: int) -> Summary:
     bundle, recipe = source
     cases = [each.case for each in sifted if each.ratings]
     audit = [case for case in cases if case.audit_sample]
@@ -33,6 +33,7 @@ def summarise(sifted: Sequence[Sifted], source: Source) -> Summary:
             any(holders[slide.sha256] > 1 for slide in case.slides.values()) for case in cases
         ),
         cases_without_patient_key=sum(not case.has_patient_key for case in cases),
+        erased_cases=erased_cases,
         left_out=_left_out(sifted),
     )
 
@@ -45,6 +46,7 @@ def sentences(summary: Summary) -> Iterator[str]:
     yield f"Audit sample, which alone calibrates and tests: {summary.audit_cases:,} of the cases."
     for count, what in (
         (summary.audit_cases_awaiting_reads, "Audit cases that still await readers"),
+        (summary.erased_cases, "Cases with an erased slide, whose reads went with it"),
         (summary.cases_with_several_slides, "Cases whose slides are pooled"),
         (summary.cases_sharing_a_slide, "Cases that share a slide, and so count as one patient's"),
         (
@@ -55,16 +57,13 @@ def sentences(summary: Summary) -> Iterator[str]:
         if count:
             yield f"{what}: {count:,}."
     yield from left_out_sentences(summary)
-    if lost := sum(each.audit_cases for reason, each in summary.left_out.items() if reason not in _VOID):
+    if lost := sum(each.audit_cases for why, each in summary.left_out.items() if why != "withdrawn"):
         yield f"Audit cases left out: {lost:,}. A promise made on the others says nothing of such cases."
 
 
 def left_out_sentences(summary: Summary) -> Iterator[str]:
     for reason, each in summary.left_out.items():
         yield f"Left out (reads: {each.reads:,}, whole cases: {each.cases:,}): {REASONS[reason]}."
-
-
-_VOID = ("withdrawn", "erased")
 
 
 def _left_out(sifted: Sequence[Sifted]) -> dict[Reason, LeftOut]:

@@ -9,6 +9,7 @@ from tests.support.encoders import write_tiny_encoder
 from tests.support.models import random_tiles, save_small_resnet, save_transformers
 from transformers import ViTConfig
 
+from gradepanel.cohorts.patients import fingerprint
 from gradepanel.embedding.encoder import Encoder
 from gradepanel.errors import EncoderError
 from gradepanel.tasks.task import Task
@@ -17,7 +18,7 @@ from gradepanel_training.encoders.view import View
 from gradepanel_training.finetuning.checkpoint import open_checkpoint
 from gradepanel_training.finetuning.patches import training_patches
 from gradepanel_training.finetuning.tuning import finetune
-from gradepanel_training.ratings.ratings import Ratings, RatingsError, fingerprint
+from gradepanel_training.ratings.ratings import Ratings, RatingsError
 
 PX = 32
 TASK = Task(name="spots", classes=("fine", "coarse"), abstentions=("IND",), unit="patch", tile_px=PX)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from gradepanel_training.ratings.ratings import RatingsError, fingerprint
+from gradepanel.cohorts.patients import fingerprint
+from gradepanel_training.ratings.ratings import RatingsError
 
 TABLE = """case,site,consensus,A,B,C
 plurality,x,,LGD,LGD,HGD

@@ -10,11 +10,9 @@ from gradepanel_training.cohort import Cohort, Report
 from gradepanel_training.errors import TrainingError
 
 
-def add_encoder(
-    draft: Path, cohort: Cohort, features: Path, declared: str | None, report: Report
-) -> Recipe | None:
+def add_encoder(draft: Path, cohort: Cohort, declared: str | None, report: Report) -> Recipe | None:
     """Returns the bundle's recipe: the bags' own, or for another tool's bags the declared one."""
-    task, made = cohort.ratings.task, cohort.recipe
+    task, made, features = cohort.ratings.task, cohort.recipe, cohort.folder
     if declared is not None:
         # Imported here, because it loads timm and transformers, which nothing else in training needs.
         from gradepanel_training.encoders.export import export_encoder

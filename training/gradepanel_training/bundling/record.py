@@ -2,10 +2,11 @@
 
 from pydantic import Field
 
+from gradepanel.cohorts.patients import fingerprint
 from gradepanel.values import Value
 from gradepanel_training.fitting.panels import VirtualRater
 from gradepanel_training.fitting.settings import Settings
-from gradepanel_training.ratings.ratings import Ratings, fingerprint
+from gradepanel_training.ratings.ratings import Ratings
 
 
 class Census(Value):

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gradepanel.bundles.head import Head
+from gradepanel.cohorts.patients import fingerprint
 from gradepanel.values import Bools, Floats, Ints
 from gradepanel_training.cohort import Cohort
-from gradepanel_training.ratings.ratings import Ratings, fingerprint
+from gradepanel_training.ratings.ratings import Ratings
 
 
 @dataclass(frozen=True, eq=False)

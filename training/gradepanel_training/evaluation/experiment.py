@@ -58,6 +58,7 @@ def run_experiment(
             seen & (np.array(ratings.splits) != "train"),
         )
         report(f"Using the table's split column, not folds: {counted(repeats, 'repeat')}, on {device}.")
+    left_out = left_out & ratings.may_judge
     if left_out.any():
         report(left_out_sentence(int(left_out.sum()), "the encoder or starting model learnt from"))
 
@@ -81,6 +82,7 @@ def run_experiment(
         repeats=repeats,
         started_from=None if start_from is None else f"{start_from.name} {start_from.manifest.version}",
         left_out=int(left_out.sum()),
+        outside_audit_sample=sum(ratings.train_only),
         calibration_patients=min(
             patient_count(ratings.subset(calibration)) for fold in planned for calibration, _ in fold.rounds
         ),

@@ -26,9 +26,12 @@ def score_bundle(cohort: Cohort, tuned_on: Exposure, bundle: Bundle, seed: int, 
     if ratings.task != manifest.task:
         raise TrainingError(f"{bundle.name} has a task of its own, {manifest.task.name}. Leave --task out.")
     bundle.check_recipe(cohort.recipe)
-    wanted = np.ones(len(cohort), bool)
+    wanted = ratings.may_judge
+    if not wanted.any():
+        raise TrainingError("Only the audit sample is scored, and it has no case. Export again when it has.")
     if ratings.splits is not None:
-        wanted = np.isin(cohort.rows, assign_splits(cohort.table, seed).test)
+        tested = np.isin(cohort.rows, assign_splits(cohort.table, seed).test)
+        wanted = wanted & (tested | (np.array(ratings.splits) == ""))
         if not wanted.any():
             raise TrainingError(
                 "The test split has no case. Give some rows the split 'test', or score every row by naming "
@@ -65,6 +68,7 @@ def score_bundle(cohort: Cohort, tuned_on: Exposure, bundle: Bundle, seed: int, 
         seed=seed,
         model=f"{bundle.name} {manifest.version}",
         left_out=left_out,
+        outside_audit_sample=sum(ratings.train_only),
         calibration_patients=(record.site_splits or record.splits)["calibration"].patients,
         errors=manifest.policy.errors,
         boundary=manifest.policy.promise.boundary if manifest.policy.promise else None,

@@ -27,6 +27,8 @@ class Design(Value):
     started_from: str | None = None
     left_out: int
     """Cases that would have been scored or calibrated on, had the encoder or bundle not seen the patient."""
+    outside_audit_sample: int = 0
+    """Cases that were neither scored nor calibrated on for that."""
     calibration_patients: int
     """The fewest that any thresholds were set on."""
     errors: ErrorKind

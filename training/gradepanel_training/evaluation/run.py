@@ -32,6 +32,7 @@ def evaluate(
     features: Path,
     out: Path,
     *,
+    join: Sequence[Path] = (),
     methods: Sequence[str] = ALL_METHODS,
     folds: int = 5,
     repeats: int = 1,
@@ -69,13 +70,14 @@ def evaluate(
     if model is not None and any(changed.values()):
         unused = ", ".join(option for option, given in changed.items() if given)
         raise TrainingError(f"--model scores a bundle as it is, and trains nothing. Leave out {unused}.")
+    cohort = load_cohort(ratings, features, join=join, skip_missing=skip_missing, report=report)
+    ratings = cohort.table
     variants = plan_variants(
         methods, ratings, limited=limited_labels is not None, sweep=sweep, paper=paper, settings=settings
     )
     for column in by:
         groups_by(ratings, column)  # Refuses a wrong column before, not after, training.
-    cohort = load_cohort(ratings, features, skip_missing=skip_missing, report=report)
-    tuned_on = Exposure.of_encoder(features, cohort.recipe)
+    tuned_on = Exposure.of_encoder(cohort.folder, cohort.recipe)
     _check_writable(out)
 
     if model is not None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gradepanel.cohorts.patients import fingerprint
 from gradepanel.embedding.device import usable_cores
 from gradepanel.embedding.threads import map_in_order
 from gradepanel.reasons import NotGradable
@@ -16,7 +17,7 @@ from gradepanel.slides.patches import load_patch
 from gradepanel.tasks.task import Task
 from gradepanel.values import Bools, Floats, Pixels
 from gradepanel_training.ratings.files import describe_missing, match_files
-from gradepanel_training.ratings.ratings import Ratings, RatingsError, fingerprint
+from gradepanel_training.ratings.ratings import Ratings, RatingsError
 from gradepanel_training.ratings.splits import assign_splits, patient_folds
 
 VALIDATION_FOLDS = 8

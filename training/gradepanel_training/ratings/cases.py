@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from gradepanel.tasks.task import spelling_key
 from gradepanel.values import Ints
 from gradepanel_training.ratings.header import Header
 from gradepanel_training.ratings.ratings import NOT_RATED, RatingsError
@@ -24,6 +25,7 @@ SPLIT_SPELLINGS = {
     "test": "test",
     "testing": "test",
 }
+YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1"), "yes") | dict.fromkeys(("no", "n", "false", "0"), "no")
 
 Fact = TypeVar("Fact")
 
@@ -93,6 +95,20 @@ class Cases:
                     f"calibration or test, or give --ignore-column {name!r} to have splits drawn."
                 )
         return splits
+
+    def train_only(self) -> tuple[bool, ...]:
+        if "audit sample" not in self.header.roles:
+            return ()
+        texts = [YES_OR_NO.get(spelling_key(text), text) for text in self._texts("audit sample")]
+        marks = self._one_each("audit sample", texts, "")
+        for mark, row in zip(marks, self.rows, strict=True):
+            if mark not in YES_OR_NO:
+                name = self.header.names[self.header.roles["audit sample"]]
+                raise RatingsError(
+                    f"Row {row} has {quoted(mark) if mark else 'nothing'} in {name!r}. Write yes for a case "
+                    "that was drawn at random, and no for any other."
+                )
+        return tuple(mark == "no" for mark in marks)
 
     def slides(self) -> tuple[tuple[str, ...], ...]:
         if "slides" not in self.header.roles:

@@ -20,6 +20,7 @@ ROLE_HEADERS = {
     "consensus": ("consensus", "majority"),
     "split": ("split",),
     "slides": ("slides",),
+    "audit sample": ("auditsample",),
     "site": ("site",),
     "scanner": ("scanner",),
 }

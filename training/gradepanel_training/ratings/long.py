@@ -2,7 +2,7 @@
 
 import re
 
-from gradepanel.tasks.task import spelling_key
+from gradepanel.cohorts.table import rater_key
 from gradepanel.values import Ints
 from gradepanel_training.ratings.cases import Cases, blank_answers, number_names
 from gradepanel_training.ratings.header import Header
@@ -25,7 +25,7 @@ def read_long(header: Header, cases: Cases, spellings: Spellings) -> tuple[tuple
     for row in rows:
         if not row.cell(rater_column):
             raise RatingsError(f"Row {row.number} has a grade but no rater. Fill in the rater on every row.")
-    raters, rater_of_row = number_names((row.cell(rater_column) for row in rows), _rater_key)
+    raters, rater_of_row = number_names((row.cell(rater_column) for row in rows), rater_key)
     answers = blank_answers(len(cases.names), len(raters))
     first_rows: dict[tuple[int, int], int] = {}
     for at, row, rater in zip(rated, rows, rater_of_row, strict=True):
@@ -42,11 +42,6 @@ def read_long(header: Header, cases: Cases, spellings: Spellings) -> tuple[tuple
     return tuple(raters[rater] for rater in order), answers[:, order]
 
 
-def _rater_key(name: str) -> str:
-    """Equal for "Dr. Lee" and "dr lee", but not for "1.1" and "11"."""
-    return re.sub(r"(?<!\d)\.|\.(?!\d)", "", spelling_key(name))
-
-
 def _natural(name: str) -> tuple[str, str]:
-    key = _rater_key(name)
+    key = rater_key(name)
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), key), key

@@ -1,19 +1,23 @@
 """The one place where cases are divided. A patient's cases always stay together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from gradepanel.cohorts.patients import fingerprint
 from gradepanel.values import Ints
 from gradepanel_training.agreement import case_difficulty, difficulty_levels
 from gradepanel_training.agreement.difficulty import LEVELS
-from gradepanel_training.ratings.ratings import NOT_RATED, Ratings, RatingsError, fingerprint
+from gradepanel_training.ratings.ratings import NOT_RATED, Ratings, RatingsError
 from gradepanel_training.ratings.wording import counted
 
 SHARES = {"train": 0.6, "calibration": 0.2, "test": 0.2}
 SITE_SHARES = {"train": 0.25, "calibration": 0.55, "test": 0.2}
 """For calibrating a finished model, where the train split fits only a few numbers."""
+_MOST = {"calibration": 0.75, "test": 0.25}
+"""Of a small audit sample, most goes to calibration, where a promise needs many patients."""
+_UNDECIDED = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +30,57 @@ class Splits:
 
 
 def assign_splits(ratings: Ratings, seed: int, shares: Mapping[str, float] = SHARES) -> Splits:
-    """The table's own splits, or else `shares` of the patients, stratified by reference grade."""
-    if ratings.splits is not None:
+    """The table's own splits, or else `shares` of the patients, stratified by reference grade.
+
+    Joined tables are drawn in turn, so the first keeps the splits that it has alone. A case that may only
+    train is in no split if its patient is held out.
+    """
+    patients = ratings.patient_numbers
+    chosen = np.full(patients.max(initial=-1) + 1, _UNDECIDED)
+    if ratings.splits is None:
+        _require_patients(ratings, len(SHARES), "Training, calibration and test splits")
+    else:
         _refuse_divided_patients(ratings, ratings.splits)
-        return Splits(*(np.flatnonzero([split == name for split in ratings.splits]) for name in SHARES))
-    patients = _patients(ratings, len(SHARES), "Training, calibration and test splits")
-    strata = np.column_stack([np.zeros(len(ratings), dtype=int), ratings.reference + 1])
-    parts = _deal(patients, strata, [1, 2], [shares[name] for name in SHARES], seed)
-    return Splits(*(np.flatnonzero(parts == part) for part in range(len(SHARES))))
+        for split, name in enumerate(SHARES):
+            chosen[patients[np.array(ratings.splits) == name]] = split
+    parts = np.array(ratings.parts or [0] * len(ratings))
+    for part in np.unique(parts):
+        if (cases := (parts == part) & (chosen[patients] == _UNDECIDED)).any():
+            chosen[patients[cases]] = _drawn(ratings.subset(cases), seed, shares)
+    train, calibration, test = (chosen[patients] == split for split in range(len(SHARES)))
+    return Splits(*map(np.flatnonzero, (train, calibration & ratings.may_judge, test & ratings.may_judge)))
+
+
+def how_to_fill(ratings: Ratings, split: str) -> str:
+    """For a message about a split that has no case."""
+    if ratings.train_only and ratings.splits is None:
+        cases = counted(int(ratings.may_judge.sum()), "case")
+        return (
+            f"Only the audit sample calibrates and tests, and it has {cases}. "
+            "Export again when more have been read, or join the export to the original cohort with --join."
+        )
+    return f"Give some rows the split {split!r}."
+
+
+def report_set_aside(cases: int, report: Callable[[str], None]) -> None:
+    if cases:
+        report(
+            f"Left out: {counted(cases, 'case')} outside the audit sample, whose patients calibrate or test."
+        )
+
+
+def _drawn(ratings: Ratings, seed: int, shares: Mapping[str, float]) -> Ints:
+    """Each case's split. Patients who can judge are held out until the shares are met, or none is left."""
+    patients, judging = ratings.patient_numbers, ratings.subset(ratings.may_judge)
+    chosen = np.zeros(patients.max() + 1, int)
+    if len(judging):
+        candidates = _patients(judging)
+        held_out = [min(most, shares[name] * len(chosen) / len(candidates)) for name, most in _MOST.items()]
+        wanted = np.round([1 - sum(held_out), *held_out], 9)
+        strata = np.column_stack([np.zeros(len(judging), dtype=int), judging.reference + 1])
+        dealt = _deal(candidates, strata, [1, 2], wanted[wanted > 0].tolist(), seed)
+        chosen[patients[ratings.may_judge]] = np.flatnonzero(wanted)[dealt]
+    return chosen[patients]
 
 
 def patient_folds(ratings: Ratings, folds: int, seed: int) -> Ints:
@@ -44,7 +91,8 @@ def patient_folds(ratings: Ratings, folds: int, seed: int) -> Ints:
     """
     if folds < 2:
         raise RatingsError(f"Cross-validation needs at least 2 folds, not {folds}.")
-    patients = _patients(ratings, folds, f"{folds} folds")
+    _require_patients(ratings, folds, f"{folds} folds")
+    patients = _patients(ratings)
     level = difficulty_levels(case_difficulty(ratings.counts, ratings.consensus))
     grade = ratings.reference + 1
     rated = ratings.answers != NOT_RATED
@@ -54,16 +102,19 @@ def patient_folds(ratings: Ratings, folds: int, seed: int) -> Ints:
     return _deal(patients, strata, [2, 2, 1, 1] + [per_rater] * 2 * rated.shape[1], [1 / folds] * folds, seed)
 
 
-def _patients(ratings: Ratings, needed: int, purpose: str) -> list[list[int]]:
-    """Each patient's cases, in an order that does not depend on the table's."""
-    cases: dict[str, list[int]] = {}
-    for case, patient in enumerate(ratings.patients):
-        cases.setdefault(fingerprint(patient), []).append(case)
-    if len(cases) < needed:
+def _require_patients(ratings: Ratings, needed: int, purpose: str) -> None:
+    if (patients := len(np.unique(ratings.patient_numbers))) < needed:
         raise RatingsError(
             f"{purpose} need at least {needed} patients, but these cases come from "
-            f"{counted(len(cases), 'patient')}. Add patients, or check the patient column."
+            f"{counted(patients, 'patient')}. Add patients, or check the patient column."
         )
+
+
+def _patients(ratings: Ratings) -> list[list[int]]:
+    """Each patient's cases, in an order that does not depend on the table's."""
+    cases: dict[int, list[int]] = {}
+    for case, patient in enumerate(ratings.patient_numbers.tolist()):
+        cases.setdefault(patient, []).append(case)
     return [cases[key] for key in sorted(cases)]
 
 
@@ -99,7 +150,7 @@ def _deal(
 def _refuse_divided_patients(ratings: Ratings, splits: tuple[str, ...]) -> None:
     first_cases: dict[str, int] = {}
     for case, patient in enumerate(ratings.patients):
-        first = first_cases.setdefault(fingerprint(patient), case)
+        first = first_cases.setdefault(fingerprint(patient), case) if splits[case] else case
         if splits[first] != splits[case]:
             raise RatingsError(
                 f"Patient {patient!r} has case {ratings.locate(first)} in {splits[first]} and case "

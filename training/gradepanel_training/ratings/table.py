@@ -76,6 +76,7 @@ def _read(path: Path, task: Task, layout: TableLayout) -> Ratings:
         slides=cases.slides(),
         columns=described,
         rows=cases.rows,
+        train_only=cases.train_only(),
         roles={name: roles.get(at, "ignored") for at, name in others.items()},
     )
     _refuse_unrated_cases(ratings)
