@@ -1,5 +1,6 @@
 """Saying who is looking at a case. A claim steers colleagues elsewhere, and forbids them nothing."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, select, true
@@ -11,7 +12,8 @@ from gradepanel_service.keys.tables import Account
 from gradepanel_service.reviews import conditions, schemas
 from gradepanel_service.reviews.acting import acting_on
 from gradepanel_service.reviews.finding import analysis_of
-from gradepanel_service.reviews.positions import first_positions, within
+from gradepanel_service.reviews.positions import ANY_URGENCY, EVERYWHERE, Positions, first_positions, within
+from gradepanel_service.reviews.searching import positions_asked_of
 from gradepanel_service.reviews.showing import in_full
 from gradepanel_service.reviews.standing import OPEN, UNDER_REVIEW, claimant_of, voters_of
 from gradepanel_service.reviews.tables import Review
@@ -52,17 +54,16 @@ def _first(
     session: Session, caller: Account, wanted: ColumnElement[bool], left: Review | None
 ) -> Review | None:
     """From the accession just left, then what is urgent, what colleagues asked for, and the rest."""
-    asked, rest = conditions.among_those_asked_of(caller), true()
-    turns = [([True], asked), ([True], rest), ([False], asked), ([False], rest)]
+    asked = positions_asked_of(session, caller), conditions.asked_of(caller)
+    turns: list[tuple[Sequence[bool], Positions, ColumnElement[bool]]] = []
     if left is not None:
-        beside = Review.position == left.position
-        turns[:0] = [([True, False], beside & (Review.number > left.number)), ([True, False], beside)]
-    for urgencies, due in turns:
-        for position in first_positions(session, UNDER_REVIEW, urgencies, [due, wanted], 1):
-            here = within(UNDER_REVIEW, urgencies) & (Review.position == position)
-            return session.get_one(
-                Review, min(session.scalars(select(Review.number).where(here, due, wanted)))
-            )
+        turns += [(ANY_URGENCY, [left.position], due) for due in (Review.number > left.number, true())]
+    for urgent in (True, False):
+        turns += [([urgent], *asked), ([urgent], EVERYWHERE, true())]
+    for urgencies, positions, due in turns:
+        if first := first_positions(session, UNDER_REVIEW, positions, urgencies, due & wanted, 1):
+            here = select(Review.number).where(within(UNDER_REVIEW, first, urgencies), due, wanted)
+            return session.get_one(Review, min(session.scalars(here)))
     return None
 
 

@@ -1,7 +1,6 @@
 """How a review stands to one caller, for a query of `Review`."""
 
-from sqlalchemy import ColumnElement, exists, false, select
-from sqlalchemy.orm import aliased
+from sqlalchemy import ColumnElement, false, literal_column, select
 
 from gradepanel_service.keys.tables import Account
 from gradepanel_service.reviews.tables import Read, ReadRequest, Reveal, Review
@@ -9,29 +8,25 @@ from gradepanel_service.reviews.tables import Read, ReadRequest, Reveal, Review
 # Adding 0 to an account keeps SQLite from walking all of a reader's rows for every review.
 
 
+def has_row(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    """EXISTS, looked up for each review. Without the offset, PostgreSQL may first read the whole table."""
+    return select(literal_column("1")).where(*conditions).offset(0).correlate(Review).exists()
+
+
 def blind_to(caller: Account) -> ColumnElement[bool]:
     if caller.role != "pathologist":
         return false()
-    revealed = exists().where(Reveal.review_number == Review.number, Reveal.account_number == caller.number)
-    return ~revealed.correlate(Review)
+    return ~has_row(Reveal.review_number == Review.number, Reveal.account_number == caller.number)
 
 
 def read_by(caller: Account) -> ColumnElement[bool]:
     own = Read.account_number + 0 == caller.number
-    return exists().where(Read.review_number == Review.number, own, Read.counts).correlate(Review)
+    return has_row(Read.review_number == Review.number, own, Read.counts.is_(True))
 
 
 def asked_of(caller: Account) -> ColumnElement[bool]:
     own = ReadRequest.colleague_number + 0 == caller.number
-    return exists().where(ReadRequest.review_number == Review.number, own).correlate(Review)
-
-
-def among_those_asked_of(caller: Account) -> ColumnElement[bool]:
-    """As `asked_of`, but the search starts from the requests, which are few."""
-    review = aliased(Review)
-    positions = select(review.position).join(ReadRequest, ReadRequest.review_number == review.number)
-    own = positions.where(ReadRequest.colleague_number == caller.number)
-    return Review.position.in_(own) & asked_of(caller)
+    return has_row(ReadRequest.review_number == Review.number, own)
 
 
 def looks_flagged_to(caller: Account) -> ColumnElement[bool]:

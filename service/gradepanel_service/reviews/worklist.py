@@ -12,10 +12,16 @@ from gradepanel_service.analyses.tables import Analysis
 from gradepanel_service.audit.writing import note_listing
 from gradepanel_service.context import Service
 from gradepanel_service.keys.tables import Account
-from gradepanel_service.reviews import conditions, schemas
+from gradepanel_service.reviews import conditions, schemas, searching
 from gradepanel_service.reviews.finding import analyses_where
-from gradepanel_service.reviews.positions import ANY_URGENCY, first_positions, within
-from gradepanel_service.reviews.searching import in_accession
+from gradepanel_service.reviews.positions import (
+    ANY_URGENCY,
+    EVERYWHERE,
+    Positions,
+    first_positions,
+    overlap,
+    within,
+)
 from gradepanel_service.reviews.showing import together
 from gradepanel_service.reviews.standing import OPEN, UNDER_REVIEW
 from gradepanel_service.reviews.tables import Review, State
@@ -59,11 +65,12 @@ class WorklistFilter(Value):
 def page(service: Service, caller: Account, asked: WorklistFilter) -> schemas.Worklist:
     """An accession is listed with those of its cases that pass the filters."""
     with service.database.transaction() as session:
-        passes = _filters(session, caller, asked)
-        places = (_newest_first if asked.show in ARCHIVES else _most_pressing_first)(session, asked, passes)
+        passes, positions = _filters(caller, asked), _where_to_look(session, caller, asked)
+        in_order = _newest_first if asked.show in ARCHIVES else _most_pressing_first
+        places = in_order(session, asked, positions, passes)
         order = {position: index for index, (_, position) in enumerate(places[: asked.limit])}
         listed = select(Review.case_number).where(
-            within(STATES[asked.show], _urgencies(asked)), Review.position.in_(order), passes
+            within(STATES[asked.show], list(order), _urgencies(asked)), passes
         )
         groups: dict[tuple[int, int], list[Analysis]] = defaultdict(list)
         for analysis in analyses_where(session, Case.number.in_(session.scalars(listed).all())):
@@ -87,39 +94,51 @@ def counts(service: Service, caller: Account) -> dict[Show, int]:
 
 
 def _count(session: Session, caller: Account, show: Show) -> int:
-    cases = select(Review.position).where(within(STATES[show]), _shown(caller, show)).limit(MOST_COUNTED)
-    return session.scalars(select(func.count()).select_from(cases.subquery())).one()
+    positions = _where_to_look(session, caller, WorklistFilter(show=show))
+    cases = select(Review.position).where(within(STATES[show], positions), _shown(caller, show))
+    return session.scalars(select(func.count()).select_from(cases.limit(MOST_COUNTED).subquery())).one()
 
 
-def _most_pressing_first(session: Session, asked: WorklistFilter, passes: ColumnElement[bool]) -> list[Place]:
+def _most_pressing_first(
+    session: Session, asked: WorklistFilter, positions: Positions, passes: ColumnElement[bool]
+) -> list[Place]:
     """An accession is urgent if any of its listed cases is."""
-    states, wanted, urgencies = STATES[asked.show], asked.limit + 1, _urgencies(asked)
+    states, wanted = STATES[asked.show], asked.limit + 1
     rank, last = map(int, asked.cursor.split("-")) if asked.cursor else (URGENT, -1)
-    places = []
-    if rank == URGENT and True in urgencies:
-        found = first_positions(session, states, [True], [Review.position > last, passes], wanted)
-        places, last = [(URGENT, position) for position in found], -1
-    if len(places) < wanted and False in urgencies:
-        urgent = within(states, [True]) & passes if True in urgencies else None
-        later = [Review.position > last, passes]
-        found = first_positions(session, states, [False], later, wanted - len(places), unless_any=urgent)
+    places, later = [], overlap(positions, EVERYWHERE[last + 1 :])
+    if rank == URGENT and asked.urgent is not False:
+        found = first_positions(session, states, later, [True], passes, wanted)
+        places, later = [(URGENT, position) for position in found], positions
+    if (room := wanted - len(places)) and not asked.urgent:
+        found = first_positions(
+            session, states, later, [False], passes, room, unless_urgent=asked.urgent is None
+        )
         places += [(ROUTINE, position) for position in found]
     return places
 
 
-def _newest_first(session: Session, asked: WorklistFilter, passes: ColumnElement[bool]) -> list[Place]:
-    earlier = Review.position < int(asked.cursor[2:]) if asked.cursor else true()
+def _newest_first(
+    session: Session, asked: WorklistFilter, positions: Positions, passes: ColumnElement[bool]
+) -> list[Place]:
+    earlier = overlap(positions, range(int(asked.cursor[2:]))) if asked.cursor else positions
     found = first_positions(
-        session, STATES[asked.show], _urgencies(asked), [earlier, passes], asked.limit + 1, newest=True
+        session, STATES[asked.show], earlier, _urgencies(asked), passes, asked.limit + 1, newest=True
     )
     return [(ROUTINE, position) for position in found]
+
+
+def _where_to_look(session: Session, caller: Account, asked: WorklistFilter) -> Positions:
+    positions = searching.positions_asked_of(session, caller) if asked.show == "asked" else EVERYWHERE
+    if asked.accession is None:
+        return positions
+    return overlap(positions, searching.positions_named(session, asked.accession))
 
 
 def _urgencies(asked: WorklistFilter) -> tuple[bool, ...]:
     return ANY_URGENCY if asked.urgent is None else (asked.urgent,)
 
 
-def _filters(session: Session, caller: Account, asked: WorklistFilter) -> ColumnElement[bool]:
+def _filters(caller: Account, asked: WorklistFilter) -> ColumnElement[bool]:
     """All but those on state and urgency."""
     filters = []
     if asked.task is not None:
@@ -128,7 +147,7 @@ def _filters(session: Session, caller: Account, asked: WorklistFilter) -> Column
         flagged = conditions.looks_flagged_to(caller)
         filters.append(flagged if asked.flagged else ~flagged)
     if asked.accession is not None:
-        filters.append(in_accession(session, asked.accession))
+        filters.append(searching.in_accession(asked.accession))
     return and_(true(), *filters, _shown(caller, asked.show))
 
 
@@ -137,7 +156,7 @@ def _shown(caller: Account, show: Show) -> ColumnElement[bool]:
         case "to_read":
             return conditions.needs_read_by(caller)
         case "asked":
-            return conditions.among_those_asked_of(caller) & ~conditions.read_by(caller)
+            return conditions.asked_of(caller) & ~conditions.read_by(caller)
         case "meeting" | "to_sign":
             return ~conditions.blind_to(caller)
         case "signed" | "open" | "all":

@@ -73,6 +73,18 @@ def test_a_search_finds_any_part_of_an_accession_and_takes_no_wildcard(lab, read
 
 
 @pytest.mark.only("sqlite")
+def test_many_requests_are_paged_and_searched_like_few(lab, readers, monkeypatch):
+    for name in "abc":
+        case = lab.cleared(specimen=name, accession=f"asked-{name}")
+        if name != "b":
+            accepted(post(readers[1], case, "requests", colleagues=[readers[0].name]))
+    for few in (searching.FEW, 1):
+        monkeypatch.setattr(searching, "FEW", few)
+        assert pages(readers[0], show="asked", accession="asked-", limit=1) == [["a"], ["c"]]
+        assert listed(readers[0], show="asked", accession="asked-c") == "c"
+
+
+@pytest.mark.only("sqlite")
 def test_a_mistaken_filter_is_refused(lab, readers):
     for filters in ({"cursor": "7"}, {"show": "audit"}, {"grade": "GG1"}, {"limit": 201}):
         assert refusal(readers[0]("GET", "/v1/reviews", params=filters)) == (422, "invalid_request")
@@ -96,4 +108,4 @@ def test_no_list_walks_or_sorts_all_cases(lab, readers):
     event.remove(lab.database.engine, "before_cursor_execute", explain)
     assert {step.split()[1] for step in steps if re.match(r"SCAN \w", step)} <= {"accessions", "CONSTANT"}
     assert not [step for step in steps if step.endswith("(state=?)") or "FOR ORDER BY" in step]
-    assert any("ix_reviews_worklist (state=? AND urgent=? AND position>?)" in step for step in steps)
+    assert any("ix_reviews_worklist (state=? AND urgent=? AND position>? AND position<?)" in step for step in steps)
