@@ -93,16 +93,16 @@ def test_finished_jobs_are_deleted_and_their_analyses_stay(site, slide):
 
 def test_only_migrate_changes_older_tables_on_postgresql(own, database_kind, tmp_path, monkeypatch):
     later = shutil.copytree(migration.MIGRATIONS, tmp_path / "migrations")
-    (later / "versions" / "0002_later.py").write_text(
-        'from alembic import op\nrevision, down_revision = "0002", "0001"\n'
+    (later / "versions" / "9000_later.py").write_text(
+        f'from alembic import op\nrevision, down_revision = "9000", "{migration.REVISIONS[-1]}"\n'
         'def upgrade():\n    op.execute("CREATE TABLE later (number INTEGER)")\n'
     )
     monkeypatch.setattr(migration, "MIGRATIONS", later)
-    monkeypatch.setattr(migration, "REVISIONS", [*migration.REVISIONS, "0002"])
+    monkeypatch.setattr(migration, "REVISIONS", [*migration.REVISIONS, "9000"])
     if database_kind == "postgresql":
         with pytest.raises(SetupError, match="gradepanel migrate"):
             open_database(own.settings)
-        assert "0002" in own.invoke("migrate")
+        assert "9000" in own.invoke("migrate")
     assert inspect(open_database(own.settings).engine).has_table("later")
 
 

@@ -67,7 +67,8 @@ def test_generated_requests_find_no_500_and_no_breach_of_the_schema(site, docume
     analysis = caller.submit(scans / "junk.svs", accession="generated").json()
     shutil.copytree(site.models / "ldm", site.models / "generated")
     real = {"analyses": {"id": analysis["id"]}, "accessions": {"id": analysis["accession_id"]}}
-    real["models"] = {"name": "generated"}
+    real["models"], real["reviews"] = {"name": "generated"}, {"case_id": analysis["case_id"]}
+    reader = Caller(site, "generator", "pathologist")
     schema, statuses = schemathesis.openapi.from_dict(document), []
 
     def send(case, url):
@@ -79,7 +80,9 @@ def test_generated_requests_find_no_500_and_no_breach_of_the_schema(site, docume
             case.body.update(
                 {key: value for key, value in {"url": url, "model": "ldm"}.items() if key in case.body}
             )
-        headers = caller.headers | {"Prefer": "wait=0", "Tus-Resumable": "1.0.0"}
+        (roles,) = document["paths"][case.path][case.method.lower()]["security"]
+        sender = caller if "admin" in roles["key"] else reader
+        headers = sender.headers | {"Prefer": "wait=0", "Tus-Resumable": "1.0.0"}
         response = case.call(base_url=str(site.client.base_url), headers=headers)
         statuses.append(response.status_code)
         case.validate_response(response, checks=CHECKS)

@@ -61,7 +61,7 @@ def test_a_lis_can_neither_see_nor_change_what_is_anothers(site, lis, slide):
     tried = 0
     for path, operations in site.client.get("/openapi.json").json()["paths"].items():
         if "{id}" in path and (own := ids.get(path.split("/")[2])):
-            for method in operations:
+            for method in (name for name, it in operations.items() if "lis" in it["security"][0]["key"]):
                 address = path.format(id=own, index=0, rank=1, picture="heatmap", level=0, x=0, y=0)
                 body = bodies.get(path.rpartition("/")[2])
                 assert stranger(method, address, json=body).status_code == 404, (method, path)
