@@ -102,7 +102,7 @@ def run(kind, options):
     rows, scans = [], options.work / "tiles" / "scans"
     with site_in(scans.parent, kind, slide_roots=scans) as (site, _):
         scans.mkdir()
-        server, work, numbers = site.serve(), Slides(site.folder, 4480), count()
+        server, work, numbers = site.serve(), Slides(scans, 4480), count()
 
         def queue_work():
             # Frozen, it builds up a queue that lasts.
@@ -112,7 +112,8 @@ def run(kind, options):
             os.kill(child, signal.SIGCONT)
 
         def keep_the_worker_busy():
-            assert (queued := site.metric("gradepanel_queue_analyses")), "the worker ran out of work"
+            queued = site.metric("gradepanel_queue_analyses")
+            assert queued, "the worker ran out of work"
             if queued < QUEUED / 2:
                 queue_work()
 

@@ -146,8 +146,10 @@ def test_an_erased_slide_is_gone_at_once_and_leaves_no_picture(site, lis, tmp_pa
     write_dicom(tmp_path / "series", PICTURE)
     path, other = zip_of(tmp_path / "series", tmp_path / "a.zip"), Caller(site, f"{lis.name}-2", "lis")
     (address, pid), kept = opened(site, lis, path), other.upload(path)
-    unpacked = Path(f"/proc/{children_of(pid)[0]}/cmdline").read_text().split("\0")[-2]
-    assert os.listdir(unpacked)
+    # Each temporary folder has a janitor, whose last argument it is.
+    janitors = (Path(f"/proc/{janitor}/cmdline").read_text() for janitor in children_of(pid))
+    unpacked = [Path(command.split("\0")[-2]) for command in janitors]
+    assert [file for folder in unpacked for file in folder.rglob("*.dcm")]
     lis("GET", f"{address}/thumbnail.jpg")
     derived = site.home / "bags"
     (thumbnail,) = derived.glob(f"*/{kept.json()['slides'][0]['sha256']}/**/thumbnail.jpg")
@@ -158,7 +160,7 @@ def test_an_erased_slide_is_gone_at_once_and_leaves_no_picture(site, lis, tmp_pa
         assert other("GET", f"{address_of(kept)}/{view}").status_code == 200
     other("DELETE", address_of(kept))
     assert not thumbnail.exists()
-    eventually(lambda: not is_alive(pid) and not os.path.exists(unpacked))
+    eventually(lambda: not is_alive(pid) and not any(map(Path.exists, unpacked)))
 
 
 @once
