@@ -238,7 +238,7 @@ def test_only_blind_reads_of_the_present_slides_by_the_present_version_count(des
     assert counted(desk.audit().cleared_error.observed) == (2, 3)
     assert counted(desk.quality().models[0].agreement.first_read) == (1, 2)
     with monkeypatch.context() as patch:
-        patch.setattr(finding, "LATEST", 2)
+        patch.setattr(finding, "LATEST_DRAWN", 2)
         assert counted(desk.audit().cleared_error.observed) == (1, 2)
     desk.change(update(Analysis).filter_by(case_number=3).values(slide_ids=["a", "b"]))
     assert (desk.audit().cases, desk.audit().pending) == (2, 1)

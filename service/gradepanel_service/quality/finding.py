@@ -18,19 +18,21 @@ from gradepanel_service.quality.panels import Graded, ReadCase
 from gradepanel_service.reviews.tables import Read, Review, Signature
 from gradepanel_service.slides.tables import Case, Slide
 
-LATEST = 5000
+LATEST = 2000
 """How many cases a figure looks back on. It bounds the time taken, and good years can't hide a bad month."""
+LATEST_DRAWN = 5000
+"""More, since only a part of the audit sample bears on each bound."""
 _READ = ("meeting", "ready", "signed")
 
 
 def latest_read(session: Session, visible: ColumnElement[bool]) -> Sequence[int]:
     """Numbers of reviews, newest first."""
     read = exists().where(Read.review_number == Review.number, Read.blind)
-    return _latest(session, visible & read)
+    return _latest(session, visible & read, LATEST)
 
 
 def latest_drawn(session: Session, visible: ColumnElement[bool]) -> Sequence[int]:
-    return _latest(session, Review.audit_sample & visible)
+    return _latest(session, Review.audit_sample & visible, LATEST_DRAWN)
 
 
 def load_cases(session: Session, numbers: Sequence[int]) -> list[ReadCase]:
@@ -59,9 +61,9 @@ def load_distributions(session: Session, verdicts: Sequence[Graded]) -> dict[int
     return dict(session.execute(query.where(Analysis.number.in_([each.number for each in verdicts]))).all())
 
 
-def _latest(session: Session, condition: ColumnElement[bool]) -> Sequence[int]:
+def _latest(session: Session, condition: ColumnElement[bool], most: int) -> Sequence[int]:
     query = select(Review.number).where(Review.state != "closed", condition)
-    return session.scalars(query.order_by(Review.number.desc()).limit(LATEST)).all()
+    return session.scalars(query.order_by(Review.number.desc()).limit(most)).all()
 
 
 def _bare_cases(session: Session, numbers: Sequence[int]) -> dict[int, ReadCase]:

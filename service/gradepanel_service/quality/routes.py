@@ -4,7 +4,7 @@ from gradepanel_service.context import TheService
 from gradepanel_service.keys.permissions import Reviewer
 from gradepanel_service.pages.rendering import render
 from gradepanel_service.problems import documented
-from gradepanel_service.quality.finding import LATEST
+from gradepanel_service.quality.finding import LATEST, LATEST_DRAWN
 from gradepanel_service.quality.measuring import measure
 from gradepanel_service.quality.schemas import Quality
 from gradepanel_service.sign_in.visitor import Visitor
@@ -21,4 +21,5 @@ def get_quality(caller: Reviewer, service: TheService) -> Quality:
 @router.get("/quality", include_in_schema=False)
 def quality_page(visitor: Visitor, service: TheService) -> Response:
     quality, audit_share = measure(service, visitor.account), service.settings.audit_share
-    return render(visitor, "quality.html", quality=quality, latest=LATEST, audit_share=audit_share)
+    windows = {"latest": LATEST, "latest_drawn": LATEST_DRAWN}
+    return render(visitor, "quality.html", 200, quality=quality, audit_share=audit_share, **windows)
