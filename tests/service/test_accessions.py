@@ -1,4 +1,5 @@
 from tests.support.bundles import write_tiny_bundle
+from tests.support.reviews import panel, read_by_all, sign
 from tests.support.service import refusal
 
 from gradepanel.tasks.loading import load_task
@@ -14,7 +15,7 @@ def why_open(lis, analysis):
     return {reason["code"]: reason["count"] for reason in accession["open_reasons"]}
 
 
-def test_an_accession_is_complete_only_while_every_expected_case_is_cleared(
+def test_an_accession_is_complete_only_while_every_expected_case_is_cleared_or_signed(
     site, lis, slide, other_slide, tmp_path
 ):
     first = lis.upload(slide, "lenient", accession="A").json()
@@ -28,6 +29,9 @@ def test_an_accession_is_complete_only_while_every_expected_case_is_cleared(
         {"code": "flagged", "count": 1, "case_ids": [second["case_id"]]}
     ]
     lis.act(second, "rerun", model="lenient")
+    assert why_open(lis, first) == {"flagged": 1}, "no rerun takes a model's flag away"
+    read_by_all(readers := panel(site), second, "GG1")
+    sign(readers[0], second)
     assert why_open(lis, first) == {}
 
     (tmp_path / "region.geojson").write_text("{")

@@ -16,6 +16,7 @@ def entries(admin, **params):
 def test_the_log_says_who_submitted_saw_and_withdrew_but_names_no_patient(site, lis, admin, slide):
     analysis = lis.upload(slide, accession="Quimby-1", patient_key="Quimby").json()
     ada = Caller(site, "ada", "pathologist")
+    ada("POST", f"/v1/reviews/{analysis['case_id']}/reveal")
     for path in ("", "", "/hl7"):
         ada("GET", f"/v1/analyses/{analysis['id']}{path}")
     ada.get("/v1/analyses", accession="Quimby-1")

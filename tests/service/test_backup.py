@@ -4,6 +4,7 @@ import subprocess
 import pytest
 from sqlalchemy import update
 from sqlalchemy.exc import DBAPIError
+from tests.support.reviews import amend, meet, panel, post, read, review_of, sign
 from tests.support.service import Site, invoke, small_slide
 
 from gradepanel.files import sha256_of
@@ -30,6 +31,13 @@ def test_a_running_service_is_restored_on_the_other_database_and_finishes_its_wo
     url = new_database("sqlite" if database_kind == "postgresql" else "postgresql")
     key = {"Idempotency-Key": "before"}
     done = lis.upload(slide, headers=key, accession="Ü-1").json()
+    first, *_ = readers = panel(site)
+    post(first, done, "requests", colleagues=[readers[1].name])
+    for reader, grade in zip(readers, ("GG1", "GG2", "GG3", "GG4", "GG5"), strict=True):
+        read(reader, done, grade, comment="Größer")
+    meet(first, done, "GG2")
+    sign(first, done)
+    review, done = amend(first, done, "GG3"), lis.read(done)
     with site.held_up(slide) as running:
         queued = lis.upload(small_slide(tmp_path / "new.tiff", seed=501), wait=0).json()
         events = lis.events()
@@ -54,6 +62,9 @@ def test_a_running_service_is_restored_on_the_other_database_and_finishes_its_wo
         assert lis.upload(slide, headers=key, accession="Ü-1").json() == done
         assert lis.events()[:-1] == events
         assert lis.upload(slide).json()["status"] == "done"
+        first.site = new
+        assert review_of(first, done) == review
+        assert amend(first, done, "GG4")["signatures"][-1]["revision"] == 3
 
 
 def test_the_records_are_of_one_moment(site):

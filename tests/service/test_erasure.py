@@ -1,6 +1,8 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import update
+from tests.support.reviews import amend, meet, panel, pathologist, post, read, read_by_all, review_of, sign
 from tests.support.service import eventually, refusal, small_slide
 
 from gradepanel.files import sha256_of
@@ -46,6 +48,42 @@ def test_an_erased_slide_leaves_no_file_verdict_identifier_or_payload(site, lis,
     assert erase(lis, first).status_code == 404
 
 
+def test_an_erased_slide_leaves_nothing_that_people_said_of_it(site, lis, admin, tmp_path):
+    analysis = lis.upload(small_slide(tmp_path / "a.tiff", seed=206), accession="Y", expected_cases=1).json()
+    first, *_ = readers = panel(site)
+    post(first, analysis, "requests", colleagues=[readers[1].name], note="Yorick's note")
+    for reader, grade in zip(readers, ("GG1", "GG2", "GG3", "GG4", "GG5"), strict=True):
+        read(reader, analysis, grade, comment="Yorick's read")
+    meet(first, analysis, "GG2", attendees=["Yorick's surgeon"], comment="Yorick's meeting")
+    sign(first, analysis, comment="Yorick's result")
+    amend(first, analysis, "GG3", reason="Yorick's recut")
+    assert len(set(re.findall(r"Yorick.{1,2}s (\w+)", site.dump()))) == 6
+
+    erase(lis, analysis)
+    assert "Yorick" not in site.dump()
+    left = review_of(admin, analysis)
+    assert (left["state"], left["reads"], left["meetings"], left["signatures"]) == ("closed", [], [], [])
+    assert lis.read(analysis).items() >= {"report_state": "withdrawn", "signed": None, "grade": None}.items()
+
+
+def test_erasing_an_added_slide_does_not_bring_back_the_result_signed_without_it(site, lis, slide, tmp_path):
+    reader, alone = pathologist(site), lis.upload(slide, "lenient").json()
+    read(reader, alone, alone["grade"], comment="Of the first slide")
+    sign(reader, alone)
+    both = lis.upload(small_slide(tmp_path / "a.tiff", seed=207), "lenient", case_id=alone["case_id"]).json()
+    read(reader, both, both["grade"], comment="Xavier's")
+    sign(reader, both, comment="Xavier's")
+
+    erase(lis, both, 1)
+    assert "Xavier" not in site.dump()
+    again = lis.act(both, "rerun", model="lenient").json()
+    assert [each["comment"] for each in review_of(reader, again)["reads"]] == ["Of the first slide"]
+    assert [lis.read(each)["report_state"] for each in (alone, again)] == ["final", "preliminary"]
+    read_by_all(panel(site, 4), again, alone["grade"])
+    sign(reader, again)
+    assert lis.read(again)["signed"]["revision"] == 3
+
+
 def test_a_lis_erases_its_own_copy_and_an_administrator_everyones(site, lis, admin, tmp_path):
     slide = small_slide(tmp_path / "a.tiff", seed=202)
     own, anothers, third = lis.upload(slide).json(), site.post(slide).json(), admin.upload(slide).json()
@@ -82,7 +120,7 @@ def test_a_slide_erased_while_it_is_graded_gets_no_verdict_and_keeps_no_bag(site
 
 
 def test_retention_deletes_old_files_but_spares_what_awaits_review(site, lis, tmp_path):
-    names = ("cleared", "flagged", "beside a flagged", "withdrawn", "sent again", "young")
+    names = ("signed", "flagged", "beside a flagged", "withdrawn", "sent again", "young", "cleared")
     slides = {name: small_slide(tmp_path / f"{seed}.tiff", seed=seed) for seed, name in enumerate(names, 210)}
     analyses = {
         name: lis.upload(
@@ -92,6 +130,10 @@ def test_retention_deletes_old_files_but_spares_what_awaits_review(site, lis, tm
         ).json()
         for name, slide in slides.items()
     }
+    reader = pathologist(site)
+    for name in ("signed", "beside a flagged", "sent again", "young"):
+        read(reader, analyses[name], analyses[name]["grade"])
+        sign(reader, analyses[name])
     lis.act(analyses["withdrawn"], "withdraw", reason="other")
     lis.upload(slides["sent again"], "lenient")
     old = [analysis["slides"][0]["id"] for name, analysis in analyses.items() if name != "young"]
@@ -102,12 +144,12 @@ def test_retention_deletes_old_files_but_spares_what_awaits_review(site, lis, tm
     with doing_chores(
         Settings(home=site.home, slide_retention_days=30), site.database, JobQueue(site.database)
     ):
-        eventually(lambda: lis.read(analyses["cleared"])["slides"][0]["expired_at"])
+        eventually(lambda: lis.read(analyses["signed"])["slides"][0]["expired_at"])
     delete_discarded(site.database, site.home)
     stored = {path.stem for path in site.slide_files()}
     assert {name for name, slide in slides.items() if sha256_of(slide) not in stored} == {
-        "cleared",
+        "signed",
         "withdrawn",
     }
-    cleared = lis.read(analyses["cleared"])
-    assert lis.act(cleared, "rerun", model="lenient").json()["verdict"] == cleared["verdict"], "from its bag"
+    signed = lis.read(analyses["signed"])
+    assert lis.act(signed, "rerun", model="lenient").json()["verdict"] == signed["verdict"], "from its bag"

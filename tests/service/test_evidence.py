@@ -74,6 +74,8 @@ def test_the_summary_links_all_the_evidence_of_a_panel(site, slide):
 def test_evidence_is_for_those_who_may_read_the_analysis(site, slide):
     analysis = site.post(slide, "attending").json()
     keys = [site.key(f"other-{role}", role) for role in ("pathologist", "lis", "ops")]
+    assert refusal(evidence(site, analysis, "", headers=keys[0])) == (403, "blind")
+    site.client.post(f"/v1/reviews/{analysis['case_id']}/reveal", headers=keys[0])
     for path in ("", "/slides/0/heatmap.png", "/slides/0/heatmap.geojson", "/slides/0/tiles/1.png"):
         assert [evidence(site, analysis, path, headers=key).status_code for key in keys] == [200, 404, 403]
 

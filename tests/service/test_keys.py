@@ -35,7 +35,8 @@ def test_who_sees_an_analysis(site, slide):
     def seen_by(name, role):
         key = site.key(name, role)
         listed = site.client.get("/v1/analyses", headers=key).json().get("items", [])
-        return site.client.get(f"/v1/analyses/{analysis['id']}", headers=key).status_code, analysis in listed
+        answer = site.client.get(f"/v1/analyses/{analysis['id']}", headers=key)
+        return answer.status_code, analysis["id"] in [each["id"] for each in listed]
 
     assert seen_by("north", "lis") == seen_by("ada", "pathologist") == seen_by("root", "admin") == (200, True)
     assert seen_by("south", "lis") == (404, False)

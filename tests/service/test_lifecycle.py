@@ -53,7 +53,7 @@ def test_a_shadows_results_are_compared_and_never_reach_a_lis(site, lis, admin, 
     assert f"same grade on {same} of 1; 1 newly cleared, 0 newly flagged" in site.invoke("models", "list")
 
     for caller in (lis, Caller(site, "ada", "pathologist")):
-        assert caller.get("/v1/analyses", model=name)["items"] == [live]
+        assert [each["id"] for each in caller.get("/v1/analyses", model=name)["items"]] == [live["id"]]
         assert caller.get("/v1/analyses", shadow=True)["items"] == []
         for suffix in ("", "/fhir", "/hl7", "/evidence"):
             assert caller("GET", f"/v1/analyses/{shadow['id']}{suffix}").status_code == 404

@@ -56,7 +56,8 @@ def test_a_models_result_is_preliminary_whether_cleared_or_flagged(lis, slide, m
     assert analysis["report_state"] == "preliminary"
     assert (fhir_statuses(bundle), hl7_statuses(message)) == ({"preliminary"}, ("P", {"P"}))
 
-    grade, flag, reason, *numbers = resources(bundle, "Observation")
+    grade, flag, reason, *numbers, suggested = resources(bundle, "Observation")
+    assert grade["valueCodeableConcept"] == suggested["valueCodeableConcept"]
     assert grade["valueCodeableConcept"]["text"] == verdict["grade"]
     assert (
         flag["valueCodeableConcept"]["coding"][0]["code"]

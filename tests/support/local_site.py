@@ -1,6 +1,7 @@
 """The real application inside the test's process, for settings of its own at little cost."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from threading import Event
 
 from fastapi.testclient import TestClient
@@ -33,6 +34,14 @@ class LocalSite(Site):
         self.client.portal.call(self.app.state.open_slides.close)
         self._stack.close()
         super().__exit__()
+
+    @contextmanager
+    def restarted_with(self, **settings):
+        self.app.state.service = replace(self.service, settings=self.settings.model_copy(update=settings))
+        try:
+            yield
+        finally:
+            self.app.state.service = self.service
 
     def work(self):
         queued = select(Analysis.id).filter_by(status="queued").order_by(Analysis.number).limit(1)

@@ -27,8 +27,14 @@ def signature_on(analysis: Analysis) -> Signature | None:
     """The latest for just its slides. A rerun has it too, or a model's grade would replace a signed one."""
     if analysis.shadow_of is not None or analysis.case.withdrawn_at is not None or not analysis.slide_ids:
         return None
-    latest_first = reversed(analysis.case.review.signatures)
-    return next((each for each in latest_first if set(each.slide_ids) == set(analysis.slide_ids)), None)
+    current = analysis.case.current_analysis_id == analysis.id
+    for signature in reversed(analysis.case.review.signatures):
+        # What an erased revision had replaced must not stand for the case again.
+        if not signature.slide_ids and (current or signature.created_at < analysis.created_at):
+            return None
+        if set(signature.slide_ids) == set(analysis.slide_ids):
+            return signature
+    return None
 
 
 def reported_task(session: Session, analysis: Analysis) -> Task:

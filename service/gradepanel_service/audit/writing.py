@@ -33,9 +33,16 @@ def write_audit(session: Session, actor: Actor, action: str, subject: str, **det
 def note_view(session: Session, viewer: Account, action: str, subject: str, **details: object) -> None:
     """Repeats within a few minutes count as one view, so that polling does not write."""
     same = {"subject": subject, "action": action, "actor": viewer.name, "role": viewer.role}
-    last = session.connection().scalar(_LAST_VIEW, same)
-    if last is None or last < now() - SAME_VIEW:
-        write_audit(session, viewer, action, subject, **details)
+
+    def is_new() -> bool:
+        last = session.connection().scalar(_LAST_VIEW, same)
+        return last is None or last < now() - SAME_VIEW
+
+    if is_new():
+        # A browser asks for several tiles at once, and another of them may have had the turn first.
+        take_turn(session)
+        if is_new():
+            write_audit(session, viewer, action, subject, **details)
 
 
 def note_listing(session: Session, viewer: Account, action: str, ids: Sequence[str]) -> None:

@@ -13,8 +13,9 @@ from gradepanel_service.database.schema import TABLES
 from gradepanel_service.settings import Settings
 
 BATCH = 500
-_KEPT = {table.__tablename__ for table in TABLES} - {"turns", "homes", "workers", "uploads"}
-"""The others describe running processes. So does the job queue, which is made again from the analyses."""
+_PASSING = {"turns", "homes", "workers", "uploads", "browser_sessions", "sign_in_attempts"}
+"""These describe processes and visits. So does the job queue, which is made again from the analyses."""
+_KEPT = {table.__tablename__ for table in TABLES} - _PASSING
 KEPT_TABLES = [table for table in Table.metadata.sorted_tables if table.name in _KEPT]
 
 
