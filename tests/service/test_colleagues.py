@@ -79,6 +79,7 @@ def test_16_blind_reads_of_other_slides_give_a_prediction_that_changes_nothing(s
 @pytest.mark.only("sqlite")
 def test_work_is_bounded_and_a_lost_bag_costs_only_its_own_read(site, desk, monkeypatch):
     read(desk.reader, desk.target, "G5")
+    monkeypatch.setattr(summaries, "_kept", {})
     service = Service(
         site.settings, site.database, None, Catalog(site.models), SlideStore(site.home), Event()
     )
@@ -90,13 +91,15 @@ def test_work_is_bounded_and_a_lost_bag_costs_only_its_own_read(site, desk, monk
                 patch.setattr(module, name, value)
             return rater_map(service, account, desk.model)
 
-    assert shown(summaries, PATIENCE_S=0).why_not == support_set.BUSY
-    monkeypatch.setattr(summaries, "PATIENCE_S", 600)
     assert shown(summaries, MAX_CASE_VALUES=15).reads_used == 0
     assert shown(support_set, MOST_READS=3).reads_used == shown(support_set, LOOKED_AT=3).reads_used == 3
-    assert shown(summaries, PATIENCE_S=0).reads_used == 3, "what was summarised is not read again"
-    assert shown(summaries, MAX_KEPT=5).you.reads == 17
-    assert len(summaries._kept) == 5
+    hurried = shown(support_set, PATIENCE_S=0)
+    assert (hurried.you.reads, hurried.reads_pending) == (16, 1)
+    monkeypatch.setattr(support_set, "PATIENCE_S", 600)
+    assert shown(summaries, MAX_KEPT=16).you.reads == 17
+    assert len(summaries._kept) == 16
+    shown(summaries)
+    assert shown(support_set, PATIENCE_S=0).you.reads == 17, "what was summarised takes no time"
 
     bag_file(site, desk.target).write_text("damaged")
     assert desk.reader.get(f"/v1/models/{desk.model}/raters")["you"]["reads"] == 16

@@ -88,7 +88,7 @@ def map_raters(bundle: Bundle) -> RaterMap:
     if task.ordinal:
         lean = np.tile(np.arange(classes), probes) / probes
         leans = habits @ lean
-        per_grade = leans @ habits / max(leans @ leans, 1e-12)
+        per_grade = leans @ habits / max(float(leans @ leans), 1e-12)
         other = _principal(habits - np.outer(leans, per_grade), classes)[0]
         second = (other - (other @ per_grade) * lean) / max(float(np.linalg.norm(per_grade)), 1e-6)
         projection = np.column_stack([lean, second])

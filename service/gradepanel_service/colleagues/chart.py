@@ -1,6 +1,7 @@
 """Where the map's marks and names go in its picture."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 from gradepanel.colleagues.rater_map import Place
@@ -13,7 +14,7 @@ _LEAST_REACH = 0.05
 """Raters who hardly differ must not be spread over the whole picture."""
 _STEPS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50)
 _LETTER, _LINE, _DOT = 7, 14, 7
-_LABEL_RISES = (-16, 16, -32, 32, -48, 48, -64, 64)
+_LABEL_RISES = (-18, 18, -34, 34, -50, 50, -66, 66)
 
 
 class Box(NamedTuple):
@@ -65,22 +66,31 @@ def chart_of(shown: RaterMap) -> Chart:
     ticks = [count * step for count in range(-4, 5) if abs(count * step * scale) < HALF_WIDTH - 3 * _LETTER]
 
     places: list[Place] = [*shown.raters, *filter(None, [you])]
-    taken = [Box(scale * place.x, -scale * place.y, _DOT, _DOT) for place in places]
-    own = you and _mark("You", you, scale, taken)
+    room = _Room(scale, [Box(scale * place.x, -scale * place.y, _DOT, _DOT) for place in places], [])
+    own = room.mark("You", you) if you else None
     # Names are placed while there is room, so the reader's neighbours and the extremes come first.
     by_interest = sorted(shown.raters, key=lambda it: (not (you and it.name in you.nearest), -abs(it.x)))
-    return Chart(scale, ticks, [_mark(rater.name, rater, scale, taken) for rater in by_interest], own)
+    return Chart(scale, ticks, [room.mark(rater.name, rater) for rater in by_interest], own)
 
 
-def _mark(name: str, place: Place, scale: float, taken: list[Box]) -> Mark:
-    """Its label's box joins those that are `taken`."""
-    x, y = scale * place.x, -scale * place.y
-    label = name if len(name) <= MAX_LABEL_LENGTH else f"{name[: MAX_LABEL_LENGTH - 1]}…"
-    half = _LETTER * len(label) / 2 + 2
-    middle = min(max(x, half - HALF_WIDTH), HALF_WIDTH - half)
-    for rise in _LABEL_RISES:
-        box = Box(middle, y + rise, half, _LINE / 2)
-        if abs(box.y) < HALF_HEIGHT - _LINE / 2 and not any(map(box.meets, taken)):
-            taken += [box, Box(x, y + rise / 2, 0, max(abs(rise) / 2 - _LINE, 0))]
-            return Mark(name, x, y, label, box)
-    return Mark(name, x, y, label, None)
+@dataclass(frozen=True)
+class _Room:
+    scale: float
+    dots: list[Box]
+    written: list[Box]
+    """Labels, and the lines that lead to them."""
+
+    def mark(self, name: str, place: Place) -> Mark:
+        x, y = self.scale * place.x, -self.scale * place.y
+        label = name if len(name) <= MAX_LABEL_LENGTH else f"{name[: MAX_LABEL_LENGTH - 1]}…"
+        half = _LETTER * len(label) / 2 + 2
+        middle = min(max(x, half - HALF_WIDTH), HALF_WIDTH - half)
+        for rise, slide in product(_LABEL_RISES, (0, half - _DOT, _DOT - half)):
+            box = Box(middle + slide, y + rise, half, _LINE / 2)
+            line = Box(x, y + rise / 2, 0, abs(rise) / 2 - _DOT)
+            inside = abs(box.x) + half <= HALF_WIDTH + 1 and abs(box.y) < HALF_HEIGHT - 2 * _LINE
+            crosses = any(map(box.meets, self.dots + self.written)) or any(map(line.meets, self.written))
+            if inside and not crosses:
+                self.written.extend([box, line])
+                return Mark(name, x, y, label, box)
+        return Mark(name, x, y, label, None)

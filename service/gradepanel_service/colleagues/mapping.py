@@ -21,6 +21,7 @@ def rater_map(service: Service, caller: Account, model: str) -> RaterMap:
         available=support.why_not is None,
         why_not=support.why_not,
         reads_used=len(support.reads),
+        reads_pending=support.pending,
         model=bundle.identity,
         x_axis=plane.axes[0],
         y_axis=plane.axes[1],

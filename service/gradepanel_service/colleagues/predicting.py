@@ -5,8 +5,8 @@ from gradepanel.colleagues.placement import personal_distribution, place, why_no
 from gradepanel_service.analyses.tables import Analysis
 from gradepanel_service.audit.writing import note_view
 from gradepanel_service.colleagues.schemas import PersonalPrediction
-from gradepanel_service.colleagues.summaries import OutOfTime, new_deadline, summary_of
-from gradepanel_service.colleagues.support_set import BUSY, bags_of, support_set
+from gradepanel_service.colleagues.summaries import summary_of
+from gradepanel_service.colleagues.support_set import bags_of, support_set
 from gradepanel_service.context import Service
 from gradepanel_service.keys.tables import Account
 from gradepanel_service.models.serving import deployment_of
@@ -30,15 +30,14 @@ def predict(service: Service, caller: Account, case_id: str) -> PersonalPredicti
     used = len(support.reads)
     if support.why_not:
         return _unavailable(support.why_not, used)
-    try:
-        summary = summary_of(bundle, bags_of(service, bundle, analysis.slides), new_deadline())
-    except OutOfTime:
-        return _unavailable(BUSY, used)
+    summary = summary_of(bundle, bags_of(service, bundle, analysis.slides))
     if summary is None:
         return _unavailable("This case's tile features are gone, damaged, or too many for this.", used)
     distribution = personal_distribution(bundle, place(bundle, support.reads), summary)
     grade = max(distribution, key=distribution.__getitem__)
-    return PersonalPrediction(available=True, reads_used=used, grade=grade, distribution=distribution)
+    return PersonalPrediction(
+        available=True, reads_used=used, reads_pending=support.pending, grade=grade, distribution=distribution
+    )
 
 
 def _bundle_or_why_not(service: Service, analysis: Analysis) -> Bundle | str:

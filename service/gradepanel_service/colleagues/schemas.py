@@ -9,6 +9,7 @@ class _FromOwnReads(BaseModel):
     available: bool = Field(description="Whether the caller could be placed")
     why_not: str | None = Field(default=None, description="A sentence, when they could not")
     reads_used: int = Field(description="How many of the caller's blind reads the model could use")
+    reads_pending: int = Field(default=0, description="How many more were left for a later request")
     reads_needed: int = Field(default=LEAST_READS, description="In all")
 
 

@@ -1,8 +1,7 @@
-"""What placing needs of a case, made from its kept bags within limits on time and memory."""
+"""What placing needs of a case, made from its kept bags within a limit on memory."""
 
 from pathlib import Path
 from threading import Lock
-from time import monotonic
 
 from gradepanel.bags.bag import pool_bags
 from gradepanel.bags.storage import read_bag, read_bag_header
@@ -11,40 +10,29 @@ from gradepanel.colleagues.placement import CaseSummary, summarise
 from gradepanel.errors import BagError
 
 MAX_CASE_VALUES = 2**25
-"""128 MiB of features: 13,000 tiles of the widest preset encoder."""
+"""128 MiB of features: 13,000 tiles of `virchow2`."""
 MAX_KEPT = 8192
-PATIENCE_S = 2
 
 _kept: dict[tuple[str, tuple[Path, ...]], CaseSummary] = {}
 _one_case_in_memory = Lock()
 
 
-class OutOfTime(Exception):
-    pass
+def kept_summary(bundle: Bundle, bags: tuple[Path, ...]) -> CaseSummary | None:
+    return _kept.get((bundle.manifest.version, bags))
 
 
-def new_deadline() -> float:
-    return monotonic() + PATIENCE_S
-
-
-def summary_of(bundle: Bundle, bags: tuple[Path, ...], deadline: float) -> CaseSummary | None:
-    """None if a bag is gone or damaged, or the case is too large. No bag is begun after the deadline."""
-    key = bundle.manifest.version, bags
-    if (summary := _kept.get(key)) is not None or not all(path.is_file() for path in bags):
+def summary_of(bundle: Bundle, bags: tuple[Path, ...]) -> CaseSummary | None:
+    """None if a bag is gone or damaged, or the case is too large."""
+    if summary := kept_summary(bundle, bags):
         return summary
-    if (left := deadline - monotonic()) <= 0 or not _one_case_in_memory.acquire(timeout=left):
-        raise OutOfTime
     try:
-        if (
-            sum(header.slide.tiles * header.features for header in map(read_bag_header, bags))
-            > MAX_CASE_VALUES
-        ):
+        if sum(each.slide.tiles * each.features for each in map(read_bag_header, bags)) > MAX_CASE_VALUES:
             return None
-        _kept[key] = summary = summarise(bundle, pool_bags([read_bag(path) for path in bags]))
-        if len(_kept) > MAX_KEPT:
-            del _kept[next(iter(_kept))]
-        return summary
+        with _one_case_in_memory:
+            summary = summarise(bundle, pool_bags([read_bag(path) for path in bags]))
+            _kept[bundle.manifest.version, bags] = summary
+            if len(_kept) > MAX_KEPT:
+                del _kept[next(iter(_kept))]
     except BagError:
         return None
-    finally:
-        _one_case_in_memory.release()
+    return summary

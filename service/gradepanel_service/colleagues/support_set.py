@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -11,7 +12,7 @@ from gradepanel.bundles.bundle import Bundle
 from gradepanel.colleagues.placement import LEAST_READS, MOST_READS, CaseSummary
 from gradepanel.tasks.task import Task
 from gradepanel_service.analyses.running import slide_order
-from gradepanel_service.colleagues.summaries import OutOfTime, new_deadline, summary_of
+from gradepanel_service.colleagues.summaries import kept_summary, summary_of
 from gradepanel_service.context import Service
 from gradepanel_service.grading.bags import bag_path
 from gradepanel_service.keys.tables import Account
@@ -20,13 +21,15 @@ from gradepanel_service.slides.tables import Case, Slide
 
 LOOKED_AT = 2 * MOST_READS
 """More than are used, since some were of cases that another encoder embedded."""
-BUSY = "The model is still going through your earlier reads. Ask again in a moment."
+PATIENCE_S = 2
+"""After it, a request that has enough reads leaves the bags that it has not yet opened to the next."""
 
 
 @dataclass(frozen=True)
 class SupportSet:
     reads: list[tuple[CaseSummary, str]]
-    why_not: str | None
+    pending: int = 0
+    why_not: str | None = None
 
 
 def support_set(
@@ -34,25 +37,26 @@ def support_set(
 ) -> SupportSet:
     """No case that holds a slide with one of the hashes in `without` is in it."""
     if reader.role != "pathologist":
-        return SupportSet([], "Only a pathologist reads cases, so only a pathologist can be placed.")
+        return SupportSet([], why_not="Only a pathologist reads cases, so only a pathologist can be placed.")
     with service.database.transaction() as session:
         latest = _latest_blind_reads(session, reader, bundle.manifest.task, without)
-    reads, deadline, unfinished = [], new_deadline(), False
+    reads: list[tuple[CaseSummary, str]] = []
+    deadline, pending = monotonic() + PATIENCE_S, 0
     for slides, grade in latest:
-        try:
-            if summary := summary_of(bundle, bags_of(service, bundle, slides), deadline):
-                reads.append((summary, grade))
-        except OutOfTime:
-            unfinished = True
-        if len(reads) == MOST_READS:
+        bags = bags_of(service, bundle, slides)
+        if len(reads) >= LEAST_READS and monotonic() >= deadline and not kept_summary(bundle, bags):
+            pending += all(path.is_file() for path in bags)
+        elif summary := summary_of(bundle, bags):
+            reads.append((summary, grade))
+        if len(reads) + pending == MOST_READS:
             break
     if len(reads) >= LEAST_READS:
-        return SupportSet(reads, None)
+        return SupportSet(reads, pending)
     too_few = (
         f"This takes {LEAST_READS} of your blind reads{' of other slides' if without else ''}, "
         f"and the model can use {len(reads)} so far."
     )
-    return SupportSet(reads, BUSY if unfinished else too_few)
+    return SupportSet(reads, why_not=too_few)
 
 
 def bags_of(service: Service, bundle: Bundle, slides: Iterable[Slide]) -> tuple[Path, ...]:

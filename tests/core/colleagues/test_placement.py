@@ -4,6 +4,7 @@ from tests.support.bundles import RATERS, random_bag, write_tiny_bundle
 from tests.support.colleagues import write_placing_bundle
 
 from gradepanel import GradepanelError, load_bundle
+from gradepanel.bundles.latent_spaces import FoldGraphs
 from gradepanel.colleagues.placement import personal_distribution, place, summarise, why_no_placement
 from gradepanel.colleagues.rater_map import map_raters
 
@@ -86,3 +87,10 @@ def test_a_bundle_with_no_support_set_encoder_says_why_it_places_nobody(tmp_path
     assert cause in why_no_placement(bundle)
     with pytest.raises(GradepanelError, match=cause):
         map_raters(bundle)
+
+
+def test_a_bundle_whose_latent_doctors_give_other_results_here_is_refused(bundle, monkeypatch):
+    opinions = FoldGraphs.opinions
+    monkeypatch.setattr(FoldGraphs, "opinions", lambda *given: opinions(*given) + 0.01)
+    with pytest.raises(GradepanelError, match="other results here"):
+        load_bundle(bundle.folder)

@@ -11,6 +11,7 @@ from gradepanel.bundles.manifest import MANIFEST, Manifest, read_manifest
 from gradepanel.bundles.sealing import seal
 from gradepanel.errors import BundleError
 from gradepanel.files import renamed_into_place
+from gradepanel.scoring.divergence import vote_shares
 from gradepanel.values import Floats
 from gradepanel_training.bundling.card import CARD, write_card
 from gradepanel_training.calibrating.predictions import Predictions
@@ -18,7 +19,6 @@ from gradepanel_training.calibrating.triage import Triage
 from gradepanel_training.cohort import Cohort
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.ratings.ratings import Ratings
-from gradepanel_training.scoring.divergence import vote_shares
 from gradepanel_training.scoring.scored import score
 from gradepanel_training.scoring.validation import validate
 

@@ -1,10 +1,10 @@
 """A bundle's results in plain sentences, for its card and for the terminal."""
 
 from gradepanel.bundles.manifest import Manifest
+from gradepanel.scoring.binomial import patients_needed
 from gradepanel.triage.assessment import ErrorKind
 from gradepanel.triage.policy import Policy, Promise
 from gradepanel_training.bundling.record import TrainingRecord
-from gradepanel_training.calibrating.promise import patients_needed
 from gradepanel_training.scoring.validation import Validation
 
 DEMONSTRATION = "DEMONSTRATION: trained on simulated data. Its grades say nothing about a real patient."

@@ -37,7 +37,7 @@ def support_graph(standardiser: Standardiser, networks: Sequence[LatentDoctor]) 
         "scale": standardiser.scale,
         "hidden_weight": torch.cat([network.pooling.hidden.weight for network in networks]),
         "hidden_bias": torch.cat([network.pooling.hidden.bias for network in networks]),
-        "score": torch.block_diag(*(network.pooling.score for network in networks)),
+        "score": torch.block_diag(*(network.pooling.score for network in networks)),  # type: ignore[no-untyped-call]
         "case_weight": stacked(lambda network: network.classifier.first.weight[0]),
         "case_bias": stacked(lambda network: network.classifier.first.bias[0]),
         "pair_weight": torch.stack([encoder.shared.first.weight[0] for encoder in encoders]),
@@ -93,7 +93,8 @@ def doctor_graph(networks: Sequence[LatentDoctor]) -> onnx.ModelProto:
 
 def _later_layers(folds: Sequence[Perceptron], source: str, result: str) -> tuple[str, dict[str, Tensor]]:
     """`Perceptron.rest` as nodes, and their weights with the folds first."""
-    nodes, weights = [], {}
+    nodes: list[str] = []
+    weights: dict[str, Tensor] = {}
     for depth in range(len(folds[0].linears)):
         name = f"layer{depth}"
         gains, shifts = zip(*(_as_affine(fold.norms[depth]) for fold in folds), strict=True)
