@@ -88,7 +88,7 @@ def test_an_accessions_report_is_final_only_with_every_case_here_and_signed(
     assert "leaves out 1 case signed without a grade" in said
     accepted(lis("PATCH", f"/v1/accessions/{first['accession_id']}", json={"expected_cases": 1}))
     assert "Draft: count unconfirmed" in words_of(get(report))
-    assert "Sign the accession" not in words_of(get(f"/accessions/{first['accession_id']}"))
+    assert "GG2 · Report" in words_of(get(f"/?show=signed&task=isup&accession={fields['accession']}"))
 
 
 @pytest.mark.only("sqlite")

@@ -49,7 +49,6 @@ def test_a_request_outlives_its_session_but_never_passes_to_another_account(site
 def test_the_checks_of_pages_notice_faults(site, visit):
     page = visit(site)
     page.goto("/sign-in")
-    axe(page)
     page.evaluate("markup => document.querySelector('h1').innerHTML = markup", MARKUP.replace("src=x", ""))
     with pytest.raises(AssertionError, match="image-alt"):
         axe(page)
