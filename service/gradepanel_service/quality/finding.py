@@ -93,7 +93,7 @@ def _patients(session: Session, numbers: Sequence[int]) -> dict[int, str]:
     identities: dict[int, Identity] = {}
     for number, case_id, key, issuer, accession, sha256 in session.connection().execute(query).all():
         hashes = [*identities[number].slide_hashes, sha256] if number in identities else [sha256 or case_id]
-        identities[number] = Identity(case_id, key, accession and (issuer, accession), hashes)
+        identities[number] = Identity(case_id, key, (issuer, accession) if accession else None, hashes)
     patients = name_patients(list(identities.values()))
     return {number: patient.name for number, patient in zip(identities, patients, strict=True)}
 
@@ -110,11 +110,11 @@ def _add_verdicts(session: Session, cases: dict[int, ReadCase]) -> None:
         .where(Review.number.in_(cases))
     )
     rows = session.connection().execute(query).all()
-    for number, slide_ids, status, shadow_folder, model, version, *verdict in rows:
+    for number, slide_ids, status, shadow_folder, model, version, analysis, at, grade, flagged in rows:
         if set(slide_ids) != (case := cases[number]).slide_ids:
             continue
-        if status == "done":
-            graded = Graded(*verdict)
+        if status == "done" and version:
+            graded = Graded(analysis, at, grade, flagged)
             case.verdicts[model, version] = min(graded, case.verdicts.get((model, version), graded))
         elif status == "failed" and shadow_folder:
             case.failed_shadows += (shadow_folder,)
