@@ -1,5 +1,10 @@
 """Grade slides with a trained bundle. The names here are the public API; all else is internal."""
 
+import os
+
+# ONNX Runtime reports its use to Microsoft unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 from gradepanel.bags.bag import Bag, pool_bags
 from gradepanel.bags.storage import read_bag
 from gradepanel.bundles.bundle import Bundle, load_bundle

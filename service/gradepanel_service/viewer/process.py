@@ -42,8 +42,8 @@ class Forker:
             self._control.setblocking(False)
             with stdin:
                 command = sys.executable, "-P", "-m", "gradepanel_service.viewer.child"
-                # A process that forks should have no threads, and these two start some on being imported.
-                environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "ORT_DISABLE_TELEMETRY": "1"}
+                # A process that forks should have no threads, and OpenBLAS starts some on being imported.
+                environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
                 self._child = subprocess.Popen(
                     command, stdin=stdin.fileno(), env=environment, start_new_session=True
                 )
