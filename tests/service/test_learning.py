@@ -170,9 +170,12 @@ def test_an_export_trains_calibrates_and_evaluates_as_it_is_and_only_its_audit_s
         desk.case(grades[number % 6], audit=True)
     ratings, _ = desk.export(newer := tmp_path / "newer")
     run("calibrate", newer, "local", "--model", tmp_path / "joined")
-    calibrated = set(Exposure.read(tmp_path / "local" / CALIBRATED_ON).cases)
-    assert not calibrated & set(Exposure.of(ratings.subset(~ratings.may_judge)).cases)
-    assert not (saw("local", TRAINED_ON) & saw("local", CALIBRATED_ON)).any()
+    run("calibrate", original, "mixed", "--join", newer, "--model", tmp_path / "joined")
+    for model in ("local", "mixed"):
+        calibrated = set(Exposure.read(tmp_path / model / CALIBRATED_ON).cases)
+        assert calibrated & set(Exposure.of(ratings).cases)
+        assert not calibrated & set(Exposure.of(ratings.subset(~ratings.may_judge)).cases)
+        assert not (saw(model, TRAINED_ON) & saw(model, CALIBRATED_ON)).any()
 
     run("evaluate", newer, "report", "--model", tmp_path / "local")
     with (tmp_path / "report" / "predictions.csv").open(encoding="utf-8") as file:

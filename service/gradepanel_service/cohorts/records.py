@@ -104,4 +104,5 @@ def _identities(connection: Connection) -> Iterator[tuple[int, Identity]]:
         .order_by(Case.number)
     )
     for number, case_id, patient_key, issuer, accession in connection.execute(query):
-        yield number, Identity(case_id, patient_key, accession and (issuer, accession), hashes[number])
+        issued = (issuer, accession) if accession else None
+        yield number, Identity(case_id, patient_key, issued, hashes[number])

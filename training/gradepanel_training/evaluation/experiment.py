@@ -22,6 +22,7 @@ from gradepanel_training.evaluation.workers import run_trials, worker_count
 from gradepanel_training.exposure import TRAINED_ON, Exposure
 from gradepanel_training.fitting.settings import settings_for
 from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.ratings.splits import report_set_aside
 from gradepanel_training.ratings.wording import counted
 
 
@@ -58,6 +59,7 @@ def run_experiment(
             seen & (np.array(ratings.splits) != "train"),
         )
         report(f"Using the table's split column, not folds: {counted(repeats, 'repeat')}, on {device}.")
+        report_set_aside(sum(ratings.train_only) - int((~ratings.may_judge[planned[0].train]).sum()), report)
     left_out = left_out & ratings.may_judge
     if left_out.any():
         report(left_out_sentence(int(left_out.sum()), "the encoder or starting model learnt from"))
