@@ -1,36 +1,61 @@
 """The demo's own code, with fewer slides, a tiny encoder and one method."""
 
-import pytest
+import subprocess
+import sys
+from contextlib import contextmanager
+from itertools import takewhile
+
+import httpx
 from tests.support.encoders import write_tiny_encoder
-from typer.testing import CliRunner
+from tests.support.sign_in import sign_in
 
 from gradepanel import load_bundle
-from gradepanel_cli.demo import preparation
+
+SMALL_DEMO = """
+from gradepanel_cli.demo import preparation as p
 from gradepanel_cli.main import app
+p.ENCODER, p.METHODS, p.TRAINING_CASES, p.FRESH_CASES = "tiny", ("panel",), 30, 3
+app(["demo", "--port", "0"])
+"""
 
 
-@pytest.fixture
-def small_demo(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@contextmanager
+def demo(folder):
+    """What it printed, and a client that has signed in as it says."""
+    command, pipe = [sys.executable, "-u", "-c", SMALL_DEMO], subprocess.PIPE
+    with subprocess.Popen(command, cwd=folder, stdout=pipe, stderr=subprocess.STDOUT, text=True) as process:
+        try:
+            text = "".join(takewhile(lambda line: "Or review the slides" not in line, process.stdout))
+            details = dict(line.split() for _ in range(4) if (line := process.stdout.readline().strip()))
+            assert details, text
+            with httpx.Client(base_url=details["Open"], trust_env=False, timeout=60) as client:
+                assert sign_in(client, details["Name"], details["Password"]).status_code == 303
+                yield " ".join(text.split()), client
+        finally:
+            process.terminate()
+    assert process.returncode == 0
+
+
+def cases_to_read(client):
+    return [case for accession in client.get("/v1/reviews").json()["items"] for case in accession["cases"]]
+
+
+def test_the_demo_trains_once_and_ends_at_a_worklist_of_its_own(tmp_path, monkeypatch):
     monkeypatch.setenv("GRADEPANEL_HOME", "home")
     monkeypatch.setenv("GRADEPANEL_MODELS", "models")
-    # The demo's own handler would outlive the test.
-    monkeypatch.setattr("signal.signal", lambda *_: None)
-    write_tiny_encoder(encoder := str(tmp_path / "tiny"))
-    smaller = {"ENCODER": encoder, "METHODS": ("panel",), "TRAINING_CASES": 30, "FRESH_CASES": 2}
-    for name, value in smaller.items():
-        monkeypatch.setattr(preparation, name, value)
-    return lambda: CliRunner().invoke(app, ["demo", "--port", "0", "--exit"], catch_exceptions=False)
+    monkeypatch.setenv("GRADEPANEL_DATABASE_URL", f"sqlite:///{tmp_path}/real.db")
+    write_tiny_encoder(tmp_path / "tiny")
 
+    with demo(tmp_path) as (text, client):
+        for words in ("Training demo-panel", "sim1-00002", "DEMONSTRATION", "too small for a promise"):
+            assert words in text
+        first = cases_to_read(client)
+    assert len(first) == 3
+    assert any(case["flagged"] for case in first)
+    assert all(case["reads_given"] == case["reads_needed"] - 1 for case in first)
+    assert load_bundle(tmp_path / "models/demo-panel").manifest.demonstration
 
-def test_the_demo_grades_fresh_slides_over_http_and_trains_only_once(small_demo):
-    first = small_demo()
-    assert "Training demo-panel" in first.stderr
-    assert "sim1-00002" in first.stdout
-    assert "DEMONSTRATION" in first.stdout
-    assert "too small for a promise" in " ".join(first.stdout.split())
-    assert load_bundle("models/demo-panel").manifest.demonstration
-
-    second = small_demo()
-    assert "Training" not in second.stderr
-    assert second.stdout == first.stdout
+    with demo(tmp_path) as (text, client):
+        assert "Training" not in text
+        assert cases_to_read(client) == first
+    assert not (tmp_path / "real.db").exists()

@@ -13,7 +13,7 @@ ENCODER = "timm/resnet18.a1_in1k"
 METHODS = ("ldm", "cldm", "panel")
 SETTINGS = {"folds": 3}
 TRAINING_CASES = 140
-FRESH_CASES = 10
+FRESH_CASES = 20
 
 
 def prepare_models(workshop: Path, models: Path) -> list[Bundle]:

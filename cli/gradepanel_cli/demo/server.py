@@ -1,5 +1,6 @@
-"""The real service as a child process, and a client that talks to it as a LIS would."""
+"""The real service as a child process, and a client for it."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 import httpx
 
 from gradepanel.errors import GradepanelError
-from gradepanel.verdict import Verdict
+from gradepanel_service.settings import Settings
 
 HOST = "127.0.0.1"
 PATIENCE_S = 120
@@ -27,12 +28,17 @@ def free_port(port: int) -> int:
 
 
 @contextmanager
-def running_service(port: int, key: str, log: Path) -> Iterator[tuple[subprocess.Popen[bytes], httpx.Client]]:
+def running_service(
+    settings: Settings, port: int, key: str, log: Path
+) -> Iterator[tuple[subprocess.Popen[bytes], httpx.Client]]:
+    """It takes none of a real site's settings from the environment, least of all its database."""
+    others = {name: value for name, value in os.environ.items() if not name.upper().startswith("GRADEPANEL_")}
+    own = {f"GRADEPANEL_{name.upper()}": str(getattr(settings, name)) for name in settings.model_fields_set}
     command = [sys.executable, "-m", "gradepanel_cli", "serve", "--port", str(port)]
     headers = {"Authorization": f"Bearer {key}"}
     with (
         log.open("wb") as output,
-        subprocess.Popen(command, stdout=output, stderr=output) as process,
+        subprocess.Popen(command, stdout=output, stderr=output, env=others | own) as process,
         httpx.Client(
             base_url=f"http://{HOST}:{port}", headers=headers, timeout=PATIENCE_S, trust_env=False
         ) as client,
@@ -46,16 +52,6 @@ def running_service(port: int, key: str, log: Path) -> Iterator[tuple[subprocess
             yield process, client
         finally:
             process.terminate()
-
-
-def post_slide(client: httpx.Client, slide: Path, model: str) -> Verdict:
-    with slide.open("rb") as file:
-        response = client.post(
-            "/v1/analyses", files={"file": file}, data={"model": model}, headers={"Prefer": "wait=60"}
-        )
-    if not response.is_success or response.json()["status"] != "done":
-        raise GradepanelError(f"The service gave no verdict for {slide.name}: {response.text}")
-    return Verdict.model_validate(response.json()["verdict"])
 
 
 def _is_ready(client: httpx.Client) -> bool:

@@ -1,6 +1,7 @@
 """The demo's verdicts, beside what the simulated pathologists said."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from rich import box
 from rich.table import Table
@@ -11,6 +12,7 @@ from gradepanel_cli.verdicts import status
 from gradepanel_training.agreement import misses_consensus
 from gradepanel_training.ratings.ratings import Ratings
 
+SHOWN = 10
 _SHORT_REASONS = {
     "high_entropy": "spread",
     "low_agreement": "disagree",
@@ -31,13 +33,16 @@ def verdict_table(ratings: Ratings, verdicts: Sequence[Sequence[Verdict]]) -> Ta
     for verdict in verdicts[0]:
         table.add_column(verdict.model.name)
     split = misses_consensus(ratings.counts, ratings.task)
-    for case, counts, no_consensus, row in zip(ratings.cases, ratings.counts, split, verdicts, strict=True):
+    rows = zip(ratings.cases, ratings.counts, split, verdicts, strict=True)
+    for case, counts, no_consensus, row in islice(rows, SHOWN):
         votes = [
             f"{counts[index]}×{ratings.answer_names[index]}" for index in (-counts).argsort() if counts[index]
         ]
         agreement = "unanimous" if len(votes) == 1 else "no consensus" if no_consensus else "consensus"
         table.add_row(case, f"{' '.join(votes)}\n{agreement}", *map(_cell, row))
         table.add_section()
+    flagged = sum(row[0].flagged for row in verdicts)
+    table.caption = f"{verdicts[0][0].model.name} flagged {flagged} of all {len(verdicts)} slides."
     return table
 
 

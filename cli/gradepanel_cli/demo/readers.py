@@ -1,0 +1,49 @@
+"""The visitor's account, and simulated colleagues, so that one person can complete a quorum."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import httpx
+import numpy as np
+
+from gradepanel_service.analyses.schemas import Analysis
+from gradepanel_service.audit.writing import COMMAND_LINE
+from gradepanel_service.database.connection import Database
+from gradepanel_service.keys.issuing import create_key
+from gradepanel_service.sign_in import accounts, passwords
+from gradepanel_training.ratings.ratings import Ratings
+
+READER = "demo-reader"
+
+
+def new_password(database: Database) -> str:
+    """Only its hash is kept, so each run makes another."""
+    password = passwords.random_password()
+    if known := [account for account in accounts.all_accounts(database) if account.name == READER]:
+        accounts.reset_password(database, COMMAND_LINE, known[0].id, password)
+    else:
+        accounts.create_account(database, READER, "pathologist", password)
+    return password
+
+
+def read_flagged_cases(
+    client: httpx.Client, database: Database, ratings: Ratings, analyses: Sequence[Analysis]
+) -> None:
+    """Simulated raters give all the reads of each quorum but one."""
+
+    @cache
+    def headers_of(rater: int) -> dict[str, str]:
+        key = create_key(database, f"simulated-{ratings.raters[rater]}", "pathologist")
+        return {"Authorization": f"Bearer {key}"}
+
+    classes = ratings.task.classes
+    for answers, analysis in zip(ratings.answers, analyses, strict=True):
+        if not analysis.flagged:
+            continue
+        address = f"/v1/reviews/{analysis.case_id}"
+        graders = np.flatnonzero((answers >= 0) & (answers < len(classes)))
+        for rater in graders[: ratings.task.panel_size - 1].tolist():
+            review = client.get(address, headers=headers_of(rater)).raise_for_status().json()
+            if review["state"] == "reading" and not review["read_by_you"]:
+                read = {"grade": classes[answers[rater]]}
+                client.post(f"{address}/reads", json=read, headers=headers_of(rater)).raise_for_status()
