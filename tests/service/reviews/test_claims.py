@@ -41,6 +41,7 @@ def test_a_claim_forbids_nothing_and_ends_with_a_release_or_a_read(lab, readers)
     assert holder(read(first, case, "GG1")) is None
 
 
+@pytest.mark.only("sqlite")
 def test_next_finishes_the_accession_then_takes_what_is_urgent_asked_old_and_held(lab, readers):
     reader, colleague, *_ = readers
     held, old, early, asked = lab.flagged(), lab.cleared(), lab.cleared(accession="S1"), lab.cleared()

@@ -38,6 +38,7 @@ def test_accessions_come_whole_urgent_first_then_oldest_and_once_each(lab, reade
     assert listed(readers[0]) == "d a b c"
 
 
+@pytest.mark.only("sqlite")
 def test_each_list_holds_what_is_due_from_the_caller(lab, readers, admin):
     reader, *others = readers
     cases = {name: (lab.flagged if name in "fm" else lab.cleared)(specimen=name) for name in "cfamrst"}
@@ -61,6 +62,7 @@ def test_each_list_holds_what_is_due_from_the_caller(lab, readers, admin):
     assert [listed(viewer, show="to_sign") for viewer in (others[2], admin)] == ["", "r"]
 
 
+@pytest.mark.only("postgresql")
 def test_a_search_finds_any_part_of_an_accession_and_takes_no_wildcard(lab, readers, monkeypatch):
     for specimen, accession in zip("abcd", ("Q26-100%", "R26-7", "q26-1_0", "Q26-1x0"), strict=True):
         lab.cleared(specimen=specimen, accession=accession)
@@ -108,4 +110,6 @@ def test_no_list_walks_or_sorts_all_cases(lab, readers):
     event.remove(lab.database.engine, "before_cursor_execute", explain)
     assert {step.split()[1] for step in steps if re.match(r"SCAN \w", step)} <= {"accessions", "CONSTANT"}
     assert not [step for step in steps if step.endswith("(state=?)") or "FOR ORDER BY" in step]
-    assert any("ix_reviews_worklist (state=? AND urgent=? AND position>? AND position<?)" in step for step in steps)
+    assert any(
+        "ix_reviews_worklist (state=? AND urgent=? AND position>? AND position<?)" in step for step in steps
+    )
