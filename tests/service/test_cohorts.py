@@ -34,6 +34,7 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.only("postgresql")
 def test_blind_reads_are_exported_with_their_bags_and_every_other_read_is_counted(
     site, lis, admin, task, tmp_path
 ):

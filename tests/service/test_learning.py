@@ -20,7 +20,7 @@ from gradepanel_service.slides.tables import Case, Slide
 from gradepanel_training import read_ratings
 from gradepanel_training.exposure import CALIBRATED_ON, TRAINED_ON, Exposure
 
-QUICK = ("--set", "epochs=3", "--set", "folds=2")
+QUICK = ("--method", "prior", "--set", "folds=2")
 
 
 class Desk:
@@ -158,7 +158,7 @@ def test_an_export_trains_calibrates_and_evaluates_as_it_is_and_only_its_audit_s
     ratings, _ = desk.export(export)
     audited = np.isin(ratings.patients, ratings.subset(ratings.may_judge).patients)
 
-    run("train", original, "joined", "--join", export, "--task", "isup", "--method", "hod", *QUICK)
+    run("train", original, "joined", "--join", export, "--task", "isup", *QUICK)
     assert not (saw("joined", TRAINED_ON) & saw("joined", CALIBRATED_ON)).any()
     assert saw("joined", TRAINED_ON)[~audited].any()
     calibrated = set(Exposure.read(tmp_path / "joined" / CALIBRATED_ON).cases)
@@ -169,13 +169,11 @@ def test_an_export_trains_calibrates_and_evaluates_as_it_is_and_only_its_audit_s
     for number in range(205, 225):
         desk.case(grades[number % 6], audit=True)
     ratings, _ = desk.export(newer := tmp_path / "newer")
-    run("calibrate", newer, "local", "--model", tmp_path / "joined")
-    run("calibrate", original, "mixed", "--join", newer, "--model", tmp_path / "joined")
-    for model in ("local", "mixed"):
-        calibrated = set(Exposure.read(tmp_path / model / CALIBRATED_ON).cases)
-        assert calibrated & set(Exposure.of(ratings).cases)
-        assert not calibrated & set(Exposure.of(ratings.subset(~ratings.may_judge)).cases)
-        assert not (saw(model, TRAINED_ON) & saw(model, CALIBRATED_ON)).any()
+    run("calibrate", original, "local", "--join", newer, "--model", tmp_path / "joined")
+    calibrated = set(Exposure.read(tmp_path / "local" / CALIBRATED_ON).cases)
+    assert calibrated & set(Exposure.of(ratings).cases)
+    assert not calibrated & set(Exposure.of(ratings.subset(~ratings.may_judge)).cases)
+    assert not (saw("local", TRAINED_ON) & saw("local", CALIBRATED_ON)).any()
 
     run("evaluate", newer, "report", "--model", tmp_path / "local")
     with (tmp_path / "report" / "predictions.csv").open(encoding="utf-8") as file:

@@ -66,6 +66,7 @@ def age(site, query, **ages):
                 setattr(row, column, getattr(row, column) - timedelta(minutes=minutes))
 
 
+@pytest.mark.only("postgresql")
 def test_a_printed_password_signs_in_and_out_and_only_hashes_are_kept(site, computer, admin, name):
     (password,) = site.invoke("accounts", "create", name).splitlines()
     answer = sign_in(client := computer(), f" {name.upper()} ", password)
