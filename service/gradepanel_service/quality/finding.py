@@ -101,11 +101,9 @@ def _patients(session: Session, numbers: Sequence[int]) -> dict[int, str]:
 def _add_verdicts(session: Session, cases: dict[int, ReadCase]) -> None:
     """Not only the current one, or a rerun under another model would take an error off the books."""
     query = (
-        select(
-            *(Review.number, Analysis.slide_ids, Analysis.status, Analysis.shadow_folder),
-            *(Analysis.model, Analysis.model_version),
-            *(Analysis.number, Analysis.created_at, Analysis.grade, Analysis.flagged),
-        )
+        select(Review.number, Analysis.slide_ids, Analysis.status, Analysis.shadow_folder)
+        .add_columns(Analysis.model, Analysis.model_version)
+        .add_columns(Analysis.number, Analysis.created_at, Analysis.grade, Analysis.flagged)
         .join(Analysis, Analysis.case_number == Review.case_number)
         .where(Review.number.in_(cases))
     )
