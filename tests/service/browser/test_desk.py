@@ -12,6 +12,7 @@ from tests.support.reviews import (
     accepted,
     panel,
     pathologist,
+    post,
     read,
     read_by_all,
     review_of,
@@ -23,6 +24,7 @@ from tests.support.slides import glass_picture, write_slide
 from tests.support.waiting import eventually
 
 ALERT = "form:visible [role=alert]"
+REFRESH = "import('/static/case/live.js').then((live) => live.refresh())"
 PAINTED = """canvas => {
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     return new Uint32Array(data.buffer).reduce((most, pixel) => Math.max(most, pixel >>> 24), 0);
@@ -45,6 +47,17 @@ def own_reads(reader, case):
     return [
         (each["grade"] or each["outside"], each["comment"], each["blind"]) for each in reads if each["own"]
     ]
+
+
+def comes_to_say(page, text):
+    """Lets time pass for a reader who is at the desk."""
+
+    def probe():
+        page.mouse.move(500, 400)
+        page.clock.fast_forward("00:21")
+        return text in page.locator("#standing").inner_text()
+
+    eventually(probe)
 
 
 def test_only_the_chord_commits_a_read_and_next_stops_at_a_case_that_is_ready(
@@ -235,7 +248,7 @@ def test_a_comment_outlasts_a_lost_connection_a_reload_and_an_ended_session(
 
     # Someone who is not blind to the case signs in, in another tab.
     enter(page, admin)
-    assert page.evaluate("import('/static/case/live.js').then((live) => live.refresh())") is False
+    assert page.evaluate(REFRESH) is False
     says(page, "#trouble", "may be out of date")
     expect(page.locator("#model")).to_be_empty()
 
@@ -249,24 +262,24 @@ def test_a_comment_outlasts_a_lost_connection_a_reload_and_an_ended_session(
     assert page.evaluate("sessionStorage.length") == 0
 
 
-def test_a_claim_is_renewed_only_while_its_reader_is_there_and_a_colleague_sees_it(
-    site, visit, page, reader, lis, slide
+def test_a_claim_is_renewed_only_while_its_reader_is_there_and_a_colleagues_is_shown(
+    site, page, reader, lis, slide
 ):
-    case = submit_case(lis, slide)
+    case, colleague = submit_case(lis, slide), pathologist(site)
+    accepted(post(colleague, case, "claim"))
     page.clock.install()
-    says(open_case(page, case), "#standing", "Claimed by you")
-    colleague = open_case(visit(site, pathologist(site), **CHEAP), case)
-    says(colleague, "#standing", f"{reader.name} has this case open.")
-    colleague.close()
+    says(open_case(page, case), "#standing", f"{colleague.name} has this case open.")
+    accepted(colleague("DELETE", f"/v1/reviews/{case['case_id']}/claim"))
+    comes_to_say(page, "Claimed by you")
 
-    page.clock.fast_forward("03:00")
-    page.clock.run_for(1500)
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    page.clock.fast_forward("03:00")
-    page.clock.run_for(1500)
+    # A renewal that is under way must end first, or it would hold back the next in any case.
+    for _ in range(2):
+        page.clock.fast_forward("03:00")
+        assert page.evaluate(REFRESH)
     until = review_of(reader, case)["claim"]["until"]
-    assert [url for url in requests if case["case_id"] in url] == []
+    page.clock.fast_forward("03:00")
+    assert page.evaluate(REFRESH)
+    assert review_of(reader, case)["claim"]["until"] == until
     page.mouse.move(500, 400)
     eventually(lambda: review_of(reader, case)["claim"]["until"] > until)
     page.goto("/account")
@@ -278,25 +291,16 @@ def test_an_open_page_follows_its_case_through_waiting_failing_and_erasure(
 ):
     page.clock.install()
     page.watcher.allow(404)
-
-    def comes_to_say(text):
-        def probe():
-            page.mouse.move(500, 400)
-            page.clock.fast_forward("00:21")
-            return text in page.locator("#standing").inner_text()
-
-        eventually(probe)
-
     with site.held_up(small_slide(tmp_path / "own.tiff", seed=71)) as case:
         says(open_case(page, case), "#standing", "You can read now. Signing waits for it.")
         choose(page, "GG1", "Typed meanwhile.")
         os.kill(site.server.child(), signal.SIGKILL)
-        comes_to_say("The model failed on this case.")
+        comes_to_say(page, "The model failed on this case.")
     expect(page.locator("#read-comment")).to_be_focused()
     page.get_by_role("button", name="Run the model again").click()
     eventually(lambda: review_of(reader, case)["analysis"]["status"] == "done")
     assert admin("DELETE", f"/v1/slides/{case['slides'][0]['id']}").is_success
-    comes_to_say("Erased.")
+    comes_to_say(page, "Erased.")
     expect(page.locator("#viewer")).to_be_hidden()
     expect(page.locator("#read")).to_be_hidden()
     says(page, "#unsent:visible", "Typed meanwhile.")

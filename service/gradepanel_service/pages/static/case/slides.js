@@ -61,5 +61,11 @@ follow(() => {
   byId(`slide-${chosen}`)?.scrollIntoView({ block: "nearest" });
 });
 
-// A slide that can't be decoded has no thumbnail. Its name is enough.
-document.addEventListener("error", (event) => event.target.matches?.(".thumbnail img") && event.target.remove(), true);
+function dropBrokenThumbnails() {
+  for (const picture of document.querySelectorAll(".thumbnail img")) {
+    if (picture.complete && !picture.naturalWidth) picture.replaceWith("No picture");
+  }
+}
+
+document.addEventListener("error", dropBrokenThumbnails, true);
+dropBrokenThumbnails();
