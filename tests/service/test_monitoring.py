@@ -28,7 +28,9 @@ def test_metrics_follow_the_work(site, slide):
     assert rise == pytest.approx([1, 1, 1, 1, verdict["entropy"], len(verdict["reasons"])])
 
 
-@pytest.mark.parametrize(("method", "path", "status"), [("GET", "/nowhere", 404), ("PUT", "/v1/models", 405)])
+@pytest.mark.parametrize(
+    ("method", "path", "status"), [("GET", "/v1/nowhere", 404), ("PUT", "/v1/models", 405)]
+)
 @pytest.mark.only("sqlite")
 def test_the_frameworks_own_errors_are_problem_documents(site, method, path, status):
     response = site.client.request(method, path)
