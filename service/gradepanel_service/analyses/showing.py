@@ -8,7 +8,7 @@ from gradepanel_service.analyses.reporting import report_state, signature_on
 from gradepanel_service.analyses.tables import Analysis
 from gradepanel_service.keys.tables import Account, Role
 from gradepanel_service.reviews.blinding import flagged_for, is_withheld
-from gradepanel_service.reviews.tables import Review
+from gradepanel_service.reviews.tables import Review, Signature
 from gradepanel_service.slides.tables import Case
 
 _AS_STORED = (
@@ -54,4 +54,5 @@ def loaded_for(role: Role) -> list[ORMOption]:
     """For a query of analyses that will be shown, so that none takes queries of its own."""
     review = joinedload(Analysis.case).joinedload(Case.review)
     reveals = [review.selectinload(Review.reveals)] if role == "pathologist" else []
-    return [review.joinedload(Review.signatures), *reveals]
+    # An inner join would be nested, which SQLite answers by reading every signature.
+    return [review.joinedload(Review.signatures).joinedload(Signature.account, innerjoin=False), *reveals]

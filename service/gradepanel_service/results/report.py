@@ -59,7 +59,7 @@ class Report:
         flag: FindingValue = None
         if analysis.status in ("done", "failed") and analysis.report_state != "withdrawn":
             flag = Term("flagged", "Flagged") if analysis.flagged else Term("cleared", "Cleared")
-        reasons = verdict.reasons if verdict else filter(None, [flag and analysis.error])
+        reasons = verdict.reasons if verdict else [analysis.error] if flag and analysis.error else []
         suggested = class_term(task, verdict.grade) if verdict and verdict.grade else None
         distribution = (verdict.distribution if verdict else None) or {}
         return [
