@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 from sqlalchemy import func, select
 
+from gradepanel.cohorts.table import as_text
 from gradepanel.values import Value
 from gradepanel_service.audit.tables import AuditEntry
 from gradepanel_service.audit.writing import Actor, write_audit
@@ -71,8 +72,5 @@ def _json_line(fields: dict[str, object]) -> str:
 
 def _csv_line(fields: dict[str, object]) -> str:
     cells = [str(cell or "") for cell in (fields | {"details": json.dumps(fields["details"])}).values()]
-    # A spreadsheet would run a name that starts like a formula.
-    csv.writer(line := io.StringIO()).writerow(
-        f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell for cell in cells
-    )
+    csv.writer(line := io.StringIO()).writerow(map(as_text, cells))
     return line.getvalue()
