@@ -92,6 +92,23 @@ def test_an_accessions_report_is_final_only_with_every_case_here_and_signed(
 
 
 @pytest.mark.only("sqlite")
+def test_a_rerun_after_signing_changes_no_report(site, lis, admin, slide):
+    get, reader = browsing(admin), pathologist(site)
+    case = submit_case(lis, slide, accession=uuid4().hex, expected_cases=1)
+    read(reader, case, case["grade"])
+    sign(reader, case)
+
+    def reports():
+        return [words_of(get(address)).split("Made for")[0] for address in addresses_of(case)[-2:]]
+
+    as_signed = reports()
+    assert all("The model lenient" in said and "A demonstration model" in said for said in as_signed)
+    for model in ("strict", "patches"):
+        assert accepted(lis.act(case, "rerun", model=model))["current"]
+        assert reports() == as_signed
+
+
+@pytest.mark.only("sqlite")
 def test_a_report_says_why_a_case_has_no_result(site, lis, admin, slide, other_slide):
     get, reader = browsing(admin), pathologist(site)
 

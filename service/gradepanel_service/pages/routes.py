@@ -9,9 +9,9 @@ from gradepanel_service.context import TheService
 from gradepanel_service.pages.accession import whole_accession
 from gradepanel_service.pages.links import Link, candidates_for
 from gradepanel_service.pages.rendering import render
+from gradepanel_service.pages.reports import reported_accession, reported_case
 from gradepanel_service.pages.worklist import Choice, worklist_for
 from gradepanel_service.results.report import NOTICE
-from gradepanel_service.reviews import reading
 from gradepanel_service.sign_in.visitor import Visitor
 from gradepanel_service.text import Line
 
@@ -40,11 +40,11 @@ def accession_page(visitor: Visitor, service: TheService, id: Line) -> Response:
 
 @router.get("/accessions/{id}/report")
 def accession_report(visitor: Visitor, service: TheService, id: Line) -> Response:
-    accession = whole_accession(service, visitor.account, id)
+    accession = reported_accession(service, visitor.account, id)
     return render(visitor, "accession_report.html", accession=accession, notice=NOTICE)
 
 
 @router.get("/cases/{case_id}/report")
 def case_report(visitor: Visitor, service: TheService, case_id: Line) -> Response:
-    case = reading.find(service, visitor.account, case_id)
+    case = reported_case(service, visitor.account, case_id)
     return render(visitor, "case_report.html", case=case, notice=NOTICE)
