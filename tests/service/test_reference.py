@@ -126,7 +126,7 @@ def built_wheel(folder):
 
 @pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
 def test_the_docs_page_is_served_whole_from_the_wheel(tmp_path, monkeypatch):
-    assert "://" not in (ROOT / "package-lock.json").read_text()
+    assert '"resolved"' not in (ROOT / "package-lock.json").read_text()
     monkeypatch.setattr(page, "VENDOR", built_wheel(tmp_path))
     client = TestClient(create_app(SimpleNamespace(settings=Settings())))
     shown = client.get("/docs")
