@@ -12,7 +12,7 @@ from gradepanel_service.analyses.tables import Analysis
 from gradepanel_service.audit.writing import SERVICE, write_audit
 from gradepanel_service.events.writing import erase_payloads, latest_event, write_event
 from gradepanel_service.reviews.blinding import ANY_LIS, flagged_for, is_held_back
-from gradepanel_service.reviews.standing import restate
+from gradepanel_service.reviews.standing import current_analysis, restate
 from gradepanel_service.slides.tables import Case
 
 
@@ -22,25 +22,23 @@ def announce(session: Session, analysis: Analysis, change: str | None = None) ->
         return
     restate(session, analysis.case)
     _write(session, analysis, change or analysis.status)
+    if analysis.id != analysis.case.current_analysis_id:
+        # A verdict that a rerun overtook can flag the case, and so can a read made during a cancelled rerun.
+        _take_back_clearance(session, current_analysis(session, analysis.case))
     _settle(session, analysis.case)
 
 
 def announce_reading(session: Session, analysis: Analysis) -> None:
     """After a read or a request for one. The first releases a withheld grade, and doubt flags the case."""
-    case, changed = analysis.case, False
+    case, released = analysis.case, False
     if any(read.counts for read in case.review.reads):
         for withheld in session.scalars(_of_case(case).filter_by(withheld=True)).all():
             awaited, withheld.withheld = is_held_back(withheld), False
             if awaited:
                 write_audit(session, SERVICE, "analysis.released", withheld.id)
                 _write(session, withheld, "released")
-                changed = True
-    if flagged_for(ANY_LIS, analysis) and _was_told_cleared(session, analysis):
-        # A webhook that is still being retried would say cleared after this one.
-        erase_payloads(session, [analysis.id])
-        _write(session, analysis, "flagged")
-        changed = True
-    if changed:
+                released = True
+    if _take_back_clearance(session, analysis) or released:
         _settle(session, case)
 
 
@@ -62,9 +60,15 @@ def announce_signatures(session: Session, analyses: Sequence[Analysis]) -> None:
     _settle(session, analyses[0].case, amended)
 
 
-def _was_told_cleared(session: Session, analysis: Analysis) -> bool:
-    told = latest_event(session, analysis.id)
-    return told is not None and told.data is not None and not told.data["flagged"]
+def _take_back_clearance(session: Session, analysis: Analysis) -> bool:
+    """If it is flagged now, and the LIS was last told that it is cleared."""
+    told = latest_event(session, analysis.id) if flagged_for(ANY_LIS, analysis) else None
+    if told is None or told.data is None or told.data["flagged"]:
+        return False
+    # A webhook that is still being retried would say cleared after this one.
+    erase_payloads(session, [analysis.id])
+    _write(session, analysis, "flagged")
+    return True
 
 
 def _write(session: Session, analysis: Analysis, change: str) -> None:

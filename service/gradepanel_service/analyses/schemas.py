@@ -33,7 +33,7 @@ class Slide(BaseModel):
 
 
 class SignedResult(BaseModel):
-    """What a pathologist has signed for the analysis's slides, in its latest revision."""
+    """One revision of what a pathologist has signed. An analysis has the latest for its slides."""
 
     grade: str | None = Field(description="One of the task's classes")
     outside: Outside | None = Field(description="Given in place of a grade")

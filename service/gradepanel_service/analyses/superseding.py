@@ -1,12 +1,13 @@
-"""When a case gains slides, no analysis of fewer may clear it."""
+"""When a case gains slides, no analysis of fewer may clear it, or pass for its signed result."""
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradepanel_service.analyses.announcing import announce
+from gradepanel_service.analyses.reporting import signature_on
 from gradepanel_service.analyses.tables import UNFINISHED, Analysis
 from gradepanel_service.database.base import now
-from gradepanel_service.events.writing import erase_payloads
+from gradepanel_service.events.writing import erase_payloads, latest_event
 from gradepanel_service.reviews.blinding import ANY_LIS, flagged_for
 
 
@@ -21,3 +22,10 @@ def supersede_earlier(session: Session, latest: Analysis) -> None:
             # A webhook that is still being retried would say cleared after the later result.
             erase_payloads(session, [analysis.id])
             announce(session, analysis, "superseded")
+        elif signature_on(analysis) and not _was_told_superseded(session, analysis):
+            announce(session, analysis, "superseded")
+
+
+def _was_told_superseded(session: Session, analysis: Analysis) -> bool:
+    told = latest_event(session, analysis.id)
+    return told is not None and told.type == "analysis.superseded"

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
-from gradepanel_service.analyses.schemas import Analysis, Slide
-from gradepanel_service.reviews.tables import Basis, Outside, State
+from gradepanel_service.analyses.schemas import Analysis, SignedResult, Slide
+from gradepanel_service.reviews.tables import Outside, State
 
 
 class Answer(BaseModel):
@@ -28,15 +28,6 @@ class Meeting(Answer):
     attendees: list[str]
     comment: str
     created_at: datetime
-
-
-class Signature(Answer):
-    revision: int = Field(description="From 1. Each later one is an amendment")
-    basis: Basis
-    signed_by: str
-    signed_at: datetime
-    comment: str
-    amendment_reason: str | None
 
 
 class Claim(BaseModel):
@@ -91,11 +82,13 @@ class Review(ReviewSummary):
     scale: Scale
     slides: list[Slide] = Field(description="All the case's slides, other stains included")
     analysis: Analysis = Field(description="The one that counts. A blind reader gets no verdict")
-    warnings: list[str] = Field(description="What is wrong with the slides. These tell nothing of the grade")
+    warnings: list[str] = Field(
+        description="What is wrong with the slides and, unless you are blind, with the signed result"
+    )
     reads: list[Read] = Field(description="Empty for a blind reader, as are `meetings` and `signatures`")
     requests: list[ReadRequest]
     meetings: list[Meeting]
-    signatures: list[Signature]
+    signatures: list[SignedResult]
 
 
 class AccessionReview(BaseModel):

@@ -6,14 +6,19 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from gradepanel_service.analyses.reading import viewed
-from gradepanel_service.analyses.schemas import Slide
+from gradepanel_service.analyses.schemas import SignedResult, Slide
 from gradepanel_service.analyses.tables import Analysis
 from gradepanel_service.audit.writing import note_view
 from gradepanel_service.keys.tables import Account
 from gradepanel_service.reviews import schemas, standing
 from gradepanel_service.reviews.blinding import flag_tells_grade, flagged_for, is_blind
 from gradepanel_service.reviews.slide_warnings import warnings_of
-from gradepanel_service.reviews.tables import Answered, Meeting, Read, Review, Signature
+from gradepanel_service.reviews.tables import Answered, Meeting, Read, Review
+
+DOUBTED = (
+    "It was signed on one read, and a rerun has since flagged it or differs from that read. "
+    "Look at it again, and amend it to confirm or change the result."
+)
 
 
 def summary(analysis: Analysis, caller: Account) -> schemas.ReviewSummary:
@@ -66,6 +71,7 @@ def in_full(session: Session, analysis: Analysis, caller: Account) -> schemas.Re
     hidden = brief.blind or case.withdrawn_at is not None
     # Erasure empties a revision and leaves its number.
     signatures = [signature for signature in review.signatures if signature.slide_ids]
+    doubts = [DOUBTED] if not hidden and standing.doubted_since_signing(review) else []
     note_view(session, caller, "review.viewed", case.id)
     return schemas.Review(
         **dict(brief),
@@ -74,11 +80,11 @@ def in_full(session: Session, analysis: Analysis, caller: Account) -> schemas.Re
         ),
         slides=[Slide.of(slide) for slide in case.slides],
         analysis=viewed(session, caller, analysis, "analysis.viewed"),
-        warnings=warnings_of(analysis),
+        warnings=[*doubts, *warnings_of(analysis)],
         reads=[] if hidden else [_read(read, caller) for read in review.reads],
         requests=_requests(review, caller, hidden),
         meetings=[] if hidden else [_meeting(meeting) for meeting in review.meetings],
-        signatures=[] if hidden else [_signature(each) for each in signatures],
+        signatures=[] if hidden else [SignedResult.of(each) for each in signatures],
     )
 
 
@@ -138,15 +144,4 @@ def _read(row: Read, caller: Account) -> schemas.Read:
 def _meeting(row: Meeting) -> schemas.Meeting:
     return schemas.Meeting(
         **_said(row), recorded_by=row.account.name, attendees=row.attendees, created_at=row.created_at
-    )
-
-
-def _signature(row: Signature) -> schemas.Signature:
-    return schemas.Signature(
-        **_said(row),
-        revision=row.revision,
-        basis=row.basis,
-        signed_by=row.account.name,
-        signed_at=row.created_at,
-        amendment_reason=row.amendment_reason,
     )

@@ -9,6 +9,7 @@ from gradepanel.tasks.task import Task
 from gradepanel_service.analyses.tables import UNFINISHED, Analysis
 from gradepanel_service.database.base import now
 from gradepanel_service.keys.tables import Account
+from gradepanel_service.reviews.blinding import flag_tells_grade
 from gradepanel_service.reviews.consensus import Vote, consensus
 from gradepanel_service.reviews.tables import Answered, Basis, Read, Review, Signature, State
 from gradepanel_service.slides.tables import Case
@@ -38,7 +39,7 @@ def reassess(session: Session, review: Review) -> None:
     latest = {read.account_number: read for read in reads}
     for read in review.reads:
         read.counts = latest.get(read.account_number) is read
-    review.task_name, review.flag_tells_grade = task.name, bool(task.always_flagged)
+    review.task_name, review.flag_tells_grade = task.name, flag_tells_grade(analysis)
     review.urgent = review.urgent or analysis.priority == "urgent"
     # Every read is held against the model, so that giving way to it after the reveal clears nothing.
     doubted = bool(review.requests) or any(read.grade != analysis.grade for read in reads)
@@ -48,7 +49,8 @@ def reassess(session: Session, review: Review) -> None:
     )
     review.state = _state(review, analysis)
     # A failure says nothing of the slide, so a rerun can still clear the case until reading has begun.
-    if review.flagged and review.state in UNDER_REVIEW and (analysis.status == "done" or review.reveals):
+    begun = review.state in UNDER_REVIEW and bool(review.reveals)
+    if review.flagged and review.state != "closed" and (analysis.status == "done" or begun):
         review.held_panel_size = max(review.held_panel_size, task.panel_size)
     review.has_quorum = len(latest) >= quorum_of(review, task)
     if review.state not in OPEN:
@@ -69,6 +71,15 @@ def signature_of(review: Review) -> Signature | None:
         return None
     latest = review.signatures[-1]
     return latest if _covers(latest, review.case) else None
+
+
+def doubted_since_signing(review: Review) -> bool:
+    """One read was enough then and would not be now, and nobody has signed since the latest rerun."""
+    latest = signature_of(review)
+    if latest is None or latest.analysis_id == review.case.current_analysis_id:
+        return False
+    alone = any(each.basis == "single_read" and _covers(each, review.case) for each in review.signatures)
+    return alone and review.held_panel_size > 0
 
 
 def votes_of(review: Review) -> list[Read]:

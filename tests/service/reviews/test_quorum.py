@@ -113,3 +113,14 @@ def test_open_cases_follow_a_new_quorum_and_signed_ones_stay_as_they_were(lab, r
 
     assert under(2) == [("reading", 2), ("ready", 2), ("signed", 2)]
     assert under(None) == [("reading", 5), ("reading", 5), ("signed", 3)]
+
+
+def test_the_lis_is_told_when_the_analysis_that_counts_is_flagged_through_another(lab, readers):
+    rerun = lab.finish(lab.rerun(overtaken := lab.queued()))
+    lab.finish(overtaken, reason="high_entropy")
+    pending = lab.rerun(fallen_back_on := lab.cleared("GG1"))
+    read(readers[0], pending, "GG3")
+    accepted(lab.lis.act(pending, "cancel", wait=0))
+    latest = {event["subject_id"]: event for event in lab.lis.events()}
+    for event in (latest[rerun["id"]], latest[fallen_back_on["id"]]):
+        assert (event["type"], event["data"]["flagged"]) == ("analysis.flagged", True)

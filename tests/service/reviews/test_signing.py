@@ -89,8 +89,8 @@ def test_a_signature_outlasts_a_rerun_and_another_stain_but_not_a_new_graded_sli
     review = review_of(readers[0], lab.cleared("GG2", case_id=case["case_id"]))
     assert (review["state"], review["result"], review["reads_given"]) == ("reading", None, 0)
     assert "changed since it was signed" in review["warnings"][0]
-    read(readers[0], case, "GG2")
-    assert revisions(sign(readers[0], case)) == [(1, "single_read", "GG1"), (2, "single_read", "GG2")]
+    read_by_all(readers[:3], case, "GG2")
+    assert revisions(sign(readers[0], case)) == [(1, "single_read", "GG1"), (2, "consensus", "GG2")]
     assert told(lab) == ["analysis.signed", "analysis.amended"]
 
 
@@ -144,3 +144,25 @@ def test_an_accession_is_signed_whole_or_not_at_all(lab, readers):
     assert signed == reader.get(f"/v1/accessions/{last['accession_id']}/review")
     assert told(lab) == ["analysis.signed"] * 3
     assert refusal(sign_all(reader, cases)) == (409, "signed")
+
+
+@pytest.mark.parametrize("verdict", [{"grade": "GG3"}, {"reason": "high_entropy"}])
+def test_a_rerun_that_doubts_a_result_signed_alone_warns_readers_and_keeps_its_quorum(lab, readers, verdict):
+    read(readers[0], case := lab.cleared(), "GG1")
+    sign(readers[0], case)
+    assert review_of(readers[0], lab.finish(lab.rerun(case)))["warnings"] == []
+    lab.finish(lab.rerun(case), **verdict)
+    assert "signed on one read" in review_of(readers[0], case)["warnings"][0]
+    assert review_of(readers[1], case)["warnings"] == []
+    assert amend(readers[0], case, "GG1", reason="Seen again.")["warnings"] == []
+    assert review_of(readers[0], lab.cleared(case_id=case["case_id"]))["reads_needed"] == 3
+
+
+def test_the_lis_is_told_once_that_a_panels_signed_result_no_longer_covers_its_case(lab, readers):
+    read_by_all(readers[:3], case := lab.flagged(), "GG1")
+    sign(readers[0], case)
+    for _ in range(2):
+        lab.flagged(case_id=case["case_id"])
+    *_, signed, last = (each for each in lab.lis.events() if each["subject_id"] == case["id"])
+    assert (signed["type"], last["type"]) == ("analysis.signed", "analysis.superseded")
+    assert (signed["data"]["current"], last["data"]["current"]) == (True, False)
