@@ -104,6 +104,19 @@ def test_only_the_chord_commits_a_read_and_next_stops_at_a_case_that_is_ready(
     assert review_of(reader, cleared)["signatures"][0]["comment"] == "Perineural invasion."
 
 
+def test_next_goes_through_a_cleared_accession_and_stops_at_its_last_case(page, lis, slide, other_slide):
+    accession = uuid4().hex
+    first, last = (submit_case(lis, each, accession=accession) for each in (slide, other_slide))
+    choose(open_case(page, first), first["grade"])
+    page.keyboard.press(SUBMIT_AND_NEXT)
+    says(at_case(page, last), "#news", "waits for a signature")
+    choose(page, last["grade"])
+    page.keyboard.press(SUBMIT_AND_NEXT)
+    says(page, "#news", "The case is ready to sign.")
+    page.get_by_role("link", name="the whole accession", exact=True).click()
+    expect(page.get_by_role("button", name="Sign the accession")).to_be_enabled()
+
+
 def test_every_slide_is_one_click_away_and_an_unseen_one_holds_up_the_read(
     page, reader, lis, slide, other_slide, tmp_path
 ):

@@ -38,6 +38,7 @@ def test_a_slide_goes_from_upload_through_a_panel_to_the_lis_and_the_cohort(
         page.get_by_label("Note").fill("Is the lower focus pattern 4?")
         page.keyboard.press(SUBMIT_AND_NEXT)
         says(page, "#reads", f"{name} asked {asked.name}")
+        says(page, "#reads", f"Yet to read: {asked.name}")
 
         # Four of five make a consensus, in which the model has no vote.
         read_by_all(others, case, panels, panels, models)

@@ -18,7 +18,7 @@ function row(name, share, top) {
 }
 
 follow(async () => {
-  const id = facts.hasVerdict && offered("next") ? facts.analysis.id : null;
+  const id = facts.placesReaders && offered("next") ? facts.analysis.id : null;
   if (id === analysisId) return;
   analysisId = id;
   section.hidden = true;

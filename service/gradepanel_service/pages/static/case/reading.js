@@ -34,21 +34,23 @@ async function commit() {
   return api("POST", `${reviewPath}/reads`, read);
 }
 
-/** What the reader must not walk away from unawares, if anything. */
+/** What the reader must not walk away from unawares, or null. It is empty where the page has a notice of its own. */
 function causeToStay(review) {
   const own = review.reads.find((read) => read.own && read.counts);
   const grade = review.analysis.verdict?.grade;
-  if (grade && grade !== own.grade) return "Compare it with the model's.";
-  if (review.state === "ready") return "The case is ready to sign.";
-  if (review.state === "meeting") return "The case needs a meeting.";
   if (review.requests.some((request) => request.colleague === own.reader && request.note)) return "A colleague left you a note.";
-  return null;
+  if ((grade && grade !== own.grade) || review.state === "meeting") return "";
+  if (review.state !== "ready") return null;
+  // Signing the whole accession would not carry a read's comment to the LIS.
+  const canWait = facts.moreToRead && own.grade && own.grade === review.result.grade && !own.comment;
+  return canWait ? null : "The case is ready to sign.";
 }
 
 async function afterCommit(review, wish) {
   readingAgain = false;
   const cause = wish === "next" ? causeToStay(review) : null;
-  if (wish === "next" && !cause) return goToNext("Your read is saved");
+  const news = review.state === "ready" ? "Your read is saved, and waits for a signature" : "Your read is saved";
+  if (wish === "next" && cause === null) return goToNext(news);
   await refresh();
   tell(`Your read is saved. ${cause ?? ""}`);
 }
