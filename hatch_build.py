@@ -36,7 +36,9 @@ def install_libraries(root: Path) -> None:
     with tempfile.TemporaryDirectory() as workshop:
         for name in ("package.json", "package-lock.json", ".npmrc"):
             shutil.copy(root / name, workshop)
-        subprocess.run(["npm", "ci", "--omit=dev", "--no-audit", "--no-fund"], cwd=workshop, check=True, timeout=600)
+        subprocess.run(
+            ["npm", "ci", "--omit=dev", "--no-audit", "--no-fund"], cwd=workshop, check=True, timeout=600
+        )
         shutil.rmtree(root / VENDOR, ignore_errors=True)
         for package, patterns in FILES.items():
             source = Path(workshop, "node_modules", package)

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import numpy as np
 import onnx
 from onnx import numpy_helper, parser
+from tests.support.encoders import write_tiny_encoder
 
 from gradepanel.bags.bag import Bag, SlideFacts
 from gradepanel.bundles.head import Head
@@ -15,14 +16,14 @@ from gradepanel.tasks.loading import load_task
 from gradepanel.triage.calibration import Calibration
 from gradepanel.triage.familiarity import Familiarity
 from gradepanel.triage.policy import Policy
-from tests.support.encoders import write_tiny_encoder
 
 FEATURES = 16
 RATERS = ("ada", "ben", "cyd", "dov")
 
 GRAPH = """
 <ir_version: 9, opset_import: ["" : 18]>
-head (float[tiles, 16] features, float[samples, 2] noise) => (float[n, m] opinions, float[1, tiles] attention) {{
+head (float[tiles, 16] features, float[samples, 2] noise)
+    => (float[n, m] opinions, float[1, tiles] attention) {{
     scores = Gemm<transB = 1>(query, features)
     attention = Softmax(scores)
     pooled = MatMul(attention, features)
