@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 from sqlalchemy import update
 from tests.support.packed_slides import write_dicom, write_mirax, zip_of
-from tests.support.service import Caller, children_of, is_alive, is_viewing, refusal
+from tests.support.service import Caller, children_of, freeze, is_alive, is_viewing, refusal
 from tests.support.slides import corrupt_tiles, levels_apart, swapping_profile, tissue_picture, write_slide
 from tests.support.viewer import address_of, pixels_of
 from tests.support.waiting import eventually
@@ -194,7 +194,7 @@ def test_hung_readers_hold_up_nothing_else_and_the_open_slides_stay_within_their
         return pid
 
     async def stuck_on(path, pid, orders):
-        os.kill(pid, signal.SIGSTOP)
+        freeze(pid)
         asked = asyncio.gather(*(slides.ask(path, tile) for _ in range(orders)), return_exceptions=True)
         await asyncio.sleep(0)
         return asked

@@ -42,6 +42,13 @@ def is_alive(pid):
     return _state_and_parent(pid)[0] != "Z"
 
 
+def freeze(pid):
+    """A signal is only a request: until each thread has stopped, one of them may still answer."""
+    os.kill(pid, signal.SIGSTOP)
+    threads = Path(f"/proc/{pid}/task")
+    eventually(lambda: all(_state_and_parent(int(each.name))[0] in "TZ" for each in threads.iterdir()))
+
+
 def children_of(parent):
     pids = [int(path.name) for path in Path("/proc").glob("[0-9]*")]
     return [pid for pid in pids if _state_and_parent(pid)[1] == parent and is_alive(pid)]
@@ -91,7 +98,7 @@ class Process:
 
     def freeze_child(self):
         """Make the child hang, so that the next analysis stays running."""
-        os.kill(child := self.child(), signal.SIGSTOP)
+        freeze(child := self.child())
         return child
 
     def stop(self, number=signal.SIGTERM):
