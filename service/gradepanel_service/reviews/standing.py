@@ -45,7 +45,7 @@ def reassess(session: Session, review: Review) -> None:
     doubted = bool(review.requests) or any(read.grade != analysis.grade for read in reads)
     held = bool(review.held_panel_size)
     review.flagged = (
-        analysis.flagged or review.audit_sample or doubted or held or _flagged_by_another(session, analysis)
+        analysis.flagged or review.audit_sample or doubted or held or _doubted_by_another(session, analysis)
     )
     review.state = _state(review, analysis)
     # A failure says nothing of the slide, so a rerun can still clear the case until reading has begun.
@@ -125,11 +125,19 @@ def took_part(review: Review, outcome: Outcome, reader: Account) -> bool:
     return recorded or reader.number in voters_of(review)
 
 
-def _flagged_by_another(session: Session, current: Analysis) -> bool:
-    """A verdict on the same slides counts even if a rerun had taken its place before it came."""
-    columns = Analysis.status, Analysis.flagged, Analysis.shadow_of, Analysis.slide_ids
+def _doubted_by_another(session: Session, current: Analysis) -> bool:
+    """A verdict on the same slides flags them, or gives another grade of this scale.
+
+    It counts even if a rerun had taken its place before it came.
+    """
+    columns = Analysis.status, Analysis.shadow_of, Analysis.slide_ids, Analysis.flagged, Analysis.grade
     rows = session.execute(select(*columns).filter_by(case_number=current.case_number))
-    return any(tuple(row) == ("done", True, None, current.slide_ids) for row in rows)
+    other_grades = set(current.task.task.classes) - {current.grade}
+    return any(
+        row.flagged or row.grade in other_grades
+        for row in rows
+        if (row.status, row.shadow_of, row.slide_ids) == ("done", None, current.slide_ids)
+    )
 
 
 def _state(review: Review, analysis: Analysis) -> State:

@@ -64,6 +64,15 @@ def test_neither_a_rerun_nor_a_new_slide_sheds_a_quorum(lab, readers, admin):
         assert (review["analysis"]["verdict"]["flagged"], need(review)) == (False, PANEL)
 
 
+@pytest.mark.parametrize(("again", "expected"), [("GG1", ALONE), ("GG2", PANEL)])
+def test_two_cleared_verdicts_that_differ_flag_the_case(lab, admin, again, expected):
+    rerun = lab.finish(lab.rerun(lab.cleared("GG1")), again)
+    review = review_of(admin, rerun)
+    assert (review["analysis"]["verdict"]["flagged"], need(review)) == (False, expected)
+    latest = {event["subject_id"]: event for event in lab.lis.events()}
+    assert latest[rerun["id"]]["data"]["flagged"] is expected[0]
+
+
 def test_a_rerun_clears_a_failure_only_until_reading_has_begun(lab, readers, admin):
     untouched, begun = (lab.finish(lab.queued(), None) for _ in range(2))
     read(readers[0], begun, "GG1")
