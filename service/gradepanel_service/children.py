@@ -1,6 +1,7 @@
 """What holds for a lasting child process that decodes slides."""
 
 import ctypes
+import os
 import resource
 import signal
 import sys
@@ -8,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 PR_SET_PDEATHSIG = 1
+NICENESS = 10
 
 
 def depend_on_the_parent() -> None:
@@ -21,3 +23,11 @@ def depend_on_the_parent() -> None:
         # When the machine runs out of memory, the kernel should take this process and not the server.
         with suppress(OSError):
             Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+def give_way_to_requests() -> None:
+    """Grading fills every core, and someone is waiting for each tile. Call it before starting threads."""
+    os.nice(NICENESS)
+    # Outside a container or a service manager, Linux shares the cores between sessions first.
+    with suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(NICENESS))

@@ -54,6 +54,14 @@ def test_real_slides_posted_with_curl_get_the_command_lines_verdicts_and_keep_th
 
 
 @pytest.mark.only("sqlite")
+def test_grading_has_a_lower_priority_than_the_server(own, slide):
+    server = own.serve()
+    assert own.post(slide).json()["status"] == "done"
+    serving, grading = (os.getpriority(os.PRIO_PROCESS, pid) for pid in (server.popen.pid, server.child()))
+    assert grading == min(serving + 10, 19)
+
+
+@pytest.mark.only("sqlite")
 def test_accepted_analyses_survive_kill_9_and_each_gets_one_verdict(own, slide):
     server = own.serve()
     hung = server.freeze_child()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gradepanel.errors import DeviceError
-from gradepanel_service.children import depend_on_the_parent
+from gradepanel_service.children import depend_on_the_parent, give_way_to_requests
 from gradepanel_service.grading.bench import Bench, Report
 from gradepanel_service.grading.messages import Failure, Graded, Order, Ready
 from gradepanel_service.monitoring.logs import log_to_stderr
@@ -19,6 +19,7 @@ log = logging.getLogger("gradepanel_service.grading.child")
 
 def main(descriptor: str, device: Any, home: str, models: str) -> None:
     depend_on_the_parent()
+    give_way_to_requests()
     log_to_stderr()
     with Connection(int(descriptor)) as worker, suppress(EOFError, ConnectionError):
         try:
