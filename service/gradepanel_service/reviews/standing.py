@@ -42,7 +42,9 @@ def reassess(session: Session, review: Review) -> None:
     review.task_name, review.flag_tells_grade = task.name, flag_tells_grade(analysis)
     review.urgent = review.urgent or analysis.priority == "urgent"
     # Every read is held against the model, so that giving way to it after the reveal clears nothing.
-    doubted = bool(review.requests) or any(read.grade != analysis.grade for read in reads)
+    doubted = bool(review.requests) or any(
+        _contradicts(read.grade, read.slide_ids, analysis) for read in review.reads if _on_scale(read, task)
+    )
     held = bool(review.held_panel_size)
     review.flagged = (
         analysis.flagged or review.audit_sample or doubted or held or _doubted_by_another(session, analysis)
@@ -126,18 +128,27 @@ def took_part(review: Review, outcome: Outcome, reader: Account) -> bool:
 
 
 def _doubted_by_another(session: Session, current: Analysis) -> bool:
-    """A verdict on the same slides flags them, or gives another grade of this scale.
+    """A verdict flags the same slides, or gives a grade of this scale that contradicts the current one.
 
     It counts even if a rerun had taken its place before it came.
     """
     columns = Analysis.status, Analysis.shadow_of, Analysis.slide_ids, Analysis.flagged, Analysis.grade
     rows = session.execute(select(*columns).filter_by(case_number=current.case_number))
-    other_grades = set(current.task.task.classes) - {current.grade}
     return any(
-        row.flagged or row.grade in other_grades
+        (row.flagged and row.slide_ids == current.slide_ids)
+        or (row.grade in current.task.task.classes and _contradicts(row.grade, row.slide_ids, current))
         for row in rows
-        if (row.status, row.shadow_of, row.slide_ids) == ("done", None, current.slide_ids)
+        if row.status == "done" and row.shadow_of is None
     )
+
+
+def _contradicts(grade: str | None, slide_ids: list[str], current: Analysis) -> bool:
+    """A further slide can show worse disease. It can't take away what an earlier one showed."""
+    task = current.task.task
+    on_fewer = set(slide_ids) < set(current.slide_ids)
+    if on_fewer and task.ordinal and grade in task.classes and current.grade in task.classes:
+        return task.classes.index(grade) > task.classes.index(current.grade)
+    return grade != current.grade
 
 
 def _state(review: Review, analysis: Analysis) -> State:
@@ -157,4 +168,8 @@ def _covers(row: Answered, case: Case) -> bool:
 
 
 def _applies(row: Answered, case: Case, task: Task) -> bool:
-    return _covers(row, case) and row.task_name == task.name and row.grade in (None, *task.classes)
+    return _covers(row, case) and _on_scale(row, task)
+
+
+def _on_scale(row: Answered, task: Task) -> bool:
+    return row.task_name == task.name and row.grade in (None, *task.classes)

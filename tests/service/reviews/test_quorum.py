@@ -86,6 +86,20 @@ def test_a_new_slide_does_not_flag_a_cleared_case_by_itself(lab, admin):
     assert need(review_of(admin, lab.cleared(case_id=lab.cleared()["case_id"]))) == ALONE
 
 
+@pytest.mark.parametrize(("pooled", "expected"), [("benign", PANEL), ("GG2", ALONE), ("GG4", ALONE)])
+def test_a_new_slide_may_raise_a_grade_but_lowering_one_flags_the_case(lab, readers, admin, pooled, expected):
+    by_the_model = lab.cleared("GG2")
+    read(readers[0], by_a_reader := lab.queued(), "GG2")
+    for case in (by_the_model, by_a_reader):
+        grown = lab.cleared(pooled, case_id=case["case_id"])
+        assert need(review_of(admin, grown)) == expected
+
+
+def test_a_reader_who_gave_no_grade_is_still_heard_after_a_new_slide(lab, readers, admin):
+    read(readers[0], case := lab.queued(), "other_diagnosis")
+    assert need(review_of(admin, lab.cleared("GG5", case_id=case["case_id"]))) == PANEL
+
+
 def test_the_audit_sample_is_drawn_once_as_the_case_is_made(lab, admin):
     outside = lab.queued()
     lab.configure(audit_share=1)
