@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradepanel_service.accessions import schemas
+from gradepanel_service.accessions.highest import highest_of
 from gradepanel_service.accessions.tables import Accession
 from gradepanel_service.analyses.reporting import reported_task
 from gradepanel_service.analyses.schemas import AnalysisSummary, Slide
@@ -86,9 +87,7 @@ def _highest_grade(session: Session, counted: Counted) -> str | None:
     if any(analysis.withheld for _, analysis in counted):
         return None
     graded = [(reported_task(session, row), each.grade) for row, each in counted if each.grade is not None]
-    scales = {task.classes if task.ordinal else None for task, _ in graded}
-    scale = scales.pop() if len(scales) == 1 else None
-    return max((grade for _, grade in graded), key=scale.index) if scale else None
+    return highest_of(graded)
 
 
 def _open_reasons(counted: Counted, expected: int | None) -> list[schemas.OpenReason]:

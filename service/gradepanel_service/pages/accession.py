@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gradepanel_service.accessions import reading as accessions
+from gradepanel_service.accessions.highest import highest_of
 from gradepanel_service.accessions.schemas import AccessionSummary, OpenCode
 from gradepanel_service.context import Service
 from gradepanel_service.keys.tables import Account
@@ -57,11 +58,10 @@ class WholeAccession:
     @property
     def highest_grade(self) -> str | None:
         """Of the signed results alone. While one is outstanding, a higher grade may yet come."""
-        scales = {tuple(case.scale.classes) if case.scale.ordinal else None for case in self.counted}
-        if not self.all_signed or len(scales) > 1 or (scale := scales.pop()) is None:
-            return None
-        grades = [case.result.grade for case in self.counted if case.result and case.result.grade]
-        return max(grades, key=scale.index) if grades and set(grades) <= set(scale) else None
+        grades = [
+            (case.scale, case.result.grade) for case in self.counted if case.result and case.result.grade
+        ]
+        return highest_of(grades) if self.all_signed else None
 
     def _open_because(self, *codes: OpenCode) -> int:
         return sum(reason.count or 0 for reason in self.summary.open_reasons if reason.code in codes)
