@@ -100,7 +100,7 @@ def test_a_reader_who_gave_no_grade_is_still_heard_after_a_new_slide(lab, reader
     assert need(review_of(admin, lab.cleared("GG5", case_id=case["case_id"]))) == PANEL
 
 
-def test_the_audit_sample_is_drawn_once_as_the_case_is_made(lab, admin):
+def test_the_audit_sample_is_drawn_once_as_the_case_is_made(lab, readers, admin):
     outside = lab.queued()
     lab.configure(audit_share=1)
     inside = lab.queued()
@@ -109,6 +109,7 @@ def test_the_audit_sample_is_drawn_once_as_the_case_is_made(lab, admin):
     lab.cleared(case_id=inside["case_id"])
     assert [need(review_of(admin, case)) for case in (outside, inside)] == [ALONE, PANEL]
     assert "audit" not in str(review_of(admin, inside))
+    assert [read(readers[0], case, "GG1")["state"] for case in (outside, inside)] == ["ready", "reading"]
 
 
 def test_the_audit_sample_takes_its_share_of_cases_by_chance(lab):
