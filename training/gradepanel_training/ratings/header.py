@@ -23,6 +23,7 @@ ROLE_HEADERS = {
     "audit sample": ("auditsample",),
     "site": ("site",),
     "scanner": ("scanner",),
+    "tumour_mm": ("tumourmm", "tumormm"),
 }
 RESERVED = frozenset(header for headers in ROLE_HEADERS.values() for header in headers) - {"grade"}
 

@@ -41,6 +41,7 @@ class Ratings:
     roles: Mapping[str, str] = field(default_factory=dict)  # What each column but the raters' was taken for.
     train_only: tuple[bool, ...] = ()  # Whether a case is outside the audit sample, where the table says.
     parts: tuple[int, ...] = ()  # Which of several joined tables a case is from.
+    named_raters: bool = True  # False for vote counts, where a column of `answers` is nobody's in particular.
 
     def __len__(self) -> int:
         return len(self.cases)
