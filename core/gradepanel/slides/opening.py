@@ -9,7 +9,7 @@ import openslide
 
 from gradepanel.reasons import NotGradable, Reason
 from gradepanel.slides.formats.czi import open_czi
-from gradepanel.slides.formats.folders import dicom_series_among, slide_files
+from gradepanel.slides.formats.folders import dicom_series_in, slide_files
 from gradepanel.slides.formats.kinds import (
     CZI_SIGNATURE,
     PICTURE_SIGNATURES,
@@ -62,7 +62,7 @@ def _open(files: list[Path], stack: ExitStack) -> Slide:
     ):
         from gradepanel.slides.formats.dicom_series import open_dicom
 
-        if not dicom_series_among(files[:1]):
+        if not dicom_series_in(files[:1]):
             raise NotGradable("unreadable", _NO_SCAN)
         return open_dicom(files)
     vendor = openslide.OpenSlide.detect_format(path)

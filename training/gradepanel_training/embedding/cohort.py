@@ -13,6 +13,7 @@ from gradepanel.recipe import Colour, Precision, Recipe
 from gradepanel.slides.scale import given_scale
 from gradepanel.tasks.task import Task
 from gradepanel.values import Pixels
+from gradepanel_training.embedding.child import TIMEOUT_S
 from gradepanel_training.embedding.folder import (
     bag_path,
     is_current,
@@ -23,7 +24,7 @@ from gradepanel_training.embedding.folder import (
 from gradepanel_training.embedding.inputs import InputError, expected_region, find_regions, find_slides, stamp
 from gradepanel_training.embedding.sample import sample_tiles
 from gradepanel_training.embedding.summary import EmbeddingSummary, Miss
-from gradepanel_training.embedding.worker import TIMEOUT_S, Job, Settings, Worker
+from gradepanel_training.embedding.worker import Job, Settings, Worker
 from gradepanel_training.encoders.native_scale import off_scale_warning, trained_at
 from gradepanel_training.reporting import Progress, Report, no_progress
 
@@ -56,7 +57,7 @@ def embed(
     _check_settings(device, slide_mpp, shard, timeout_s)
     encoder, out = str(encoder), Path(out)
     places = [inputs] if isinstance(inputs, str | Path) else inputs
-    cohort = find_slides([Path(place) for place in places], task)
+    cohort = find_slides([Path(place) for place in places], task, report)
     region_of = find_regions(Path(regions), cohort, task) if regions else {}
     slides = cohort[shard[0] - 1 :: shard[1]]
 

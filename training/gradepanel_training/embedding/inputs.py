@@ -2,17 +2,16 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from gradepanel.errors import GradepanelError
 from gradepanel.files import sha256_of
-from gradepanel.reasons import NotGradable
-from gradepanel.slides.formats.dicom_series import scans_among
-from gradepanel.slides.formats.folders import is_slide_folder
 from gradepanel.slides.formats.indexes import leads_out
-from gradepanel.slides.formats.kinds import IMAGE_SUFFIXES, SLIDE_SUFFIXES, slide_name
+from gradepanel.slides.formats.kinds import slide_name
+from gradepanel.slides.formats.listing import describe_left_out, list_folder, suffixes_of
 from gradepanel.tasks.task import Task
+from gradepanel_training.reporting import Report
 
 REGION_SUFFIXES = (".geojson", ".png")
 SAMPLES = 16
@@ -23,28 +22,16 @@ class InputError(GradepanelError):
     """The slides, regions or shard that were asked for make no cohort."""
 
 
-def find_slides(inputs: Sequence[Path], task: Task) -> list[Path]:
-    """Files as given, and the task's kind of file directly inside folders, in the order of their names.
+def find_slides(inputs: Sequence[Path], task: Task, report: Report = print) -> list[Path]:
+    """Return files as given, and the slides directly inside folders, in the order of their names.
 
-    A zip, and the folder of a DICOM series or of MIRAX data, is one slide.
+    `report` is told what else the folders hold.
     """
-    suffixes = IMAGE_SUFFIXES if task.unit == "patch" else SLIDE_SUFFIXES | {".zip"}
     found: list[Path] = []
     for given in map(Path, inputs):
         if not given.exists():
             raise InputError(f"There is no file or folder {given}.")
-        if not given.is_dir():
-            inside = [given]
-        elif task.unit == "patch":
-            inside = _listed(given, suffixes)
-        else:
-            inside = _slides_in(given, suffixes)
-        if not inside:
-            raise InputError(
-                f"{given} holds no {task.unit} files ({', '.join(sorted(suffixes))}). "
-                "Folders inside it are not searched: give those themselves."
-            )
-        found += inside
+        found += _slides_in(given, task, report) if given.is_dir() else [given]
     if not found:
         raise InputError("No slides were given.")
     return [path for _, path in sorted(_by_name(found).items())]
@@ -56,7 +43,7 @@ def find_regions(folder: Path, slides: Sequence[Path], task: Task) -> dict[Path,
         raise InputError(f"Regions apply to whole slides, and {task.name} grades patches. Leave them out.")
     if not folder.is_dir():
         raise InputError(f"There is no folder of regions {folder}.")
-    by_name = _by_name(_listed(folder, REGION_SUFFIXES))
+    by_name = _by_name(list_folder(folder, REGION_SUFFIXES).slides)
     regions = {
         slide: by_name[name]
         for slide in slides
@@ -100,33 +87,18 @@ def _parts(slide: Path) -> list[Path]:
     return inside if slide.is_dir() else [slide, *inside]
 
 
-def _slides_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    try:
-        if is_slide_folder(folder):
-            return [folder if folder.name not in ("", "..") else folder.resolve()]
-        files = _listed(folder, suffixes)
-        loose = [path for path in files if path.suffix.lower() == ".dcm" and path.is_file()]
-        if len(loose) > 1 and len(scans_among(loose)) < len(loose):
-            raise InputError(
-                f"{folder} holds a DICOM series among other slides. Give it a folder of its own."
-            )
-        of_mirax_files = {path.with_suffix("") for path in files if path.suffix.lower() == ".mrxs"}
-        return files + [
-            path
-            for path in sorted(set(folder.glob("[!.]*")) - of_mirax_files)
-            if path.is_dir() and os.access(path, os.R_OK) and is_slide_folder(path)
-        ]
-    except NotGradable as refusal:
-        raise InputError(f"{folder}: {refusal}") from None
-
-
-def _listed(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    """A broken link is listed, so that its slide is reported and not dropped."""
-    return [
-        path
-        for path in sorted(folder.iterdir())
-        if path.suffix.lower() in suffixes and not path.name.startswith(".") and not path.is_dir()
-    ]
+def _slides_in(folder: Path, task: Task, report: Report) -> list[Path]:
+    listing = list_folder(folder, suffixes_of(task))
+    for path, reason in listing.refused.items():
+        raise InputError(f"{path}: {reason.message}")
+    if not listing.slides:
+        raise InputError(
+            f"{folder} holds no {task.unit} files ({', '.join(sorted(suffixes_of(task)))}). "
+            "Folders inside it are not searched: give those themselves."
+        )
+    for line in describe_left_out(folder, listing):
+        report(line)
+    return listing.slides
 
 
 def _by_name(paths: Sequence[Path]) -> dict[str, Path]:

@@ -1,38 +1,35 @@
 """Embedding slides and writing their bags. Run as a module, this is the process that `Worker` talks to."""
 
-import os
-import pickle
-import signal
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from gradepanel.bags.bag import Bag
 from gradepanel.bags.storage import write_bag
-from gradepanel.embedding.device import usable_cores
+from gradepanel.embedding.device import Device, usable_cores
 from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.pipeline import embed_slide
 from gradepanel.embedding.threads import map_in_order
-from gradepanel.errors import DeviceError, GradepanelError
+from gradepanel.errors import DeviceError
 from gradepanel.reasons import NotGradable
 from gradepanel.slides.opening import open_slide
 from gradepanel.slides.patches import Patch, cut_patch
 from gradepanel.slides.regions import RegionError
 from gradepanel.slides.tiling import tile_slide
 from gradepanel.values import Pixels
-from gradepanel_training.embedding.child import HEARTBEAT
+from gradepanel_training.embedding.child import serve
 from gradepanel_training.embedding.summary import Miss
 from gradepanel_training.embedding.worker import Job, Settings
+from gradepanel_training.reporting import Progress
 
 Result = TypeVar("Result")
 
 
-def run(jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Callable[[], object]) -> list[Miss]:
+def run(jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Progress) -> list[Miss]:
     outcomes = (_patches if settings.recipe.unit == "patch" else _slides)(jobs, settings, encoder, beat)
     for job, outcome in zip(jobs, outcomes, strict=True):
         if isinstance(outcome, Bag):
@@ -55,26 +52,19 @@ def draw(settings: Settings, region: Path | None, most: int, path: Path) -> Pixe
         return np.stack([tiling.read((2 * step + 1) * total // (2 * count)).pixels for step in range(count)])
 
 
-def _slides(
-    jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Callable[[], object]
-) -> list[Bag | Miss]:
-    def report(done: int, total: int) -> None:
-        beat()
-
+def _slides(jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Progress) -> list[Bag | Miss]:
     embed = partial(
-        embed_slide, recipe=settings.recipe, encoder=encoder, slide_mpp=settings.slide_mpp, progress=report
+        embed_slide, recipe=settings.recipe, encoder=encoder, slide_mpp=settings.slide_mpp, progress=beat
     )
     return [_attempt(partial(embed, region=job.region), job.slide) for job in jobs]
 
 
-def _patches(
-    jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Callable[[], object]
-) -> list[Bag | Miss]:
+def _patches(jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Progress) -> list[Bag | Miss]:
     """The bags that `embed_slide` makes, from one batch, since a lone patch fills one core or no card."""
     recipe = settings.recipe
     cut = partial(_attempt, partial(_cut, settings))
     patches = list(map_in_order(cut, [job.slide for job in jobs], usable_cores()))
-    beat()
+    beat(0, len(jobs))
     pixels = [patch.pixels for patch in patches if isinstance(patch, Patch)]
     features = iter(encoder.embed(np.stack(pixels)) if pixels else ())
     return [
@@ -103,32 +93,14 @@ def _attempt(work: Callable[[Path], Result], slide: Path) -> Result | Miss:
         return Miss(slide, "error", f"{type(error).__name__}: {' '.join(str(error).split())}", failed=True)
 
 
-def _serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process.
-    # Replies get a descriptor of their own, out of reach of libraries that print.
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-
-    def send(reply: object) -> None:
-        pickle.dump(reply, replies)
-        replies.flush()
-
-    try:
-        settings: Settings = pickle.load(sys.stdin.buffer)
-        try:
-            encoder = settings.encoder and Encoder(settings.encoder, settings.device)
-            send(encoder.device if encoder else "cpu")
-            while True:
-                request = pickle.load(sys.stdin.buffer)
-                if encoder:
-                    send(run(request, settings, encoder, partial(send, HEARTBEAT)))
-                else:
-                    send(_attempt(partial(draw, settings, request.region, request.tiles), request.slide))
-        except (GradepanelError, OSError) as error:  # A full disk, say, which every later slide would meet.
-            send(error)
-    except (EOFError, BrokenPipeError):  # The parent has finished or died.
-        return
+def _start(settings: Settings) -> tuple[Device, Callable[[Any, Progress], object]]:
+    if not settings.encoder:
+        return "cpu", lambda asked, _: _attempt(
+            partial(draw, settings, asked.region, asked.tiles), asked.slide
+        )
+    encoder = Encoder(settings.encoder, settings.device)
+    return encoder.device, lambda jobs, beat: run(jobs, settings, encoder, beat)
 
 
 if __name__ == "__main__":
-    _serve()
+    serve(_start)

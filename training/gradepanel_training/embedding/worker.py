@@ -8,10 +8,8 @@ from gradepanel.embedding.device import Device
 from gradepanel.errors import EncoderError
 from gradepanel.recipe import Recipe
 from gradepanel.values import Pixels
-from gradepanel_training.embedding.child import Child, Crashed, Hung
+from gradepanel_training.embedding.child import CRASHED, TIMEOUT_S, Child, Crashed, Hung
 from gradepanel_training.embedding.summary import Miss
-
-TIMEOUT_S = 900.0
 
 
 @dataclass(frozen=True)
@@ -68,11 +66,10 @@ class Worker:
         if isinstance(fault, Hung):
             message = f"It made no progress for {self._timeout_s:g} s. If the file is sound, raise --timeout."
             return Miss(slide, "timed_out", message, failed=True)
-        message = "The process that was embedding it died. The file may be damaged, or memory ran out."
-        return Miss(slide, "crashed", message, failed=True)
+        return Miss(slide, "crashed", CRASHED, failed=True)
 
     def _start(self) -> str:
-        self._child = Child()
+        self._child = Child("gradepanel_training.embedding.jobs")
         try:
             return str(self._child.ask(self._settings))
         except BaseException as error:

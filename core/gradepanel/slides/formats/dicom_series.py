@@ -18,16 +18,19 @@ from gradepanel.slides.limits import MAX_TIFF_IMAGES, refuse_above
 from gradepanel.slides.slide import Header, Slide, magnification_of
 from gradepanel.values import Floats, Ints
 
-_SERIES_UID = 0x0020_000E
+_CONTAINER_IDENTIFIER = 0x0040_0512
+_IDENTITY = ("SeriesInstanceUID", "PatientID", "ContainerIdentifier")
+"""An anonymiser may give every slide one series, so the patient and the glass must match too."""
 _PHOTOGRAPHS = (b"LABEL", b"OVERVIEW", b"THUMBNAIL", b"LOCALIZER")
 _ORTHANC_DEFAULT_MM = (15, 15)
 """Its converter states this size, and a spacing to match, for any slide whose size it was not told."""
 _DAMAGED = "A file of the DICOM series is damaged, incomplete or missing. Send the whole series again."
+_ONE_IDENTIFIER = "Two different DICOM images have one identifier. Send each slide on its own."
 
 
 def scans_among(files: Iterable[Path]) -> list[list[Path]]:
     """The files of each series. Labels, macro photographs and other kinds of object are left out."""
-    series: dict[bytes, list[Path]] = {}
+    series: dict[tuple[bytes, ...], list[Path]] = {}
     for path in files:
         with _parsing(), path.open("rb") as file:
             meta = read_file_meta_info(path)
@@ -35,9 +38,9 @@ def scans_among(files: Iterable[Path]) -> list[list[Path]]:
                 continue
             if meta.TransferSyntaxUID == DeflatedExplicitVRLittleEndian:  # pydicom would inflate all of it.
                 raise unsupported_syntax(meta.TransferSyntaxUID)
-            start = read_partial(file, lambda tag, *_: tag > _SERIES_UID)
+            start = read_partial(file, lambda tag, *_: tag > _CONTAINER_IDENTIFIER)
             if not any(role in _raw(start, "ImageType") for role in _PHOTOGRAPHS):
-                series.setdefault(_raw(start, "SeriesInstanceUID"), []).append(path)
+                series.setdefault(tuple(_raw(start, keyword) for keyword in _IDENTITY), []).append(path)
     return list(series.values())
 
 
@@ -49,7 +52,10 @@ def open_dicom(files: Sequence[Path]) -> Slide:
             require_supported(header)
             whole = _raw(header, "ConcatenationUID") or _raw(header, "SOPInstanceUID")
             parts = images.setdefault((whole, header.TotalPixelMatrixColumns), {})
-            parts[header.get("ConcatenationFrameOffsetNumber", 0)] = read_instance(path, header, position)
+            instance = read_instance(path, header, position)
+            first = parts.setdefault(header.get("ConcatenationFrameOffsetNumber", 0), instance)
+            if first is not instance and not _is_copy(instance, first):
+                raise NotGradable("unreadable", _ONE_IDENTIFIER)
 
         stacks: list[tuple[list[Dataset], list[DicomImage]]] = []
         for parts in images.values():
@@ -83,6 +89,12 @@ def _parsing() -> Iterator[None]:
 def _raw(header: Dataset, keyword: str) -> bytes:
     """Left as bytes: pydicom would log any value that it finds fault with."""
     return bytes(header.get_item(keyword).value or b"") if keyword in header else b""
+
+
+def _is_copy(instance: Instance, other: Instance) -> bool:
+    """Whether two files hold the same frames. Their headers may differ by the way that each travelled."""
+    frames = range(len(instance.frames))
+    return len(frames) == len(other.frames) and all(instance.frame(at) == other.frame(at) for at in frames)
 
 
 def _planes(by_first_frame: dict[int, Instance]) -> list[DicomImage]:

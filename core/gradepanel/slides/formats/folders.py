@@ -1,7 +1,7 @@
 """The one slide in a file, a folder or a zip, laid out so that OpenSlide can reach nothing else."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -11,11 +11,12 @@ from gradepanel.reasons import NotGradable
 from gradepanel.slides.formats.archive import unpack
 from gradepanel.slides.formats.indexes import MIRAX_INDEX, check_mirax, check_vms, leads_out
 from gradepanel.slides.formats.kinds import (
-    OTHER_SCAN_SUFFIXES,
     SLIDE_SUFFIXES,
     TIFF_SIGNATURES,
     ZIP_SIGNATURE,
     is_dicom,
+    is_hidden,
+    may_be_scan,
     refuse_if_unsupported,
     signature_of,
 )
@@ -46,18 +47,20 @@ def slide_files(path: Path) -> Iterator[list[Path]]:
         yield [first, *parts[1:]]
 
 
-def is_slide_folder(folder: Path) -> bool:
-    """Whether the files directly in it are the parts of a slide, and not slides themselves."""
-    files = [path for path in folder.iterdir() if path.is_file() and not path.name.startswith(".")]
-    if any(path.name == MIRAX_INDEX for path in files):
-        return True
-    whole = (SLIDE_SUFFIXES | {".zip"}) - {".dcm"}
-    return not any(path.suffix.lower() in whole for path in files) and any(map(is_dicom, files))
+def is_series_file(path: Path) -> bool:
+    """Whether a file is DICOM, or is named so. One that is a TIFF too goes by its extension."""
+    suffix = path.suffix.lower()
+    return suffix == ".dcm" or (suffix not in (".svs", ".tif", ".tiff") and is_dicom(path))
 
 
-def dicom_series_among(files: list[Path]) -> list[list[Path]]:
+def dicom_series_in(files: Sequence[Path]) -> list[list[Path]]:
+    """Sort DICOM files into the series of their scans. Raises NotGradable if one is damaged."""
     if not files:
         return []
+    if not all(map(is_dicom, files)):
+        raise NotGradable(
+            "unreadable", "A file of the DICOM series is damaged or empty. Send the series again."
+        )
     # Imported here because pydicom is slow to load, and most slides are not DICOM.
     from gradepanel.slides.formats.dicom_series import scans_among
 
@@ -85,26 +88,21 @@ def _mirax_folder(path: Path) -> Path | None:
 def _only_slide_in(folder: Path) -> list[Path]:
     """The levels of a DICOM series, a MIRAX data folder, or one file."""
     files = _files_under(folder)
-    dicom = {
-        path for path in files if is_dicom(path) and path.suffix.lower() not in (".svs", ".tif", ".tiff")
-    }
-    if any(path.suffix.lower() == ".dcm" for path in set(files) - dicom):
-        raise NotGradable(
-            "unreadable", "A file of the DICOM series is damaged or empty. Send the series again."
-        )
-    series = dicom_series_among(sorted(dicom))
+    dicom = set(filter(is_series_file, files))
+    series, unread = dicom_series_in(sorted(dicom)), 0
     others = {path.parent for path in files if path.name == MIRAX_INDEX}
     for path in set(files) - dicom:
         if path.suffix.lower() == ".mrxs":
             others.add(path.with_suffix("") if path.with_suffix("").is_dir() else path)
         elif path.suffix.lower() in SLIDE_SUFFIXES:
             others.add(path)
+        else:
+            unread += may_be_scan(path)
     slides = series + [[path] for path in others]
     if not slides:
         for path in files:
             refuse_if_unsupported(path)
         raise NotGradable("unreadable", "The folder or zip holds no DICOM series, MIRAX data or slide file.")
-    unread = sum(path.suffix.lower() in OTHER_SCAN_SUFFIXES for path in set(files) - dicom)
     if (count := len(slides) + unread) > 1:
         what = "slides" if others or unread else "DICOM series"
         raise NotGradable("unreadable", f"The folder or zip holds {count} {what}. Send each on its own.")
@@ -113,7 +111,7 @@ def _only_slide_in(folder: Path) -> list[Path]:
 
 
 def _files_under(folder: Path) -> list[Path]:
-    """Regular files, less the hidden ones that operating systems leave about."""
+    """Regular files, less the hidden ones."""
     files, waiting, count = [], [folder], 0
     while waiting:
         try:
@@ -123,7 +121,7 @@ def _files_under(folder: Path) -> list[Path]:
                     refuse_above(
                         MAX_ENTRIES, count, "The count of entries in the folder, so far,", "Give one slide."
                     )
-                    if entry.name.startswith(".") or entry.name == "__MACOSX":
+                    if is_hidden(entry.name):
                         continue
                     if entry.is_symlink() and leads_out(Path(entry), folder):
                         raise NotGradable("unreadable", _LINK_OUT)

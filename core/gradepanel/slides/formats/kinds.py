@@ -9,10 +9,12 @@ SLIDE_SUFFIXES = frozenset(
     | {".vms", ".vmu"}
 )
 OTHER_SCAN_SUFFIXES = frozenset(
-    {".i2syntax", ".isyntax", ".kfb", ".qptiff", ".sdpc", ".tf2", ".tf8", ".vsi", ".zip"}
+    {".i2syntax", ".isyntax", ".jp2", ".kfb", ".lif", ".mds", ".mdsx", ".nd2", ".qptiff", ".sdpc", ".tf2"}
+    | {".tf8", ".tmap", ".vsi", ".7z", ".rar", ".tar", ".tgz", ".zip"}
 )
 """Never picked out of a folder, but a slide beside one of these is not alone."""
 IMAGE_SUFFIXES = frozenset({".jpeg", ".jpg", ".png", ".tif", ".tiff"})
+_COMPRESSED_SUFFIXES = (".bz2", ".gz", ".xz", ".zst")
 
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 PICTURE_SIGNATURES = (b"\x89PNG", b"\xff\xd8")
@@ -37,6 +39,20 @@ def signature_of(path: Path) -> bytes:
 def is_dicom(path: Path) -> bool:
     """By content: DICOM files often have no extension, and some are valid TIFFs as well."""
     return _start_of(path)[128:] == b"DICM"
+
+
+def may_be_scan(path: Path) -> bool:
+    """Whether a file that is not named as a slide is, or may hold, a scan all the same."""
+    named = path.suffix.lower() in OTHER_SCAN_SUFFIXES or (
+        path.suffix.lower() in _COMPRESSED_SUFFIXES
+        and path.with_suffix("").suffix.lower() in SLIDE_SUFFIXES | OTHER_SCAN_SUFFIXES
+    )
+    return named or _start_of(path).startswith((*TIFF_SIGNATURES, CZI_SIGNATURE))
+
+
+def is_hidden(name: str) -> bool:
+    """Whether an entry is of the kind that operating systems leave about."""
+    return name.startswith(".") or name == "__MACOSX"
 
 
 def refuse_if_unsupported(path: Path) -> None:

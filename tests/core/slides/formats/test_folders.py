@@ -3,6 +3,7 @@ import tempfile
 from typing import get_args
 
 import numpy as np
+import pydicom
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -99,13 +100,54 @@ def test_two_slides_in_one_zip_are_a_clear_error(made, tmp_path, other, words):
     assert words in reason.message
 
 
-@pytest.mark.parametrize("other", ["b.zip", "b.iSyntax", "b.qptiff", "b.vsi", "b.tf8"])
+@pytest.mark.parametrize(
+    "other", ["b.zip", "b.iSyntax", "b.qptiff", "b.vsi", "b.tf8", "b.jp2", "b.7z", "b.tar.gz", "b.svs.gz"]
+)
 def test_a_slide_beside_a_scan_of_another_format_is_not_graded_alone(made, tmp_path, other):
     folder = shutil.copytree(made / "plain", tmp_path / "both")
     (folder / other).write_bytes(b"a scan")
     for path in (folder, zip_of(folder, tmp_path / "both.zip")):
         reason = refusal_of(tiles_of, path)
         assert (reason.code, "2 slides" in reason.message) == ("unreadable", True)
+
+
+@pytest.mark.parametrize("other", ["b", "b.svs.part"])
+def test_a_slide_beside_one_that_lost_its_extension_is_not_graded_alone(made, tmp_path, other):
+    folder = shutil.copytree(made / "plain", tmp_path / "both")
+    shutil.copy(folder / "a.tif", folder / other)
+    assert "2 slides" in refusal_of(tiles_of, zip_of(folder, tmp_path / "both.zip")).message
+
+
+def test_notes_and_a_thumbnail_beside_a_slide_are_no_second_slide(made, tmp_path):
+    folder = shutil.copytree(made / "plain", tmp_path / "one")
+    for name in ("a.jpg", "a.xml", "a.geojson.gz", "list.xlsx", "._a.tif"):
+        (folder / name).write_bytes(b"PK\x03\x04")
+    assert report_of(folder).refusal is None
+
+
+@pytest.mark.parametrize(
+    ("alike", "differing", "words"),
+    [
+        ({}, "ContainerIdentifier", "2 DICOM series"),
+        ({}, "PatientID", "2 DICOM series"),
+        ({"SOPInstanceUID": "1.2"}, "StudyID", "one identifier"),
+    ],
+)
+def test_two_slides_that_an_anonymiser_gave_one_series_are_not_taken_for_one(
+    tmp_path, alike, differing, words
+):
+    for seed, name in enumerate("ab"):
+        for path in write_dicom(tmp_path / name, tissue_picture(768, 512, seed)).iterdir():
+            image = pydicom.dcmread(path)
+            image.update({"SeriesInstanceUID": "1.2.3", differing: name} | alike)
+            image.save_as(path)
+    assert words in refusal_of(tiles_of, tmp_path).message
+
+
+def test_a_file_that_was_sent_twice_is_one_level(made, tmp_path):
+    folder = shutil.copytree(made / "dicom", tmp_path / "twice")
+    shutil.copy(folder / "image1.dcm", folder / "again.dcm")
+    assert np.array_equal(tiles_of(folder)[1], tiles_of(made / "dicom")[1])
 
 
 @pytest.mark.parametrize(
@@ -203,7 +245,12 @@ def test_in_a_cohort_each_series_zip_and_mirax_pair_is_one_slide(made, tmp_path)
     shutil.copy(made / "dicom-upload", cohort / "c.zip")
     shutil.copytree(made / "mirax" / "a", cohort / "d")
     shutil.copytree(made / "plain", cohort / "another cohort")
-    assert [path.name for path in find_slides([cohort], ISUP)] == ["a.mrxs", "b", "c.zip", "d"]
+    (cohort / "e.dcm").write_text("damaged, and reported when its turn comes")
+    (cohort / "f.isyntax").touch()
+    said = []
+    found = find_slides([cohort], ISUP, said.append)
+    assert [path.name for path in found] == ["a.mrxs", "b", "c.zip", "d", "e.dcm"]
+    assert [line.rpartition(": ")[2] for line in said] == ["another cohort", "f.isyntax"]
     assert find_slides([made / "dicom"], ISUP) == [made / "dicom"]
 
 
