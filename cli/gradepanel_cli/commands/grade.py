@@ -1,5 +1,7 @@
 """`gradepanel grade`"""
 
+from collections import Counter
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -12,8 +14,9 @@ from gradepanel_cli.verdicts import print_verdict
 
 
 def grade(
-    slides: Annotated[
-        list[Path], typer.Argument(metavar="SLIDE", exists=True, help="Slides, patches, or bags (.h5).")
+    arguments: Annotated[
+        list[Path],
+        typer.Argument(metavar="SLIDE", exists=True, help="Slides, patches, bags (.h5), or folders of them."),
     ],
     model: ModelOption,
     one_case: Annotated[
@@ -37,50 +40,60 @@ def grade(
     as_json: Annotated[
         bool, typer.Option("--json", help="One JSON verdict a line, in the slides' order.")
     ] = False,
+    as_csv: Annotated[
+        bool, typer.Option("--csv", help="Print CSV for a spreadsheet, a row a slide.")
+    ] = False,
     device: DeviceOption = "auto",
 ) -> None:
     """Print what a panel would say about each slide, and whether it needs review."""
-    if region and len(slides) > 1:
-        raise typer.BadParameter("a region belongs to one slide.", param_hint="--region")
     if evidence and one_case:
         raise typer.BadParameter("evidence is drawn for one slide at a time.", param_hint="--one-case")
-    from gradepanel.bags.bag import Bag, pool_bags
-    from gradepanel.bags.storage import read_bag
-    from gradepanel.grading import Grader
-    from gradepanel.reasons import NotGradable
-    from gradepanel.slides.formats.kinds import slide_name
+    if as_csv and (as_json or samples or panel):
+        raise typer.BadParameter("it can't go with --json, --samples or --panel.", param_hint="--csv")
+    from gradepanel.embedding.device import resolve_device
     from gradepanel.verdict import ViewRequest
+    from gradepanel_cli.case_grading import BAG_SUFFIX, CaseGrader, ChildGrader, Settings
+    from gradepanel_cli.slide_arguments import find_slides, json_line, printable, share_a_name
+    from gradepanel_cli.verdict_csv import csv_header, csv_row
 
-    if evidence and len({slide_name(slide).casefold() for slide in slides}) < len(slides):
+    bundle, view = open_bundle(model), ViewRequest(samples=samples, panel=panel)
+    bundle.check_view(view)
+    slides = find_slides(arguments, bundle.task, [BAG_SUFFIX])
+    if region and len(slides) > 1:
+        raise typer.BadParameter("a region belongs to one slide.", param_hint="--region")
+    if evidence and share_a_name(slides):
         raise typer.BadParameter(
             "two slides have one name, and would share a folder.", param_hint="--evidence"
         )
-    bundle, grader, view = open_bundle(model), Grader(device), ViewRequest(samples=samples, panel=panel)
-    bundle.check_view(view)
-    bags = {slide for slide in slides if slide.suffix.lower() == ".h5"}
-    if bags and (region or evidence or slide_mpp is not None):
+    has_bags = any(slide.path.suffix.lower() == BAG_SUFFIX for slide in slides)
+    if has_bags and (region or evidence or slide_mpp is not None):
         raise typer.BadParameter("--region, --slide-mpp and --evidence need slides, not bags.")
-    stderr.print(f"{bundle.name}, version {bundle.manifest.version}, on {grader.device}")
+    settings = Settings(resolve_device(device), view, slide_mpp, region, evidence)
+    stderr.print(f"{bundle.name}, version {bundle.manifest.version}, on {settings.device}")
     if bundle.manifest.demonstration:
         stderr.print("This model is a demonstration, trained on simulated data.")
 
-    def bag_of(slide: Path) -> Bag:
-        if slide in bags:
-            return read_bag(slide)
-        with progress_bar("Tiles", logged=False) as progress:
-            return grader.embed(slide, bundle, slide_mpp=slide_mpp, region=region, progress=progress)
-
-    for case in [slides] if one_case else [[slide] for slide in slides]:
-        try:
-            bag = pool_bags([bag_of(slide) for slide in case])
-            verdict = bundle.verdict(bag, view)
-        except NotGradable as refusal:
-            verdict = bundle.not_gradable(refusal.reason)
-        if as_json:
-            typer.echo(verdict.model_dump_json())
-        else:
-            print_verdict(" + ".join(slide.name for slide in case), verdict)
-        if evidence and verdict.outcome == "graded":
-            from gradepanel.evidence.folder import write_evidence
-
-            write_evidence(case[0], bag, bundle, evidence / slide_name(case[0]))
+    cases = [slides] if one_case else [[slide] for slide in slides]
+    from_folders, counts = any(slide.folder for slide in slides), Counter[str]()
+    if as_csv:
+        typer.echo(csv_header(bundle.task), nl=False)
+    grader = ChildGrader(bundle, settings) if cases[1:] else CaseGrader(bundle, settings)
+    with closing(grader):
+        for number, case in enumerate(cases, 1):
+            with progress_bar(f"{number:,} of {len(cases):,}: tiles", logged=False) as progress:
+                verdict, error = grader.grade(case, progress)
+            label = " + ".join(slide.label for slide in case)
+            if as_csv:
+                typer.echo(csv_row(label, verdict, bundle.task), nl=False)
+            elif as_json:
+                typer.echo(json_line(verdict, label if from_folders else None))
+            else:
+                print_verdict(label, verdict)
+            if error:
+                stderr.print(f"Error: {label}: {printable(error)}")
+            counts.update(flagged=verdict.flagged, refused=verdict.outcome != "graded", errors=bool(error))
+    if cases[1:]:
+        flagged, refused = counts["flagged"], counts["refused"]
+        stderr.print(f"{len(cases) - flagged:,} cleared, {flagged:,} flagged ({refused:,} as not gradable).")
+    if counts["errors"]:
+        raise typer.Exit(1)

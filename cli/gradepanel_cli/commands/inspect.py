@@ -16,7 +16,9 @@ _SOURCES = {"file": "from the file", "given": "as given"}
 
 
 def inspect(
-    slide: Annotated[Path, typer.Argument(exists=True, help="A slide's file, folder or zip.")],
+    slide: Annotated[
+        Path, typer.Argument(exists=True, help="A slide's file, folder or zip, or a folder of slides.")
+    ],
     task: Annotated[
         str | None, typer.Option(help="Cut this task's tiles, not those of 224 px at 1 µm/px.")
     ] = None,
@@ -25,31 +27,43 @@ def inspect(
         Path | None, typer.Option(dir_okay=False, help="The picture's file. Default: NAME-inspection.png.")
     ] = None,
     picture: Annotated[bool, typer.Option(help="Draw the tissue, ink, blur and tiles.")] = True,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, a line a slide.")] = False,
 ) -> None:
     """Show what gradepanel sees in a slide: its format, scale, tissue, ink, blur and tiles."""
     from PIL import Image
 
-    from gradepanel.slides.formats.kinds import slide_name
-    from gradepanel.slides.viewing.inspection import inspect_slide
+    from gradepanel.slides.viewing.inspection import Inspection, SlideReport, inspect_slide
     from gradepanel.tasks.loading import load_task
     from gradepanel.tasks.task import Task
+    from gradepanel_cli.slide_arguments import find_slides, json_line, printable, share_a_name
 
     if out and out.suffix.lower() != ".png":
         raise typer.BadParameter("the picture is a PNG, so end its name in .png.", param_hint="--out")
-    if out and out.exists() and out.samefile(slide):
-        raise typer.BadParameter("that is the slide itself.", param_hint="--out")
     chosen = load_task(task) if task else Task(name="any", classes=("one", "other"))
-    inspection = inspect_slide(slide, chosen, slide_mpp, draw=picture)
-    if as_json:
-        typer.echo(inspection.report.model_dump_json())
-    else:
-        for name, value in _lines(inspection.report):
-            typer.echo(f"{name:<14}{value}")
-    if inspection.picture is not None:
-        out = out or Path(f"{slide_name(slide)}-inspection.png")
-        Image.fromarray(inspection.picture).save(out)
-        stderr.print(f"The picture is in {out}")
+    slides = find_slides([slide], chosen)
+    if out and slides[1:]:
+        raise typer.BadParameter("it names one picture, and the folder holds several.", param_hint="--out")
+    if out and out.exists() and out.samefile(slides[0].path):
+        raise typer.BadParameter("that is the slide itself.", param_hint="--out")
+    if picture and share_a_name(slides):
+        raise typer.BadParameter("two slides have one name, and would share a picture. Give --no-picture.")
+    for found in slides:
+        if found.refusal:
+            inspection = Inspection(SlideReport(refusal=found.refusal))
+        else:
+            inspection = inspect_slide(found.path, chosen, slide_mpp, draw=picture)
+        if as_json:
+            typer.echo(json_line(inspection.report, found.label if found.folder else None))
+        else:
+            if found.folder:
+                typer.echo(f"\n{found.label}")
+            for name, value in _lines(inspection.report):
+                typer.echo(f"{name:<14}{value}")
+        if inspection.picture is not None:
+            target = out or Path(f"{found.name}-inspection.png")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            Image.fromarray(inspection.picture).save(target)
+            stderr.print(f"The picture is in {printable(str(target))}")
 
 
 def _lines(report: "SlideReport") -> Iterator[tuple[str, str]]:
