@@ -78,3 +78,14 @@ def test_names_are_never_taken_as_markup(table):
     assert "[/b], :smile:" in result.stderr
     assert "[/b] and :smile:" in result.stdout
     assert "[red]a" in result.stdout
+
+
+def test_the_page_is_written_beside_the_json_and_never_over_the_table(table, tmp_path):
+    path = table("case,A,B\n" + "".join(f"c{at},LGD,{'HGD' if at % 3 else 'LGD'}\n" for at in range(30)))
+    result = raters(path, "--task", "barrett", "--json", "--html", tmp_path / "new" / "page.html")
+    lean = json.loads(result.stdout)["per_rater"][1]["lean_interval"]
+    shown = f"{lean['low']:+.2f} to {lean['high']:+.2f}"
+    assert "B grades higher than colleagues" in (page := (tmp_path / "new" / "page.html").read_text())
+    assert shown in page
+    assert shown in raters(path, "--task", "barrett").stdout
+    assert raters(path, "--task", "barrett", "--html", path).exit_code == 2

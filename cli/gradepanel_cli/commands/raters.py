@@ -1,6 +1,7 @@
 """`gradepanel raters`: who rated what, and how far they agree."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import rich.box
@@ -9,11 +10,12 @@ import typer
 from rich.console import Console
 
 from gradepanel_cli.options import TaskOption
+from gradepanel_cli.progress import stderr
 from gradepanel_cli.table_options import Table, load_table, takes_table
 
 if TYPE_CHECKING:
     from gradepanel.tasks.task import Task
-    from gradepanel_training.ratings.report import AgreementReport
+    from gradepanel_training.agreement.figures import AgreementReport, Estimate
 
 SHOWN = 10
 
@@ -25,55 +27,71 @@ def raters(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print every rater, pair and case as JSON.")
     ] = False,
+    html: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="Also write a page with each pair's agreement and each lean."),
+    ] = None,
 ) -> None:
     """Show who rated what, how far they agree, and which cases divide them."""
     from gradepanel_training.ratings.report import agreement_report
 
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        raise typer.BadParameter("end the page's name in .html.", param_hint="--html")
     ratings = load_table(table, task)
     report = agreement_report(ratings)
+    if html:
+        from gradepanel_training.pages.raters_page import write_raters_page
+
+        write_raters_page(report, ratings.task, table.path.name, html)
+        stderr.print(f"The page is in {html}")
     if as_json:
         typer.echo(report.model_dump_json())
-        return
-    console = Console(markup=False, highlight=False, emoji=False)
-    if report.pairs:
-        for section in (_overall, _per_rater, _pairs, _consensus, _hardest):
-            console.print(section(report, ratings.task))
     else:
-        console.print(_per_rater(report, ratings.task))
+        _print_report(report, ratings.task)
+
+
+def _print_report(report: "AgreementReport", task: "Task") -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    compared = report.unanimous_share is not None
+    for section in (_overall, _per_rater, _pairs, _consensus, _hardest) if compared else (_per_rater,):
+        if (table := section(report, task)).row_count:
+            console.print(table)
+    if not compared:
         console.print("No case has two ratings, so there is no agreement to measure.")
+    elif report.raters is None:
+        console.print("Vote counts name no raters, so there are no pairs, leans or STAPLE grades.")
 
 
 def _overall(report: "AgreementReport", task: "Task") -> rich.table.Table:
-    rows = [("Krippendorff's alpha, nominal", _figure(report.alpha_nominal, ".4f"))]
-    if task.ordinal:
-        rows.append(("Krippendorff's alpha, ordinal", _figure(report.alpha_ordinal, ".4f")))
-    even = len({sum(case.votes.values()) for case in report.per_case}) == 1
-    rows += [
-        ("Fleiss' kappa", _figure(report.fleiss_kappa, ".4f") if even else "has gaps"),
-        ("Unanimous, of cases rated twice or more", _figure(report.unanimous_share, ".1%")),
-        (f"Cases short of {task.consensus:.0%} consensus", _figure(report.split_share, ".1%")),
-    ]
-    return _table("Agreement", ("Measure", "Value"), rows)
+    from gradepanel_training.agreement.figures import overall_figures
+
+    rows = [(name, *_cells(estimate, style)) for name, estimate, style in overall_figures(report, task)]
+    return _table("Agreement, with 95% intervals by patient", ("Measure", "Value", "Interval"), rows)
 
 
 def _per_rater(report: "AgreementReport", task: "Task") -> rich.table.Table:
     rows = []
     for rater in report.per_rater:
-        favoured, excess = max(rater.lean_by_grade.items(), key=lambda item: item[1] or 0)
-        lean = _figure(rater.lean, "+.2f") if task.ordinal or not excess else f"{favoured} {excess:+.1%}"
-        alpha = rater.mean_alpha_ordinal if task.ordinal else rater.mean_alpha_nominal
-        rows.append((rater.rater, f"{rater.ratings:,}", f"{rater.participation:.0%}", _figure(alpha), lean))
-    lean_header = "Lean, in grades" if task.ordinal else "Leans to"
-    return _table("Raters", ("Rater", "Ratings", "Of cases", f"Mean {_scale(task)} alpha", lean_header), rows)
+        favoured, estimate = rater.main_lean(task)
+        lean, interval = _cells(estimate, "+z.2f" if task.ordinal else "+z.0%")
+        rated = f"{rater.ratings:,} ({rater.participation:.0%})"
+        alpha = _cells(rater.mean_alpha(task), "z.2f")
+        rows.append((rater.rater, rated, *alpha, f"{favoured} {lean}" if favoured else lean, interval))
+    title = f"Raters, with their mean {_scale(task)} alpha" + (" and lean in grades" if task.ordinal else "")
+    headers = ("Rater", "Cases", "Alpha", "Interval", "Lean" if task.ordinal else "Leans to", "Interval")
+    return _table(title, headers, rows)
 
 
 def _pairs(report: "AgreementReport", task: "Task") -> rich.table.Table:
-    alphas = [(pair.alpha_ordinal if task.ordinal else pair.alpha_nominal, pair) for pair in report.pairs]
-    ranked = sorted(((alpha, pair) for alpha, pair in alphas if alpha is not None), key=lambda each: -each[0])
-    rows = [(" and ".join(pair.raters), f"{pair.cases:,}", _figure(alpha)) for alpha, pair in ranked]
+    ranked = sorted(
+        (pair for pair in report.pairs if pair.alpha(task)[0] is not None),
+        key=lambda pair: -(pair.alpha(task)[0] or 0),
+    )
+    rows = [(" and ".join(pair.raters), f"{pair.cases:,}", *_cells(pair.alpha(task))) for pair in ranked]
     if len(rows) > SHOWN + 1:
-        rows[SHOWN // 2 : -SHOWN // 2] = [(f"{len(rows) - SHOWN:,} more, in --json", "", "")]
-    return _table("Pairs, closest first", ("Raters", "Shared cases", f"Alpha, {_scale(task)}"), rows)
+        rows[SHOWN // 2 : -SHOWN // 2] = [(f"{len(rows) - SHOWN:,} more, in --json", "", "", "")]
+    headers = ("Raters", "Shared cases", f"Alpha, {_scale(task)}", "Interval")
+    return _table("Pairs, closest first", headers, rows)
 
 
 def _consensus(report: "AgreementReport", task: "Task") -> rich.table.Table:
@@ -87,6 +105,8 @@ def _consensus(report: "AgreementReport", task: "Task") -> rich.table.Table:
 
 
 def _hardest(report: "AgreementReport", task: "Task") -> rich.table.Table:
+    from gradepanel_training.agreement.figures import hardest_cases
+
     rules = _rules(report)
     rows = [
         (
@@ -95,19 +115,21 @@ def _hardest(report: "AgreementReport", task: "Task") -> rich.table.Table:
             f"{case.difficulty:.2f}",
             *(getattr(case, rule) or "–" for rule in rules.values()),
         )
-        for case in sorted(report.per_case, key=lambda case: -case.difficulty)[:SHOWN]
+        for case in hardest_cases(report, SHOWN)
     ]
     return _table("Hardest cases", ("Case", "Votes", "Difficulty", *rules), rows)
 
 
 def _rules(report: "AgreementReport") -> dict[str, str]:
     """Headers, and the fields of a case that they show."""
-    stated = any(case.consensus for case in report.per_case)
-    return {"Majority": "majority", "STAPLE": "staple"} | ({"In table": "consensus"} if stated else {})
+    rules = {"Majority": "majority"} | ({"STAPLE": "staple"} if report.per_rater else {})
+    return rules | ({"In table": "consensus"} if any(case.consensus for case in report.per_case) else {})
 
 
 def _table(title: str, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> rich.table.Table:
-    table = rich.table.Table(title=title, title_justify="left", title_style="bold", box=rich.box.SIMPLE_HEAD)
+    table = rich.table.Table(
+        title=title, title_justify="left", title_style="bold", box=rich.box.SIMPLE_HEAD, collapse_padding=True
+    )
     for at, header in enumerate(headers):
         table.add_column(header, justify="right" if at else "left", overflow="fold")
     for row in rows:
@@ -119,5 +141,7 @@ def _scale(task: "Task") -> str:
     return "ordinal" if task.ordinal else "nominal"
 
 
-def _figure(value: float | None, style: str = ".3f") -> str:
-    return "–" if value is None else format(value, style)
+def _cells(estimate: "Estimate", style: str = "z.3f") -> tuple[str, str]:
+    from gradepanel_training.agreement.figures import as_words
+
+    return as_words(estimate, style)

@@ -12,10 +12,14 @@ def krippendorff_alpha(answers: Ints, classes: int, ordinal: bool) -> float:
     Answers outside 0 to `classes` − 1 are gaps. So `len(task.classes)` leaves abstentions out, and
     `task.answers` makes them a class, which suits the nominal alpha alone.
     """
-    counts = count_votes(answers, classes)
+    return float(alpha_of(coincidences_of(count_votes(answers, classes)), ordinal))
+
+
+def coincidences_of(counts: Ints) -> Floats:
+    """Classes × classes: how often two votes on one case go together. Each vote weighs one in all."""
     counts = counts[counts.sum(axis=1) > 1]
     weighted = counts / (counts.sum(axis=1, keepdims=True) - 1)
-    return float(_alpha(weighted.T @ counts - np.diag(weighted.sum(axis=0)), ordinal))
+    return np.asarray(weighted.T @ counts - np.diag(weighted.sum(axis=0)))
 
 
 def pairwise_alpha(answers: Ints, classes: int, ordinal: bool) -> Floats:
@@ -30,11 +34,11 @@ def pairwise_alpha(answers: Ints, classes: int, ordinal: bool) -> Floats:
         cells = (offsets * classes + answers[cases, first]) * classes + answers[cases, first + 1 + offsets]
         tables = np.bincount(cells, minlength=others * classes**2).reshape(others, classes, classes)
         coincidences = (tables + tables.swapaxes(1, 2)).astype(float)
-        alphas[first, first + 1 :] = alphas[first + 1 :, first] = _alpha(coincidences, ordinal)
+        alphas[first, first + 1 :] = alphas[first + 1 :, first] = alpha_of(coincidences, ordinal)
     return alphas
 
 
-def _alpha(coincidences: Floats, ordinal: bool) -> Floats:
+def alpha_of(coincidences: Floats, ordinal: bool) -> Floats:
     """Alpha of each classes × classes coincidence matrix along the last two axes."""
     totals = coincidences.sum(axis=-1)
     if ordinal:

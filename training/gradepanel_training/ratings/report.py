@@ -1,117 +1,140 @@
-"""Everything that `gradepanel raters` says about a table. None stands for a figure that is undefined."""
+"""Measuring how far a table's raters agree."""
 
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 import numpy as np
 
 from gradepanel.cohorts.table import OUTSIDE
-from gradepanel.values import Floats, Ints, Value
+from gradepanel.scoring.shares import share_of
+from gradepanel.values import Bools, Floats, Ints
 from gradepanel_training import agreement
 from gradepanel_training.agreement.difficulty import LEVELS
+from gradepanel_training.agreement.figures import (
+    AgreementReport,
+    CaseFigures,
+    Estimate,
+    PairFigures,
+    RaterFigures,
+)
+from gradepanel_training.agreement.intervals import (
+    MOST_PAIRED_RATERS,
+    MOST_RATERS_TIMES_ANSWERS,
+    Interval,
+    Resamples,
+    interval_of,
+)
 from gradepanel_training.ratings.ratings import NOT_RATED, Ratings
 
 
-class RaterFigures(Value):
-    rater: str
-    ratings: int
-    participation: float
-    grades: dict[str, int]
-    mean_alpha_nominal: float | None
-    mean_alpha_ordinal: float | None
-    lean: float | None
-    lean_by_grade: dict[str, float | None]
-
-
-class PairFigures(Value):
-    raters: tuple[str, str]
-    cases: int
-    alpha_nominal: float | None
-    alpha_ordinal: float | None
-
-
-class CaseFigures(Value):
-    case: str
-    votes: dict[str, int]
-    difficulty: float
-    difficulty_level: str
-    consensus: str | None
-    majority: str | None
-    agreed: str | None
-    staple: str | None
-
-
-class AgreementReport(Value):
-    task: str
-    cases: int
-    raters: int
-    ratings: int
-    grades: dict[str, int]
-    alpha_nominal: float | None
-    alpha_ordinal: float | None
-    fleiss_kappa: float | None
-    unanimous_share: float | None
-    split_share: float | None
-    per_rater: tuple[RaterFigures, ...]
-    pairs: tuple[PairFigures, ...]
-    per_case: tuple[CaseFigures, ...]
-
-
 def agreement_report(ratings: Ratings) -> AgreementReport:
-    """Nominal figures count abstention as an answer. Ordinal ones, which can't place it, leave it out."""
-    task, answers, classes = ratings.task, ratings.answers, len(ratings.task.classes)
-    nominal = agreement.pairwise_alpha(answers, task.answers, ordinal=False)
-    ordinal, alpha_ordinal = np.full_like(nominal, np.nan), np.nan
+    """Nominal figures count abstention as an answer. Ordinal ones, which can't place it, leave it out.
+
+    Vote counts are nobody's, so they give no figure that follows a rater from case to case.
+    """
+    task, counts, classes = ratings.task, ratings.counts, len(ratings.task.classes)
+    resamples, kappa = Resamples(ratings.patient_numbers), agreement.fleiss_kappa(counts)
+    alpha_ordinal = ordinal_interval = None
     if task.ordinal:
-        ordinal = agreement.pairwise_alpha(answers, classes, ordinal=True)
-        alpha_ordinal = agreement.krippendorff_alpha(answers, classes, ordinal=True)
-    # A case with one rating would pass for unanimous.
-    compared = ratings.counts[ratings.counts.sum(axis=1) > 1]
+        alpha_ordinal = _defined(agreement.krippendorff_alpha(ratings.answers, classes, ordinal=True))
+        ordinal_interval = interval_of(resamples.alpha(counts[:, :classes], ordinal=True))
+    per_rater: Iterable[RaterFigures] = ()
+    pairs: Iterable[PairFigures] = ()
+    if ratings.named_raters:
+        nominal, ordinal = (_PairAlphas(ratings, resamples, ordinal=each) for each in (False, True))
+        per_rater, pairs = _per_rater(ratings, resamples, nominal, ordinal), _pairs(ratings, nominal, ordinal)
+    unanimous, unanimous_interval = _share(ratings, np.count_nonzero(counts, axis=1) == 1)
+    split, split_interval = _share(ratings, agreement.misses_consensus(counts, task))
     return AgreementReport(
         task=task.name,
         cases=len(ratings),
-        raters=len(ratings.raters),
-        ratings=int(ratings.counts.sum()),
-        grades=_by_answer(ratings, ratings.counts.sum(axis=0)),
-        alpha_nominal=_defined(agreement.krippendorff_alpha(answers, task.answers, ordinal=False)),
-        alpha_ordinal=_defined(alpha_ordinal),
-        fleiss_kappa=agreement.fleiss_kappa(ratings.counts),
-        unanimous_share=_mean((np.count_nonzero(compared, axis=1) == 1).astype(float)),
-        split_share=agreement.misses_consensus(ratings.counts, task).mean() if len(compared) else None,
-        per_rater=_per_rater(ratings, nominal, ordinal),
-        pairs=_pairs(ratings, nominal, ordinal),
+        patients=ratings.patient_count,
+        raters=len(ratings.raters) if ratings.named_raters else None,
+        ratings=int(counts.sum()),
+        grades=_by_answer(ratings, counts.sum(axis=0)),
+        alpha_nominal=_defined(agreement.krippendorff_alpha(ratings.answers, task.answers, ordinal=False)),
+        alpha_nominal_interval=interval_of(resamples.alpha(counts, ordinal=False)),
+        alpha_ordinal=alpha_ordinal,
+        alpha_ordinal_interval=ordinal_interval,
+        fleiss_kappa=kappa,
+        fleiss_kappa_interval=None if kappa is None else interval_of(resamples.kappa(counts)),
+        unanimous_share=unanimous,
+        unanimous_share_interval=unanimous_interval,
+        split_share=split,
+        split_share_interval=split_interval,
+        per_rater=tuple(per_rater),
+        pairs=tuple(pairs),
         per_case=_per_case(ratings),
     )
 
 
-def _per_rater(ratings: Ratings, nominal: Floats, ordinal: Floats) -> tuple[RaterFigures, ...]:
-    task = ratings.task
+class _PairAlphas:
+    """Each pair's alpha on one scale, and each rater's mean of them."""
+
+    def __init__(self, ratings: Ratings, resamples: Resamples, *, ordinal: bool) -> None:
+        task, raters = ratings.task, len(ratings.raters)
+        self.values = np.full((raters, raters), np.nan)
+        self._draws: Floats | None = None
+        if task.ordinal or not ordinal:
+            table = ratings.answers, len(task.classes) if ordinal else task.answers, ordinal
+            self.values = agreement.pairwise_alpha(*table)
+            if raters <= MOST_PAIRED_RATERS and raters * task.answers <= MOST_RATERS_TIMES_ANSWERS:
+                self._draws = resamples.pairwise_alpha(*table)
+
+    def interval(self, first: int, second: int) -> Interval | None:
+        return None if self._draws is None else interval_of(self._draws[:, first, second])
+
+    def mean(self, rater: int) -> float | None:
+        return None if np.isnan(self.values[rater]).all() else float(np.nanmean(self.values[rater]))
+
+    def mean_interval(self, rater: int) -> Interval | None:
+        """A mean has no interval if one of its pairs shares too few patients to be resampled."""
+        if self._draws is None or self.mean(rater) is None:
+            return None
+        draws = np.ma.masked_invalid(self._draws[:, rater, np.isfinite(self.values[rater])])
+        return interval_of(draws.mean(axis=1).filled(np.nan)) if draws.count(axis=0).all() else None
+
+
+def _share(ratings: Ratings, hits: Bools) -> Estimate:
+    """A case with one rating would pass for unanimous, so it is left out."""
+    share = share_of(hits, ratings.counts.sum(axis=1) > 1, ratings.patient_numbers)
+    return share.share, Interval(low=share.low, high=share.high) if share.of else None
+
+
+def _per_rater(
+    ratings: Ratings, resamples: Resamples, nominal: _PairAlphas, ordinal: _PairAlphas
+) -> Iterator[RaterFigures]:
+    task, steps = ratings.task, np.arange(len(ratings.task.classes))
     given = agreement.count_votes(ratings.answers.T, task.answers)
-    by_class = agreement.lean_by_class(ratings.answers, len(task.classes))
-    lean = agreement.rater_lean(ratings.answers, len(task.classes))
-    return tuple(
-        RaterFigures(
-            rater=name,
+    by_class = agreement.lean_by_class(ratings.answers, len(steps))
+    for at, draws in enumerate(resamples.lean_by_class(ratings.answers, len(steps))):
+        yield RaterFigures(
+            rater=ratings.raters[at],
             ratings=int(given[at].sum()),
             participation=given[at].sum() / len(ratings),
             grades=_by_answer(ratings, given[at]),
-            mean_alpha_nominal=_mean(nominal[at]),
-            mean_alpha_ordinal=_mean(ordinal[at]),
-            lean=_defined(lean[at]) if task.ordinal else None,
+            mean_alpha_nominal=nominal.mean(at),
+            mean_alpha_nominal_interval=nominal.mean_interval(at),
+            mean_alpha_ordinal=ordinal.mean(at),
+            mean_alpha_ordinal_interval=ordinal.mean_interval(at),
+            lean=_defined(by_class[at] @ steps) if task.ordinal else None,
+            lean_interval=interval_of(draws @ steps) if task.ordinal else None,
             lean_by_grade=dict(zip(task.classes, map(_defined, by_class[at]), strict=True)),
+            lean_by_grade_interval=dict(zip(task.classes, map(interval_of, draws.T), strict=True)),
         )
-        for at, name in enumerate(ratings.raters)
-    )
 
 
-def _pairs(ratings: Ratings, nominal: Floats, ordinal: Floats) -> tuple[PairFigures, ...]:
+def _pairs(ratings: Ratings, nominal: _PairAlphas, ordinal: _PairAlphas) -> Iterator[PairFigures]:
     rated = (ratings.answers != NOT_RATED).astype(float)
     shared = rated.T @ rated
-    return tuple(
+    return (
         PairFigures(
             raters=(ratings.raters[pair[0]], ratings.raters[pair[1]]),
             cases=int(shared[pair]),
-            alpha_nominal=_defined(nominal[pair]),
-            alpha_ordinal=_defined(ordinal[pair]),
+            alpha_nominal=_defined(nominal.values[pair]),
+            alpha_nominal_interval=nominal.interval(*pair),
+            alpha_ordinal=_defined(ordinal.values[pair]),
+            alpha_ordinal_interval=ordinal.interval(*pair),
         )
         for pair in combinations(range(len(ratings.raters)), 2)
         if shared[pair]
@@ -124,7 +147,9 @@ def _per_case(ratings: Ratings) -> tuple[CaseFigures, ...]:
     stated = np.full(len(ratings), NOT_RATED) if ratings.consensus is None else ratings.consensus
     majority = agreement.plurality_grade(ratings.counts, ratings.task)
     agreed = agreement.agreed_grade(ratings.counts, ratings.task)
-    staple = agreement.staple_grade(ratings.answers, len(ratings.task.classes))
+    staple = np.full(len(ratings), NOT_RATED)
+    if ratings.named_raters:
+        staple = agreement.staple_grade(ratings.answers, len(ratings.task.classes))
     names = {len(ratings.task.classes): OUTSIDE} | dict(enumerate(ratings.answer_names))
     return tuple(
         CaseFigures(
@@ -147,7 +172,3 @@ def _by_answer(ratings: Ratings, counts: Ints) -> dict[str, int]:
 
 def _defined(figure: float) -> float | None:
     return None if np.isnan(figure) else float(figure)
-
-
-def _mean(figures: Floats) -> float | None:
-    return None if np.isnan(figures).all() else float(np.nanmean(figures))
