@@ -1,13 +1,17 @@
 from dataclasses import replace
 
+import h5py
 import numpy as np
 import pytest
 from tests.support.cohorts import QUICK, ratings_of, simulated_cohort
 
 from gradepanel.scoring.divergence import kl_by_case
+from gradepanel_training.cohorts.cohort import load_cohort
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.fitting import targets
-from gradepanel_training.fitting.fitter import CANDIDATES, Fitter
+from gradepanel_training.fitting.fitter import Fitter
+from gradepanel_training.fitting.fold_models import fit_method
+from gradepanel_training.fitting.plans import CANDIDATES, plan_fits
 from gradepanel_training.fitting.settings import settings_for
 from gradepanel_training.ratings.splits import patient_folds
 from gradepanel_training.scoring.opinions import mean_grade_distribution
@@ -103,3 +107,56 @@ def test_the_papers_settings_can_be_selected(fitter):
 def test_a_bad_setting_is_named(fitter, changes, cause):
     with pytest.raises(TrainingError, match=cause):
         fitter.fit("hod", changes)
+
+
+def test_the_panel_papers_settings_learn_from_features_that_barely_vary(tmp_path):
+    """As in a real set whose features lie within 0.05 of 0.8, and where 13 epochs gain next to nothing."""
+    random = np.random.default_rng(0)
+    grades = np.arange(60) % 2
+    ratings = ratings_of(np.repeat(grades[:, None], 2, axis=1), "budding")
+    for case, grade in zip(ratings.cases, grades, strict=True):
+        with h5py.File(tmp_path / f"{case}.h5", "w") as file:
+            file["features"] = (0.8 + 0.01 * (grade + random.normal(size=(1, 512)))).astype(np.float32)
+            file["coords"] = np.zeros((1, 2), int)
+    settings = settings_for("panel", ratings.task, paper=True, changes={"fold_models": 2, "epochs": 300})
+    model = fit_method("panel", load_cohort(ratings, tmp_path), settings, None)
+    assert -np.log(model.out_of_fold[np.arange(60), :, grades]).mean() < 0.7 * np.log(2)
+
+
+def test_a_low_learning_rate_is_not_stopped_before_it_can_gain(fitter):
+    changes = {"fold_models": 2, "epochs": 60, "learning_rate": 2e-6, "layers": 1}
+    settings = settings_for("hod", fitter.cohort.ratings.task, changes=changes)
+    assert (
+        min(fit_method("hod", fitter.cohort.subset(np.arange(60)), settings, None).epochs) > settings.patience
+    )
+
+
+def planned(method, ratings):
+    return {name for name, _ in plan_fits(method, ratings, paper=False, changes={}, shape={}).values()}
+
+
+def test_vote_counts_train_no_method_that_needs_to_know_the_raters(fitter):
+    counted = replace(fitter.cohort.ratings, named_raters=False)
+    assert planned("auto", fitter.cohort.ratings) == {"hod", "ldm", "panel"}
+    assert planned("auto", counted) == {"hod"}
+    for method in ("panel", "ldm", "cldm"):
+        with pytest.raises(TrainingError, match="vote counts names no rater"):
+            Fitter(replace(fitter.cohort, table=counted)).fold_count(method)
+
+
+def test_where_no_rater_is_named_none_outweighs_the_others_in_the_consensus():
+    """The first two columns always agree, and the other three are noise."""
+    random = np.random.default_rng(0)
+    answers = np.hstack(
+        [np.repeat(random.integers(3, size=(300, 1)), 2, 1), random.integers(3, size=(300, 3))]
+    )
+    answers[0] = [0, 0, 1, 1, 1]
+    named, counted = (ratings_of(answers, "budding", named_raters=each) for each in (True, False))
+    assert [targets.consensus(each)[0, 0].argmax() for each in (named, counted)] == [0, 1]
+
+
+def test_auto_leaves_latent_doctors_out_where_each_rater_graded_one_case():
+    crowd = ratings_of(np.where(np.arange(20) // 2 == np.arange(10)[:, None], 1, -1))
+    assert planned("auto", crowd) == {"hod", "panel"}
+    with pytest.raises(TrainingError, match="several graded cases each"):
+        planned("ldm", crowd)

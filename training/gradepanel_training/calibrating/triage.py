@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gradepanel.scoring.divergence import kl_by_case, vote_shares
 from gradepanel.scoring.kappa import kappa
 from gradepanel.triage.calibration import Calibration, rescale
 from gradepanel.triage.familiarity import Familiarity
@@ -24,6 +25,7 @@ from gradepanel_training.calibrating.floors import base_policy
 from gradepanel_training.calibrating.focus import fit_focus_thresholds
 from gradepanel_training.calibrating.goal import DEFAULT_REVIEW_SHARE, Goal
 from gradepanel_training.calibrating.grade_set import fit_set_threshold
+from gradepanel_training.calibrating.learning import why_nothing_is_learnt
 from gradepanel_training.calibrating.missed import bound_missed_disease
 from gradepanel_training.calibrating.predictions import Predictions
 from gradepanel_training.calibrating.promise import Evidence, fit_promise
@@ -74,7 +76,7 @@ class Groundwork:
         else:
             share = DEFAULT_REVIEW_SHARE if goal.review_share is None else goal.review_share
             policy = fit_budget(base, calibration.assessed(fitted), share)
-        if cause := _why_no_use([self.fitting, calibration], fitted):
+        for cause in _why_no_use([self.fitting, calibration], fitted):
             policy = policy.flagging_all(cause)
         return Triage(fitted, self.familiarity, policy)
 
@@ -129,13 +131,21 @@ def fit_triage(
     return groundwork.triage(calibration, goal, seed)
 
 
-def _why_no_use(held_out: Sequence[Predictions], calibration: Calibration) -> str | None:
+def _why_no_use(held_out: Sequence[Predictions], calibration: Calibration) -> list[str]:
     task = held_out[0].ratings.task
     reference = np.concatenate([part.ratings.reference for part in held_out])
-    grade = np.concatenate([part.assessed(calibration).grade for part in held_out])
-    return why_classes_are_not_told_apart(
-        kappa(reference, grade, len(task.classes), linear=task.ordinal) or 0
-    )
+    counts = np.concatenate([part.ratings.counts for part in held_out])
+    assessed = [part.assessed(calibration) for part in held_out]
+    grade = np.concatenate([each.grade for each in assessed])
+    causes = [
+        why_classes_are_not_told_apart(kappa(reference, grade, len(task.classes), linear=task.ordinal) or 0)
+    ]
+    if (graded := counts[:, : len(task.classes)].any(axis=1)).any():
+        said, counts = np.concatenate([each.distribution for each in assessed])[graded], counts[graded]
+        frequencies = vote_shares(counts, len(task.classes)).mean(axis=0, keepdims=True)
+        kl, prior_kl = (float(kl_by_case(counts, each).mean()) for each in (said, frequencies))
+        causes.append(why_nothing_is_learnt("The model", kl, prior_kl))
+    return [cause for cause in causes if cause]
 
 
 def _sound(cases: Predictions) -> Bools:

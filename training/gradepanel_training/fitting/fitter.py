@@ -11,26 +11,16 @@ from gradepanel.triage.calibration import rescale
 from gradepanel.values import Floats
 from gradepanel_training.calibrating.distribution import fit_rescaling
 from gradepanel_training.cohorts.cohort import Cohort
-from gradepanel_training.errors import TrainingError
 from gradepanel_training.fitting.fold_models import fit_method
 from gradepanel_training.fitting.map_training import fit_map_network
 from gradepanel_training.fitting.mapped import FittedMap, Mapped
 from gradepanel_training.fitting.methods import AUTO, PRIOR, method_named
 from gradepanel_training.fitting.model import Model
-from gradepanel_training.fitting.settings import Settings, settings_for
+from gradepanel_training.fitting.plans import plan_fits
+from gradepanel_training.fitting.settings import Settings
 from gradepanel_training.fitting.warm_start import WarmStart
 from gradepanel_training.ratings.splits import patient_folds
 from gradepanel_training.scoring.opinions import mean_grade_distribution
-
-CANDIDATES: dict[str, tuple[str, dict[str, object]]] = {
-    "hod": ("hod", {}),
-    "hod, light regularisation": ("hod", {"feature_dropout": 0, "dropout": 0, "weight_decay": 0.01}),
-    "hod, strong regularisation": ("hod", {"feature_dropout": 0.5, "dropout": 0.3, "weight_decay": 1}),
-    "hod, linear": ("hod", {"layers": 1, "learning_rate": 2e-3}),
-    "ldm": ("ldm", {}),
-    "panel": ("panel", {}),
-}
-"""What `auto` tries. The first is kept unless another is better by more than a standard error."""
 
 
 @dataclass(eq=False)
@@ -64,20 +54,8 @@ class Fitter:
         return sum(settings.fold_models for _, settings in self._plans(method, {}).values())
 
     def _plans(self, method: str, changes: Mapping[str, object]) -> dict[str, tuple[str, Settings]]:
-        name, ratings = method_named(method), self.cohort.ratings
-        shape = self.start.shape if self.start else {}
-        if clashing := shape.keys() & {*self.changes, *changes}:
-            raise TrainingError(
-                f"A model that starts from another keeps its shape, so {min(clashing)} is fixed."
-            )
-        several_raters = (ratings.counts.sum(axis=1) > 1).any()
-        plans: dict[str, tuple[str, Settings]] = {}
-        for label, (candidate, own) in CANDIDATES.items() if name == AUTO else [(name, (name, {}))]:
-            wanted = {**own, **shape, **self.changes, **changes}
-            plan = candidate, settings_for(candidate, ratings.task, paper=self.paper, changes=wanted)
-            if plan not in plans.values() and (several_raters or not plans or candidate == "hod"):
-                plans[label] = plan
-        return plans
+        shape, changes = self.start.shape if self.start else {}, {**self.changes, **changes}
+        return plan_fits(method, self.cohort.ratings, paper=self.paper, changes=changes, shape=shape)
 
     def _fit(self, method: str, settings: Settings) -> Model:
         if (method, settings) not in self._models:

@@ -18,6 +18,9 @@ from gradepanel_training.fitting.settings import Settings
 from gradepanel_training.networks.ensemble import Standardiser
 
 LEAST_GAIN = 5e-4
+FULL_EPOCH = 2e-3
+"""Adam moves a weight by about the learning rate a step. An epoch whose steps add up to less than this
+uses up less patience, or a slow learner would be stopped before it could gain `LEAST_GAIN`."""
 AVERAGING = 0.3
 """What is scored and kept is a running mean of the weights, which moves this far each epoch. The raw weights
 jitter, and stopping at their luckiest epoch would fit the held-out fold."""
@@ -64,12 +67,13 @@ def fit_network(
         network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
     )
     averaged = AveragedModel(network, multi_avg_fn=_move_towards, use_buffers=True)
-    labels = held_out.targets.sum(axis=-1)
+    labels, steps = held_out.targets.sum(axis=-1), max(len(cohort) // settings.batch, 1)
+    patience = settings.patience * max(FULL_EPOCH / (steps * settings.learning_rate), 1)
     losses, accuracies, best_loss, best_epoch, best_state = [], [], np.inf, 0, None
     for epoch in range(settings.epochs):
         network.train()
         # Even batches, because BatchNorm can't learn from a remainder of one case.
-        for cases in np.array_split(random.permutation(len(cohort)), max(len(cohort) // settings.batch, 1)):
+        for cases in np.array_split(random.permutation(len(cohort)), steps):
             optimiser.zero_grad()
             torch.autograd.backward(
                 objective(make_batch(cohort, cases, standardiser, settings.bag_tiles, random))
@@ -88,7 +92,7 @@ def fit_network(
         loss = surprise.sum() / max(labels.sum(), 1)
         if loss < best_loss - LEAST_GAIN:
             best_loss, best_epoch, best_state = loss, epoch, deepcopy(averaged.module.state_dict())
-        if epoch - best_epoch >= settings.patience:
+        if epoch - best_epoch >= patience:
             break
     if best_state is None:
         raise TrainingError("Training diverged: the loss is not a number. Lower learning_rate with --set.")

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 
 from gradepanel.values import Floats, Ints
-from gradepanel_training.errors import TrainingError
 from gradepanel_training.fitting.batches import Batch
 from gradepanel_training.fitting.settings import Settings
 from gradepanel_training.fitting.support_set import SupportSets
@@ -45,10 +44,6 @@ def evidence_bound(
     Reading and pooling them anew would multiply a step's bags by the size of a support set.
     """
     support_sets = SupportSets(answers, settings.support)
-    if support_sets.usable.any(axis=1).sum() < 2:
-        raise TrainingError(
-            "A latent doctor needs raters with several graded cases each. Use the method hod."
-        )
     kinds, device = int(answers.max()) + 1, pooled_cases.device
 
     def loss(batch: Batch) -> Tensor:

@@ -8,14 +8,14 @@ from pydantic import Field, ValidationError
 from gradepanel.bundles.manifest import Pooling
 from gradepanel.errors import first_problem
 from gradepanel.tasks.task import Task
-from gradepanel.values import Value
 from gradepanel.verdict import MAX_SAMPLES
 from gradepanel_training.errors import TrainingError
+from gradepanel_training.networks.shape import Shape
 
 PanelName = Literal["full", "golden", "golden-consensus", "diverse", "random"]
 
 
-class Settings(Value):
+class Settings(Shape):
     fold_models: int = Field(default=5, ge=2, le=20, description="Each stops early on its own fold")
     epochs: int = Field(default=150, ge=1, description="At most")
     patience: int = Field(default=12, ge=1, description="Epochs with no gain before stopping")
@@ -27,14 +27,6 @@ class Settings(Value):
     )
     pooling: Pooling = Field(default="all", description="The tiles that the head is given")
     standardise: bool = Field(default=True, description="Centre and scale each feature")
-    feature_dropout: float = Field(default=0.2, ge=0, lt=1)
-    attention_units: int = Field(default=16, ge=1, le=1024)
-    layers: int = Field(default=3, ge=1, le=3, description="Linear layers after pooling")
-    width: int | None = Field(
-        default=128, ge=8, description="Layers halve from it; none for the feature count"
-    )
-    dropout: float = Field(default=0.2, ge=0, lt=1, description="Before the last of several layers")
-    latent_dims: int = Field(default=6, ge=1, le=256)
     support: int = Field(default=16, ge=1, le=256, description="Cases in a support set")
     beta: float = Field(default=1e-3, ge=0, description="Weight of the KL term")
     samples: int = Field(default=64, ge=1, le=MAX_SAMPLES, description="Latent doctors that decide")
@@ -48,10 +40,11 @@ _PANEL_PAPER = {
     "learning_rate": 1e-5,
     "weight_decay": 1e-5,
     "bag_tiles": None,
-    "standardise": False,
     "feature_dropout": 0,
     "epochs": 2000,
 }
+"""The paper states no scale for its features, and its rate can't move a network far on ones that barely vary.
+So they stay standardised. The first linear layers could absorb that, so the networks are the paper's."""
 
 
 def settings_for(

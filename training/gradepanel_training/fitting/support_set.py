@@ -34,3 +34,9 @@ class SupportSets:
             chosen = np.resize(drawn, self._size)
             sets[entries] = np.where(chosen == targets[entries, None], spare, chosen)
         return sets
+
+
+def why_no_support_sets(answers: Ints) -> str | None:
+    if SupportSets(answers, 1).usable.any(axis=1).sum() < 2:
+        return "a latent doctor needs raters with several graded cases each"
+    return None

@@ -7,7 +7,7 @@ leaving abstentions out, and a case that most raters declined does not pass for 
 import numpy as np
 
 from gradepanel.values import Floats
-from gradepanel_training.agreement import NO_GRADE, agreed_grade, staple_grade
+from gradepanel_training.agreement import NO_GRADE, agreed_grade, plurality_grade, staple_grade
 from gradepanel_training.ratings.ratings import NOT_RATED, Ratings
 
 
@@ -25,10 +25,18 @@ def majority(ratings: Ratings) -> Floats:
 
 
 def consensus(ratings: Ratings) -> Floats:
-    """The table's consensus, or else the 75% rule. STAPLE stands in for a meeting that was not recorded."""
+    """The table's consensus, or else the 75% rule. STAPLE stands in for a meeting that was not recorded.
+
+    It weighs raters, so where none is named the plurality stands in.
+    """
     classes = len(ratings.task.classes)
     agreed = agreed_grade(ratings.counts, ratings.task)
-    grade = np.where(agreed == NO_GRADE, staple_grade(ratings.answers, classes), agreed)
+    meeting = (
+        staple_grade(ratings.answers, classes)
+        if ratings.named_raters
+        else plurality_grade(ratings.counts, ratings.task)
+    )
+    grade = np.where(agreed == NO_GRADE, meeting, agreed)
     if ratings.consensus is not None:
         grade = np.where(ratings.consensus == NOT_RATED, grade, ratings.consensus)
     decided = _with_abstentions(np.eye(classes + 1)[grade, :classes], ratings)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.maps.network import MapNetwork
+from gradepanel.tasks.task import Task
 from gradepanel_training.cohorts.cohort import Cohort
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.fitting.methods import PRIOR
@@ -30,21 +31,23 @@ class WarmStart:
 
     @torch.no_grad()
     def load_into(self, network: nn.Module, fold: int) -> None:
-        """Every member of `network` gets the same weights."""
+        """Every member of `network` gets the same weights. Only one of the two may have learnt to abstain."""
         weights = self.folds[fold % len(self.folds)]
         for name, own in network.state_dict().items():
             if name in weights and own.ndim:
-                own.copy_(weights[name].repeat(len(own) // len(weights[name]), *[1] * (own.ndim - 1)))
+                start = weights[name].repeat(len(own) // len(weights[name]), *[1] * (own.ndim - 1))
+                shared = min(own.shape[-1], start.shape[-1])
+                own[..., :shared] = start[..., :shared]
 
 
 def save_weights(ensemble: Ensemble, folder: Path) -> None:
     save_file({name: values.contiguous() for name, values in ensemble.state_dict().items()}, folder / WEIGHTS)
 
 
-def warm_start(bundle: Bundle, cohort: Cohort) -> WarmStart:
-    manifest, task = bundle.manifest, cohort.ratings.task
-    bundle.check_recipe(cohort.recipe)
-    if (manifest.task.classes, manifest.task.answers) != (task.classes, task.answers):
+def starting_shape(bundle: Bundle, task: Task) -> dict[str, object]:
+    """Returns the settings that starting from `bundle` fixes. Raises if it can't serve for `task`."""
+    manifest = bundle.manifest
+    if manifest.task.classes != task.classes:
         raise TrainingError(
             f"{bundle.name} grades {', '.join(manifest.task.classes)}, which is another task."
         )
@@ -52,8 +55,14 @@ def warm_start(bundle: Bundle, cohort: Cohort) -> WarmStart:
         raise TrainingError(
             f"{bundle.name} has no single network to start from. Train one with --method hod."
         )
+    return Settings.model_validate(manifest.training["settings"]).model_dump(include=set(SHAPE_SETTINGS))
+
+
+def warm_start(bundle: Bundle, cohort: Cohort) -> WarmStart:
+    bundle.check_recipe(cohort.recipe)
+    shape = starting_shape(bundle, cohort.ratings.task)
     weights = load_file(bundle.folder / WEIGHTS)
-    settings = Settings.model_validate(manifest.training["settings"])
+    settings = Settings.model_validate(bundle.manifest.training["settings"])
     folds = [
         {
             name.removeprefix(prefix): values
@@ -63,5 +72,4 @@ def warm_start(bundle: Bundle, cohort: Cohort) -> WarmStart:
         for prefix in (f"networks.{fold}." for fold in range(settings.fold_models))
     ]
     standardiser = Standardiser(weights["standardiser.centre"], weights["standardiser.scale"])
-    shape = settings.model_dump(include=set(SHAPE_SETTINGS))
     return WarmStart(standardiser, folds, shape, bundle.predictor.map_network)

@@ -2,9 +2,9 @@
 
 from torch import Tensor, nn
 
-from gradepanel_training.fitting.settings import Settings
 from gradepanel_training.networks.attention import AttentionPooling
 from gradepanel_training.networks.layers import Perceptron
+from gradepanel_training.networks.shape import Shape
 
 
 class Classifier(nn.Module):
@@ -14,12 +14,12 @@ class Classifier(nn.Module):
     Linmans et al. 2024, whose first BatchNorm is replaced by fixed standardisation of the tiles.
     """
 
-    def __init__(self, members: int, features: int, answers: int, settings: Settings) -> None:
+    def __init__(self, members: int, features: int, answers: int, shape: Shape) -> None:
         super().__init__()
-        self.pooling = AttentionPooling(members, features, settings.attention_units)
-        self.feature_dropout = nn.Dropout(settings.feature_dropout)
-        width = settings.width or features
-        self.classifier = Perceptron(members, features, width, answers, settings.layers, settings.dropout)
+        self.pooling = AttentionPooling(members, features, shape.attention_units)
+        self.feature_dropout = nn.Dropout(shape.feature_dropout)
+        width = shape.width or features
+        self.classifier = Perceptron(members, features, width, answers, shape.layers, shape.dropout)
 
     def forward(self, tiles: Tensor, real: Tensor | None, noise: Tensor) -> tuple[Tensor, Tensor]:
         pooled, attention = self.pooling(tiles, real)

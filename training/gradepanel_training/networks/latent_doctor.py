@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from gradepanel_training.fitting.settings import Settings
 from gradepanel_training.networks.classifier import Classifier
 from gradepanel_training.networks.layers import Perceptron
+from gradepanel_training.networks.shape import Shape
 
 
 class Gaussian(NamedTuple):
@@ -31,11 +31,11 @@ class Gaussian(NamedTuple):
 class SupportSetEncoder(nn.Module):
     """A DeepSet: the mean, over a rater's graded cases, of one function of each case and its grade."""
 
-    def __init__(self, features: int, answers: int, settings: Settings) -> None:
+    def __init__(self, features: int, answers: int, shape: Shape) -> None:
         super().__init__()
-        width = settings.width or features
+        width = shape.width or features
         self.outputs = max(width // 8, 2)
-        self.shared = Perceptron(1, features, width, self.outputs, 3, settings.dropout)
+        self.shared = Perceptron(1, features, width, self.outputs, 3, shape.dropout)
         self.answer = nn.Sequential(
             nn.Embedding(answers, width), nn.Linear(width, self.shared.first_outputs, bias=False)
         )
@@ -52,18 +52,18 @@ class LatentDoctor(Classifier):
     Each row of noise is a doctor drawn from the prior: N(0, I), or with `conditional` a network's p(z | x).
     """
 
-    def __init__(self, features: int, answers: int, settings: Settings, *, conditional: bool) -> None:
-        super().__init__(1, features, answers, settings)
-        width, dims = settings.width or features, settings.latent_dims
+    def __init__(self, features: int, answers: int, shape: Shape, *, conditional: bool) -> None:
+        super().__init__(1, features, answers, shape)
+        width, dims = shape.width or features, shape.latent_dims
         self.latent_dims = dims
         self.upsampling = nn.Sequential(
             nn.Linear(dims, width), nn.Linear(width, self.classifier.first_outputs, bias=False)
         )
-        self.support_encoder = SupportSetEncoder(features, answers, settings)
+        self.support_encoder = SupportSetEncoder(features, answers, shape)
         self.posterior_from_support = nn.Linear(self.support_encoder.outputs, 2 * dims)
         self.posterior_from_case = nn.Linear(features, 2 * dims, bias=False) if conditional else None
         self.prior_network = (
-            Perceptron(1, features, width, 2 * dims, 3, settings.dropout) if conditional else None
+            Perceptron(1, features, width, 2 * dims, 3, shape.dropout) if conditional else None
         )
 
     def prior(self, pooled: Tensor) -> Gaussian:

@@ -1,0 +1,16 @@
+"""The settings that decide how a head's network is built."""
+
+from pydantic import Field
+
+from gradepanel.values import Value
+
+
+class Shape(Value):
+    feature_dropout: float = Field(default=0.2, ge=0, lt=1)
+    attention_units: int = Field(default=16, ge=1, le=1024)
+    layers: int = Field(default=3, ge=1, le=3, description="Linear layers after pooling")
+    width: int | None = Field(
+        default=128, ge=8, description="Layers halve from it; none for the feature count"
+    )
+    dropout: float = Field(default=0.2, ge=0, lt=1, description="Before the last of several layers")
+    latent_dims: int = Field(default=6, ge=1, le=256)
