@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from gradepanel_cli.help_pages import PlainHelpGroup
+
 # Each is a function or a group of that name, in the module of that name. Help lists them in this order.
 COMMANDS = (
     "demo",
@@ -17,6 +19,7 @@ COMMANDS = (
     "finetune",
     "train",
     "evaluate",
+    "study",
     "calibrate",
     "grade",
     "doctor",
@@ -34,6 +37,7 @@ COMMANDS = (
 )
 
 app = typer.Typer(
+    cls=PlainHelpGroup,
     help="What a whole panel of pathologists would say about a slide, and which slides need people.",
     no_args_is_help=True,
     add_completion=False,

@@ -48,3 +48,27 @@ def test_a_task_is_needed_without_a_model(folder):
 def test_a_missing_column_is_blamed_on_the_option_that_named_it(folder):
     with pytest.raises(GradepanelError, match="--by 'lab' matches no column"):
         evaluate(folder, "--task barrett --by lab")
+
+
+def test_the_study_file_beside_a_report_repeats_it_from_anywhere(folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(folder)
+    options = "--method hod --folds 2 --by ward --seed 3 --set epochs=2 --set fold_models=2 --set width=none"
+    first = CliRunner().invoke(
+        app,
+        f"evaluate ratings.csv --features features --out first --task barrett --workers 1 {options} "
+        "--review-share 0.5 --code X=LGD",
+        catch_exceptions=False,
+    )
+    monkeypatch.chdir(tmp_path)
+    study = ["study", str(folder / "first/study.toml"), "--workers", "1", "--out", "again"]
+    checked = CliRunner().invoke(app, [*study, "--check"], catch_exceptions=False)
+    assert "It would compare prior, hod, with 60 cases" in checked.stdout
+    assert list(tmp_path.iterdir()) == []
+
+    (tmp_path / "again").mkdir()
+    (tmp_path / "again/study.toml").write_text("# my own")
+    again = CliRunner().invoke(app, study, catch_exceptions=False)
+    assert first.exit_code == again.exit_code == 0
+    for name in ("metrics.json", "predictions.csv"):
+        assert (tmp_path / "again" / name).read_bytes() == (folder / "first" / name).read_bytes()
+    assert (tmp_path / "again/study.toml").read_text() == "# my own"

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gradepanel_training.ratings.ratings import Ratings
     from gradepanel_training.ratings.table import read_ratings
     from gradepanel_training.simulation.cohort import simulate
+    from gradepanel_training.studies.run import run_study
 
 __all__ = [
     "EmbeddingSummary",
@@ -30,6 +31,7 @@ __all__ = [
     "evaluate",
     "finetune",
     "read_ratings",
+    "run_study",
     "simulate",
     "train",
 ]
@@ -45,6 +47,7 @@ _MODULES = {
     "evaluate": "evaluation.run",
     "finetune": "finetuning.tuning",
     "read_ratings": "ratings.table",
+    "run_study": "studies.run",
     "simulate": "simulation.cohort",
     "train": "bundling.training",
 }

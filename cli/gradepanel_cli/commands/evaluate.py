@@ -1,17 +1,14 @@
 """`gradepanel evaluate`"""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
-from rich import table as tables
-from rich.console import Console
 
 from gradepanel_cli.bundles import open_bundle
-from gradepanel_cli.options import DeviceOption, FeaturesOption, SeedOption
-from gradepanel_cli.progress import progress_bar, stderr
-from gradepanel_cli.table_options import Table, load_table, takes_table
+from gradepanel_cli.options import DeviceOption, SeedOption
+from gradepanel_cli.study_runs import WorkersOption, run_and_print
+from gradepanel_cli.table_options import Table, _parse_codes, takes_table
 from gradepanel_cli.training_options import (
     GoalOptions,
     JoinOption,
@@ -21,20 +18,6 @@ from gradepanel_cli.training_options import (
     takes_training,
 )
 
-if TYPE_CHECKING:
-    from gradepanel.tasks.task import Task
-    from gradepanel_training.ratings.ratings import Ratings
-
-_COLUMNS = {
-    "KL": ("kl", ".3f"),
-    "Spearman": ("spearman", ".2f"),
-    "Kappa": ("kappa", ".2f"),
-    "Split Brier": ("split_brier", ".3f"),
-    "Cleared": ("cleared_share", ".0%"),
-    "Missed": ("missed_share", ".1%"),
-    "Cleared, wrong": ("cleared_error", ".1%"),
-}
-
 
 @takes_table
 @takes_goal
@@ -43,7 +26,12 @@ def evaluate(
     table: Table,
     flag: GoalOptions,
     how: TrainingOptions,
-    features: FeaturesOption,
+    features: Annotated[
+        list[Path],
+        typer.Option(
+            exists=True, file_okay=False, help="A folder of bags. Repeat it to compare encoders side by side."
+        ),
+    ],
     out: Annotated[Path, typer.Option(help="The folder for report.html, metrics.json and predictions.csv.")],
     task: Annotated[
         str | None, typer.Option(help="A built-in task or a TOML task file. --model brings its own.")
@@ -53,7 +41,8 @@ def evaluate(
         list[str] | None,
         typer.Option(
             "--method",
-            help="A method to compare, as train takes it. prior is always added. Repeatable.",
+            help="A method to compare, as train takes it. prior is added, and panel adds consensus."
+            " Repeatable.",
             show_default="all",
         ),
     ] = None,
@@ -75,67 +64,41 @@ def evaluate(
         bool, typer.Option("--sweep", help="Also vary ldm's support size, samples and latent dimensions.")
     ] = False,
     skip_missing: SkipMissingOption = False,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Training processes.", show_default="one a core")
-    ] = None,
+    workers: WorkersOption = None,
     seed: SeedOption = 0,
     device: DeviceOption = "auto",
 ) -> None:
-    """Compare methods, or score a finished model, on patients that they never saw, and write a report."""
-    goal, training_arguments, bundle = flag.goal(), how.arguments(), open_bundle(model) if model else None
-    graded = task or (bundle and bundle.manifest.task)
-    if not graded:
+    """Compare methods, or score a finished model, on patients that they never saw, and write a report.
+
+    An interrupted run resumes. The study.toml beside the report repeats it.
+    """
+    if not (task or model):
         raise typer.BadParameter("it is needed, unless --model is given.", param_hint="--task")
-    ratings = _load(table, graded, by or [], joined=bool(join))
-    from gradepanel_training.evaluation import run, variants
+    goal, training = flag.goal(), how.arguments()
+    from gradepanel_training.studies.study import Study
 
-    with progress_bar("Training runs") as progress:
-        metrics = run.evaluate(
-            ratings,
-            features,
-            out,
-            join=join or [],
-            methods=methods or variants.ALL_METHODS,
-            folds=folds,
-            repeats=repeats,
-            model=bundle,
-            by=by or [],
-            limited_labels=limited_labels,
-            sweep=sweep,
-            goal=goal,
-            seed=seed,
-            skip_missing=skip_missing,
-            device=device,
-            workers=workers,
-            report=stderr.print,
-            progress=progress,
-            **training_arguments,
-        )
-    typer.echo(metrics["headline"])
-    _print_table(metrics["methods"])
-    typer.echo(f"The report is {out / run.REPORT}")
-
-
-def _load(table: Table, task: "Task | str", by: list[str], *, joined: bool) -> "Ratings":
-    """A column that the user breaks figures down by is not a rater's."""
-    from gradepanel_training.ratings.header import RESERVED, header_key
-    from gradepanel_training.ratings.joining import COHORT
-    from gradepanel_training.ratings.ratings import RatingsError
-
-    known = RESERVED | {COHORT} if joined else RESERVED
-    describing = [column for column in by if header_key(column) not in known]
-    try:
-        return load_table(replace(table, ignore_columns=[*(table.ignore_columns or []), *describing]), task)
-    except RatingsError as error:
-        if any(f"--ignore-column {column!r}" in str(error) for column in describing):
-            raise RatingsError(str(error).replace("--ignore-column", "--by", 1)) from error
-        raise
-
-
-def _print_table(methods: dict[str, Any]) -> None:
-    headings = (tables.Column(heading, justify="right") for heading in _COLUMNS)
-    summary = tables.Table("Method", *headings, box=None, pad_edge=False)
-    for name, figures in methods.items():
-        means = ((figures[key]["mean"], style) for key, style in _COLUMNS.values())
-        summary.add_row(name, *("–" if mean is None else format(mean, style) for mean, style in means))
-    Console(highlight=False).print(summary)
+    layout = {name: value for name, value in vars(table).items() if name != "path" and value is not None}
+    step = {
+        **training,
+        **({"methods": methods} if methods else {}),
+        "folds": folds,
+        "repeats": repeats,
+        "model": model and open_bundle(model).folder,
+        "start_from": training["start_from"] and training["start_from"].folder,
+        "by": by or (),
+        "limited_labels": limited_labels,
+        "sweep": sweep,
+        "skip_missing": skip_missing,
+    }
+    keys = {
+        "table": table.path,
+        "task": task,
+        "features": features,
+        "join": join or (),
+        "out": out,
+        "seed": seed,
+        "layout": layout | {"codes": _parse_codes(table.codes or [])},
+        "evaluate": step,
+        "flag": goal,
+    }
+    run_and_print(Study.model_validate(keys), None, device, workers)

@@ -32,6 +32,12 @@ def finetune(
     shallow_stem: Annotated[bool, _shape("--shallow-stem", "Leave out the first max pooling.")] = False,
     drop_stages: Annotated[int, _shape("--drop-stages", "Leave out this many last stages.", min=0)] = 0,
     turns: Annotated[bool, _shape("--turns", "Average four quarter turns when embedding.")] = False,
+    encoder_only: Annotated[
+        bool,
+        typer.Option(
+            "--encoder-only", help="The encoder is for another cohort, so this one need not calibrate."
+        ),
+    ] = False,
     slide_mpp: SlideMppOption = None,
     seed: SeedOption = 0,
     device: DeviceOption = "auto",
@@ -55,6 +61,7 @@ def finetune(
         drop_stages=drop_stages,
         turns=turns,
         slide_mpp=slide_mpp,
+        encoder_only=encoder_only,
         device=device,
         report=stderr.print,
     )

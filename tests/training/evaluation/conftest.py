@@ -1,10 +1,8 @@
 import pytest
 from tests.support.cohorts import simulated_cohort
 
-from gradepanel_training.calibrating.goal import Goal
 from gradepanel_training.evaluation.experiment import run_experiment
-from gradepanel_training.evaluation.trial import Regimen
-from gradepanel_training.evaluation.variants import plan_variants
+from gradepanel_training.evaluation.plan import Request, plan_evaluation
 from gradepanel_training.exposure import Exposure
 
 
@@ -19,24 +17,20 @@ def features(cohort):
 
 
 @pytest.fixture(scope="session")
-def experiment():
+def experiment(tmp_path_factory):
     """Two folds of barely trained networks, with no report."""
 
-    def experiment(cohort, methods=("hod",), tuned_on=None, sweep=False, start=None, **options):
-        settings = {"epochs": 2, "fold_models": 2}
-        defaults = {"start_from": None, "folds": 2, "repeats": 1, "limited_labels": None, "workers": 1}
-        limited = "limited_labels" in options
-        return run_experiment(
-            cohort,
-            tuned_on or Exposure(),
-            plan_variants(
-                methods, cohort.table, limited=limited, sweep=sweep, paper=False, settings=settings
-            ),
-            Regimen(Goal(), False, settings, start, "cpu"),
-            seed=0,
+    def experiment(cohort, methods=("hod",), tuned_on=None, workers=1, store=None, progress=None, **options):
+        request = Request(methods, **{"folds": 2, "settings": {"epochs": 2, "fold_models": 2}} | options)
+        (results,) = run_experiment(
+            [cohort],
+            plan_evaluation(cohort.table, cohort.rows, tuned_on or Exposure(), request),
+            store or tmp_path_factory.mktemp("trials"),
+            device="cpu",
+            workers=workers,
             report=lambda _: None,
-            progress=lambda *_: None,
-            **defaults | options,
+            progress=progress or (lambda *_: None),
         )
+        return results
 
     return experiment

@@ -41,4 +41,4 @@ def test_too_few_patients_are_refused_with_the_number_needed():
 def test_a_split_column_with_no_test_case_is_refused(cohort):
     splits = tuple("train" if int(name[-1]) % 2 else "calibration" for name in cohort.table.patients)
     with pytest.raises(GradepanelError, match="The test split has no case"):
-        table_splits(replace(cohort, table=replace(cohort.table, splits=splits)), NOBODY[:150], 1, 0)
+        table_splits(replace(cohort.table, splits=splits), cohort.rows, NOBODY[:150], 1, 0)

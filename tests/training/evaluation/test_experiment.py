@@ -5,6 +5,7 @@ import numpy as np
 from gradepanel_training.evaluation.variants import limit_labels
 from gradepanel_training.exposure import Exposure
 from gradepanel_training.fitting import fitter
+from gradepanel_training.fitting.plans import CANDIDATES
 
 
 def first(results, name="hod", section="methods"):
@@ -43,8 +44,8 @@ def test_auto_trains_no_network_that_another_method_has(cohort, experiment, monk
 
     monkeypatch.setattr(fitter, "fit_method", counting)
     rows = experiment(cohort.subset(np.arange(60)), ["ldm", "auto"]).section("methods")
-    assert len(fitted) == len(set(fitted)) == 2 * (len(fitter.CANDIDATES) + 1)
-    assert all(fit.chosen in fitter.CANDIDATES for fit in rows["auto"].fits)
+    assert len(fitted) == len(set(fitted)) == 2 * (len(CANDIDATES) + 1)
+    assert all(fit.chosen in CANDIDATES for fit in rows["auto"].fits)
 
 
 def test_limited_labels_are_a_fixed_few_of_each_cases_own(cohort):

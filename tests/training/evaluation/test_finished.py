@@ -6,8 +6,7 @@ from gradepanel import GradepanelError
 from gradepanel_training import evaluate, train
 from gradepanel_training.evaluation.finished import score_bundle
 from gradepanel_training.evaluation.metrics import measure
-from gradepanel_training.exposure import Exposure
-from gradepanel_training.fitting.warm_start import warm_start
+from gradepanel_training.exposure import TRAINED_ON, Exposure
 from gradepanel_training.ratings.splits import assign_splits
 
 
@@ -45,9 +44,8 @@ def test_options_that_a_finished_bundle_would_ignore_are_refused(cohort, feature
 
 
 def test_a_warm_start_is_used_and_its_patients_are_never_scored(cohort, bundle, experiment):
-    warm, cold = (
-        experiment(cohort, start=start, start_from=bundle) for start in (warm_start(bundle, cohort), None)
-    )
+    warm = experiment(cohort, start_from=bundle)
+    cold = experiment(cohort, tuned_on=Exposure.read(bundle.folder / TRAINED_ON))
     learnt = cohort.table.subset(assign_splits(cohort.table, 0).train)
     assert set(warm.ratings.patients) == set(cohort.table.patients) - set(learnt.patients)
     assert measure(warm, []).methods["hod"]["kl"].mean < measure(cold, []).methods["hod"]["kl"].mean

@@ -16,6 +16,7 @@ from gradepanel.errors import EncoderError
 from gradepanel.tasks.task import Task
 from gradepanel_training import embed
 from gradepanel_training.encoders.view import View
+from gradepanel_training.errors import TrainingError
 from gradepanel_training.finetuning.checkpoint import open_checkpoint
 from gradepanel_training.finetuning.patches import training_patches
 from gradepanel_training.finetuning.tuning import finetune
@@ -59,7 +60,7 @@ def tuned(cohort, tmp_path_factory):
 
 def test_tuning_learns_and_keeps_its_best_epoch(tuned):
     result, _, epochs = tuned
-    said = [float(re.search(r"validation KL ([\d.]+)", line)[1]) for line in epochs]
+    said = [float(re.search(r"validation KL ([\d.]+)", line)[1]) for line in epochs if "Epoch" in line]
     assert round(result.best.validation_kl, 3) == min(said) < result.prior_kl / 2
 
 
@@ -155,3 +156,30 @@ def test_mistakes_are_named_before_any_training(cohort, tmp_path):
     assert not (tmp_path / "out").exists()
     with pytest.raises(EncoderError, match="holds other things"):
         finetune(ratings, images, "light-densenet", images)
+
+
+def test_a_table_with_too_few_to_calibrate_is_refused_before_the_first_epoch(cohort, tmp_path):
+    ratings, images = cohort[0].subset(np.arange(TRAIN)), cohort[1]
+    short, enough = (
+        replace(ratings, splits=("train",) * (70 - 2 * count) + ("calibration",) * 2 * count + ("test",) * 10)
+        for count in (18, 20)
+    )
+    said = []
+
+    def stop_at_an_epoch(line):
+        if line.startswith("Epoch"):
+            raise InterruptedError
+        said.append(line)
+
+    def tune(table, **options):
+        finetune(table, images, "light-densenet", tmp_path / "out", report=stop_at_an_epoch, **options)
+
+    with pytest.raises(TrainingError, match=r"takes 20 new patients, and it has 18.*--encoder-only"):
+        tune(short)
+    for table, options in ((enough, {}), (short, {"encoder_only": True})):
+        with pytest.raises(InterruptedError):
+            tune(table, **options)
+    assert said == []
+    with pytest.raises(InterruptedError):
+        tune(replace(ratings, splits=None))
+    assert "`train` will refuse this table" in said[0]

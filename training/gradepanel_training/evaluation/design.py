@@ -6,7 +6,6 @@ import numpy as np
 
 from gradepanel.values import Bools, Ints
 from gradepanel_training.calibrating.triage import LEAST_PATIENTS
-from gradepanel_training.cohorts.cohort import Cohort
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.splits import assign_splits, patient_folds
@@ -53,12 +52,12 @@ def cross_validation(ratings: Ratings, seen: Bools, folds: int, repeats: int, se
     return planned
 
 
-def table_splits(cohort: Cohort, seen: Bools, repeats: int, seed: int) -> list[Fold]:
-    """The table's own `split` column. A repeat is what `train` does with the next seed."""
-    splits = assign_splits(cohort.table, seed)
-    train = np.flatnonzero(np.isin(cohort.rows, splits.train))
+def table_splits(table: Ratings, rows: Ints, seen: Bools, repeats: int, seed: int) -> list[Fold]:
+    """The table's own `split` column, among its `rows`. A repeat is what `train` does with the next seed."""
+    splits = assign_splits(table, seed)
+    train = np.flatnonzero(np.isin(rows, splits.train))
     calibration, test = (
-        np.flatnonzero(np.isin(cohort.rows, part) & ~seen) for part in (splits.calibration, splits.test)
+        np.flatnonzero(np.isin(rows, part) & ~seen) for part in (splits.calibration, splits.test)
     )
     for name, cases in (("train", train), ("calibration", calibration), ("test", test)):
         if not len(cases):

@@ -1,25 +1,23 @@
-"""Training and scoring every variant on every fold."""
+"""Training and scoring every variant on every fold, for each folder of bags."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from gradepanel.bundles.bundle import Bundle
 from gradepanel_training.cohorts.cohort import Cohort
-from gradepanel_training.errors import TrainingError
-from gradepanel_training.evaluation.design import (
-    cross_validation,
-    left_out_sentence,
-    table_splits,
-)
+from gradepanel_training.digests import code_digest, digest_of
+from gradepanel_training.evaluation.design import left_out_sentence
 from gradepanel_training.evaluation.held_out import Row, pool
+from gradepanel_training.evaluation.plan import Plan, taught_table
 from gradepanel_training.evaluation.results import Design, Results
 from gradepanel_training.evaluation.trial import Outcome, Regimen, Trial
-from gradepanel_training.evaluation.variants import Variant, limit_labels, sharing_fits
+from gradepanel_training.evaluation.variants import ALL_METHODS, sharing_fits
 from gradepanel_training.evaluation.workers import run_trials, worker_count
-from gradepanel_training.exposure import TRAINED_ON, Exposure
-from gradepanel_training.fitting.settings import settings_for
+from gradepanel_training.fitting.plans import why_unsuited
+from gradepanel_training.fitting.settings import Settings, settings_for
+from gradepanel_training.fitting.warm_start import warm_start
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.splits import report_set_aside
 from gradepanel_training.ratings.wording import counted
@@ -27,79 +25,99 @@ from gradepanel_training.reporting import Progress, Report
 
 
 def run_experiment(
-    cohort: Cohort,
-    tuned_on: Exposure,
-    variants: Sequence[Variant],
-    regimen: Regimen,
+    cohorts: Sequence[Cohort],
+    plan: Plan,
+    store: Path,
     *,
-    start_from: Bundle | None,
-    folds: int,
-    repeats: int,
-    limited_labels: int | None,
-    seed: int,
+    device: str,
     workers: int | None,
     report: Report,
     progress: Progress,
-) -> Results:
-    ratings, task = cohort.ratings, cohort.ratings.task
-    goal, paper, settings, device = regimen.goal, regimen.paper, regimen.settings, regimen.device
-    for option, value in (("--repeats", repeats), ("--limited-labels", limited_labels)):
-        if value is not None and value < 1:
-            raise TrainingError(f"{option} is {value}. Give 1 or more.")
+) -> list[Results]:
+    """Returns the results of each of `cohorts`, which differ only in their bags.
+
+    Finished trials are kept in the folder `store`, and those that are there already are not run again.
+    """
+    ratings, request = cohorts[0].ratings, plan.request
     # "panel" reads the most tiles a step of any method.
-    promise, largest = goal.promise(task), settings_for("panel", task, paper=paper, changes=settings)
-    known = tuned_on | Exposure.read(start_from.folder / TRAINED_ON) if start_from else tuned_on
-    seen = known.covers(ratings)
-    if ratings.splits is None:
-        planned, left_out = cross_validation(ratings, seen, folds, repeats, seed), seen
-        report(f"Cross-validating by patient: {folds} folds, {counted(repeats, 'repeat')}, on {device}.")
-    else:
-        planned, left_out = (
-            table_splits(cohort, seen, repeats, seed),
-            seen & (np.array(ratings.splits) != "train"),
-        )
-        report(f"Using the table's split column, not folds: {counted(repeats, 'repeat')}, on {device}.")
-        report_set_aside(sum(ratings.train_only) - int((~ratings.may_judge[planned[0].train]).sum()), report)
-    left_out = left_out & ratings.may_judge
-    if left_out.any():
-        report(left_out_sentence(int(left_out.sum()), "the encoder or starting model learnt from"))
+    largest = settings_for("panel", ratings.task, paper=request.paper, changes=request.settings)
+    designs = [_design(cohort, plan, largest) for cohort in cohorts]
+    _announce(ratings, plan, designs[0], device, report)
 
-    limited = cohort
-    if limited_labels is not None:
-        limited = replace(cohort, table=limit_labels(cohort.table, limited_labels, seed))
-    trials = [
-        Trial(cohort, taught, seen, fold, group, regimen)
-        for group in sharing_fits(variants)
-        for taught in [limited if group[0].section == "limited_labels" else cohort]
-        for fold in planned
-    ]
-    workers = workers or (worker_count(cohort, largest.bag_tiles) if device == "cpu" else 1)
-    outcomes = run_trials(trials, workers, progress)
+    trials = [_trials(cohort, plan, device, store) for cohort in cohorts]
+    if workers is None:
+        workers = min(worker_count(cohort, largest.bag_tiles) for cohort in cohorts) if device == "cpu" else 1
+    finished = run_trials({path: own[path] for own in trials for path in own}, workers, report, progress)
+    results = []
+    for design, own in zip(designs, trials, strict=True):
+        outcomes = [outcome for path in own for outcome in finished[path]]
+        rows = {
+            variant: _row([each for each in outcomes if each.variant == variant], ratings, request.repeats)
+            for variant in plan.variants
+        }
+        results.append(Results(design, ratings, rows))
+    return results
 
-    design = Design(
+
+def _trials(cohort: Cohort, plan: Plan, device: str, store: Path) -> dict[Path, Trial]:
+    """Each goes by its file, whose name is a hash of all that decides its outcomes."""
+    request, bundle = plan.request, plan.request.start_from
+    start = None if bundle is None else warm_start(bundle, cohort)
+    regimen = Regimen(request.goal, request.paper, dict(request.settings), start, device)
+    limited = replace(cohort, table=taught_table(cohort.table, request))
+    inputs = digest_of(
+        code_digest(),
+        [cohort.ratings, [cohort.files[row] for row in cohort.rows], plan.seen],
+        [replace(regimen, start=None), bundle and bundle.manifest.version],
+    )
+    trials = {}
+    for group in sharing_fits(plan.variants):
+        taught = limited if group[0].section == "limited_labels" else cohort
+        for fold in plan.folds:
+            name = digest_of(inputs, taught.ratings.answers, group, fold)
+            trials[store / f"{name}.npz"] = Trial(cohort, taught, plan.seen, fold, group, regimen)
+    return trials
+
+
+def _design(cohort: Cohort, plan: Plan, settings: Settings) -> Design:
+    ratings, request, start = cohort.ratings, plan.request, plan.request.start_from
+    promise, left_out = request.goal.promise(ratings.task), plan.seen & ratings.may_judge
+    if ratings.splits is not None:
+        left_out &= np.array(ratings.splits) != "train"
+    return Design(
         kind="cross_validation" if ratings.splits is None else "split",
-        simulated=cohort.simulated or (start_from is not None and start_from.manifest.demonstration),
-        seed=seed,
-        folds=folds if ratings.splits is None else None,
-        repeats=repeats,
-        started_from=None if start_from is None else f"{start_from.name} {start_from.manifest.version}",
+        simulated=cohort.simulated or (start is not None and start.manifest.demonstration),
+        seed=request.seed,
+        folds=request.folds if ratings.splits is None else None,
+        repeats=request.repeats,
+        started_from=None if start is None else f"{start.name} {start.manifest.version}",
         left_out=int(left_out.sum()),
         outside_audit_sample=sum(ratings.train_only),
         calibration_patients=min(
-            ratings.subset(calibration).patient_count for fold in planned for calibration, _ in fold.rounds
+            ratings.subset(calibration).patient_count for fold in plan.folds for calibration, _ in fold.rounds
         ),
-        errors=goal.errors,
+        errors=request.goal.errors,
         boundary=promise.boundary if promise else None,
-        coverage=goal.coverage,
-        limited_labels=limited_labels,
-        paper=paper,
-        settings=largest.model_dump(mode="json", include=set(settings)),
+        coverage=request.goal.coverage,
+        limited_labels=request.limited_labels,
+        paper=request.paper,
+        settings=settings.model_dump(mode="json", include=set(request.settings)),
     )
-    rows = {
-        variant: _row([each for each in outcomes if each.variant == variant], ratings, repeats)
-        for variant in variants
-    }
-    return Results(design, ratings, rows)
+
+
+def _announce(ratings: Ratings, plan: Plan, design: Design, device: str, report: Report) -> None:
+    repeats = counted(design.repeats, "repeat")
+    if ratings.splits is None:
+        report(f"Cross-validating by patient: {design.folds} folds, {repeats}, on {device}.")
+    else:
+        report(f"Using the table's split column, not folds: {repeats}, on {device}.")
+        trained_on = int((~ratings.may_judge[plan.folds[0].train]).sum())
+        report_set_aside(sum(ratings.train_only) - trained_on, report)
+    if design.left_out:
+        report(left_out_sentence(design.left_out, "the encoder or starting model learnt from"))
+    for method in ALL_METHODS if tuple(plan.request.methods) == ALL_METHODS else ():
+        if cause := why_unsuited(method, ratings):
+            report(f"Left out: the method {method}, since {cause}.")
 
 
 def _row(outcomes: Sequence[Outcome], ratings: Ratings, repeats: int) -> Row:

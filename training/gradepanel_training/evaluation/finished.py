@@ -6,6 +6,7 @@ from gradepanel.bundles.bundle import Bundle
 from gradepanel.triage.calibration import Calibration
 from gradepanel.triage.grade_set import inclusion_levels
 from gradepanel.triage.policy import Policy
+from gradepanel.values import Ints
 from gradepanel_training.bundling.record import TrainingRecord
 from gradepanel_training.calibrating.distribution import fit_concentration
 from gradepanel_training.calibrating.grade_set import fit_set_threshold
@@ -19,19 +20,22 @@ from gradepanel_training.evaluation.results import Design, Results
 from gradepanel_training.evaluation.variants import Variant
 from gradepanel_training.exposure import CALIBRATED_ON, TRAINED_ON, Exposure
 from gradepanel_training.fitting.methods import PRIOR
+from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.splits import assign_splits
 from gradepanel_training.reporting import Report
 
 
-def score_bundle(cohort: Cohort, tuned_on: Exposure, bundle: Bundle, seed: int, report: Report) -> Results:
-    manifest, ratings = bundle.manifest, cohort.ratings
-    bundle.check_task(ratings.task)
-    bundle.check_recipe(cohort.recipe)
+def cases_to_score(
+    table: Ratings, rows: Ints, tuned_on: Exposure, bundle: Bundle, seed: int
+) -> tuple[Ints, int]:
+    """Returns which of `rows` are scored, and how many are not because their patients have been seen."""
+    ratings = table.subset(rows)
+    bundle.check_task(ratings.for_model(bundle.task).task)
     wanted = ratings.may_judge
     if not wanted.any():
         raise TrainingError("Only the audit sample is scored, and it has no case. Export again when it has.")
     if ratings.splits is not None:
-        tested = np.isin(cohort.rows, assign_splits(cohort.table, seed).test)
+        tested = np.isin(rows, assign_splits(table, seed).test)
         wanted = wanted & (tested | (np.array(ratings.splits) == ""))
         if not wanted.any():
             raise TrainingError(
@@ -48,6 +52,14 @@ def score_bundle(cohort: Cohort, tuned_on: Exposure, bundle: Bundle, seed: int, 
             f"{bundle.name} was trained or calibrated on every one of these patients. Give it new ones, or "
             "if they are other people under the same names, rename them."
         )
+    return cases, left_out
+
+
+def score_bundle(cohort: Cohort, tuned_on: Exposure, bundle: Bundle, seed: int, report: Report) -> Results:
+    cohort = cohort.for_model(bundle.task)
+    manifest, ratings = bundle.manifest, cohort.ratings
+    cases, left_out = cases_to_score(cohort.table, cohort.rows, tuned_on, bundle, seed)
+    bundle.check_recipe(cohort.recipe)
     if left_out:
         report(left_out_sentence(left_out, f"{bundle.name} has seen"))
 

@@ -1,7 +1,9 @@
 """From ratings and bags to a report."""
 
-import tempfile
+import operator
+import shutil
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +11,27 @@ from gradepanel.bundles.bundle import Bundle
 from gradepanel.embedding.device import Device
 from gradepanel.files import renamed_into_place
 from gradepanel_training.calibrating.goal import Goal
-from gradepanel_training.cohorts.cohort import load_cohort
-from gradepanel_training.errors import TrainingError
+from gradepanel_training.cohorts.cohort import Cohort, load_cohort
 from gradepanel_training.evaluation.case_table import write_predictions
 from gradepanel_training.evaluation.experiment import run_experiment
+from gradepanel_training.evaluation.failed_runs import with_failed_runs
+from gradepanel_training.evaluation.feature_folders import (
+    BY_FEATURES,
+    folder_labels,
+    on_the_same_cases,
+    side_by_side,
+)
 from gradepanel_training.evaluation.finished import score_bundle
-from gradepanel_training.evaluation.groups import groups_by
-from gradepanel_training.evaluation.metrics import measure
+from gradepanel_training.evaluation.folder_comparison import with_folder_comparison
+from gradepanel_training.evaluation.metrics import Metrics, measure
+from gradepanel_training.evaluation.plan import Request, plan_evaluation
 from gradepanel_training.evaluation.report import write_report
-from gradepanel_training.evaluation.trial import Regimen
-from gradepanel_training.evaluation.variants import ALL_METHODS, plan_variants
+from gradepanel_training.evaluation.results import Results
+from gradepanel_training.evaluation.trial_files import TRIALS
+from gradepanel_training.evaluation.variants import ALL_METHODS
 from gradepanel_training.exposure import Exposure
-from gradepanel_training.fitting.warm_start import warm_start
 from gradepanel_training.networks.torch_device import torch_device
+from gradepanel_training.outputs import require_writable
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.reporting import Progress, Report, no_progress
 
@@ -30,7 +40,7 @@ METRICS, PREDICTIONS, REPORT = "metrics.json", "predictions.csv", "report.html"
 
 def evaluate(
     ratings: Ratings,
-    features: str | Path,
+    features: str | Path | Sequence[str | Path],
     out: str | Path,
     *,
     join: Sequence[str | Path] = (),
@@ -55,51 +65,61 @@ def evaluate(
     """Write metrics.json, predictions.csv and report.html into `out`, and return the first's content.
 
     The `methods` are cross-validated by patient, or follow the table's split column if it has one. With
-    `model`, nothing is trained. `workers` is the number of processes, which changes no result.
+    `model`, nothing is trained. Several folders of `features` are compared on the same patients and folds.
+    `workers` is the number of processes, which changes no result. An interrupted run resumes.
     """
-    changed = {
-        "--method": tuple(methods) != ALL_METHODS,
-        "--folds": folds != 5,
-        "--repeats": repeats != 1,
-        "--limited-labels": limited_labels is not None,
-        "--sweep": sweep,
-        "--start-from": start_from is not None,
-        "--paper": paper,
-        "--set": bool(settings),
-        "the flag's options": goal != Goal(),
-    }
-    if model is not None and any(changed.values()):
-        unused = ", ".join(option for option, given in changed.items() if given)
-        raise TrainingError(f"--model scores a bundle as it is, and trains nothing. Leave out {unused}.")
-    cohort = load_cohort(ratings, features, join=join, skip_missing=skip_missing, report=report)
-    ratings, out = cohort.table, Path(out)
-    variants = plan_variants(
-        methods, ratings, limited=limited_labels is not None, sweep=sweep, paper=paper, settings=settings
+    request = Request(
+        methods, folds, repeats, model, start_from, by, limited_labels, sweep, goal, seed, paper, settings
     )
-    for column in by:
-        groups_by(ratings, column)  # Refuses a wrong column before, not after, training.
-    tuned_on = Exposure.of_encoder(cohort.folder, cohort.recipe)
-    _check_writable(out)
+    folders = [Path(each) for each in ([features] if isinstance(features, str | Path) else features)]
+    out, labels = Path(out), folder_labels(folders)
+    require_room_for_reports(out, labels)
+    cohorts, tuned_on = load_cohorts(ratings, folders, join, skip_missing, report)
+    plan = plan_evaluation(cohorts[0].table, cohorts[0].rows, tuned_on, request)
 
     if model is not None:
-        results = score_bundle(cohort, tuned_on, model, seed, report)
+        results = [score_bundle(cohort, tuned_on, model, seed, report) for cohort in cohorts]
     else:
-        start = None if start_from is None else warm_start(start_from, cohort)
         results = run_experiment(
-            cohort,
-            tuned_on,
-            variants,
-            Regimen(goal, paper, dict(settings), start, torch_device(device)),
-            start_from=start_from,
-            folds=folds,
-            repeats=repeats,
-            limited_labels=limited_labels,
-            seed=seed,
+            cohorts,
+            plan,
+            out / TRIALS,
+            device=torch_device(device),
             workers=workers,
             report=report,
             progress=progress,
         )
-    metrics = measure(results, by)
+    if len(results) == 1:
+        metrics = _write(results[0], measure(results[0], by), out)
+    else:
+        by_folder = dict(zip(labels, results, strict=True))
+        for label, own in by_folder.items():
+            _write(own, measure(own, by), out / BY_FEATURES / label)
+        together = side_by_side(by_folder)
+        metrics = _write(together, with_folder_comparison(measure(together, by), by_folder), out)
+    shutil.rmtree(out / TRIALS, ignore_errors=True)
+    return metrics.model_dump(mode="json")
+
+
+def require_room_for_reports(out: Path, labels: Sequence[str]) -> None:
+    for folder in (out, *(out / BY_FEATURES / label for label in labels if len(labels) > 1)):
+        require_writable(folder, (METRICS, PREDICTIONS, REPORT))
+    require_writable(out / TRIALS)
+
+
+def load_cohorts(
+    ratings: Ratings, folders: Sequence[Path], join: Sequence[str | Path], skip_missing: bool, report: Report
+) -> tuple[list[Cohort], Exposure]:
+    """Returns the same cases with each folder's bags, and whom any of their encoders was tuned on."""
+    cohorts = [
+        load_cohort(ratings, each, join=join, skip_missing=skip_missing, report=report) for each in folders
+    ]
+    tuned_on = reduce(operator.or_, (Exposure.of_encoder(each.folder, each.recipe) for each in cohorts))
+    return on_the_same_cases(cohorts, report), tuned_on
+
+
+def _write(results: Results, metrics: Metrics, out: Path) -> Metrics:
+    metrics = with_failed_runs(metrics)
     with (
         renamed_into_place(out / METRICS) as numbers,
         renamed_into_place(out / PREDICTIONS) as table,
@@ -108,18 +128,4 @@ def evaluate(
         numbers.write_text(metrics.model_dump_json(indent=1), encoding="utf-8")
         write_predictions(results, table)
         write_report(results, metrics, page)
-    return metrics.model_dump(mode="json")
-
-
-def _check_writable(out: Path) -> None:
-    """Now, so that no training is lost to it."""
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out).close()
-    except OSError as error:
-        raise TrainingError(
-            f"Can't write into {out}: {error.strerror}. Give --out another folder."
-        ) from error
-    for name in (METRICS, PREDICTIONS, REPORT):
-        if (out / name).is_dir():
-            raise TrainingError(f"{out / name} is a folder. Give --out another folder.")
+    return metrics

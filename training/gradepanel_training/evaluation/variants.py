@@ -6,8 +6,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from gradepanel_training.fitting.fitter import CANDIDATES
 from gradepanel_training.fitting.methods import AUTO, METHODS, PRIOR, method_named
+from gradepanel_training.fitting.plans import CANDIDATES, require_suited, why_unsuited
 from gradepanel_training.fitting.settings import PanelName, settings_for
 from gradepanel_training.ratings.ratings import NOT_RATED, Ratings
 
@@ -38,12 +38,21 @@ def plan_variants(
     paper: bool,
     settings: Mapping[str, object],
 ) -> list[Variant]:
+    """`prior` joins every comparison, and `consensus` a panel, whose paper claims to beat it.
+
+    Of all the methods, those that the ratings don't suit are left out. One that was named is refused.
+    """
+    if tuple(methods) == ALL_METHODS:
+        methods = [name for name in methods if not why_unsuited(name, ratings)]
     asked = {PRIOR, *map(method_named, methods), *(["ldm"] if sweep else [])}
-    names = [name for name in ALL_METHODS if name in asked]
+    has_panels = "panel" in asked and len(ratings.raters) > 1
+    names = [name for name in ALL_METHODS if name in asked or (name == "consensus" and has_panels)]
+    for name in names:
+        require_suited(name, ratings)
     variants = [Variant("methods", name, name) for name in names]
     if limited:
         variants += [Variant("limited_labels", name, name) for name in names]
-    if "panel" in asked and len(ratings.raters) > 1:
+    if has_panels:
         variants += [Variant("panels", name, "panel", panel=name) for name in get_args(PanelName)]
     if sweep:
         usual = settings_for("ldm", ratings.task, paper=paper, changes=settings)

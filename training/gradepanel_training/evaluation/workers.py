@@ -1,7 +1,7 @@
 """Trials side by side. The networks are too small to gain from threads, so each gets a process and a core."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +14,9 @@ from gradepanel.embedding.device import usable_cores
 from gradepanel_training.cohorts.cohort import CACHE_BYTES, Cohort
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.evaluation.trial import Outcome, Trial
-from gradepanel_training.reporting import Progress
+from gradepanel_training.evaluation.trial_files import read_outcomes, write_outcomes
+from gradepanel_training.ratings.wording import counted
+from gradepanel_training.reporting import Progress, Report
 
 _LIBRARY_BYTES = 2**30
 _BATCH_CASES = 4 * 64
@@ -29,30 +31,41 @@ def worker_count(cohort: Cohort, bag_tiles: int | None) -> int:
     return max(min(usable_cores(), _memory_bytes() // 2 // (_LIBRARY_BYTES + cache + batch)), 1)
 
 
-def run_trials(trials: Sequence[Trial], workers: int, progress: Progress) -> list[Outcome]:
-    """In the order of `trials`. A single worker is this process."""
-    outcomes: list[Outcome] = []
+def run_trials(
+    trials: Mapping[Path, Trial], workers: int, report: Report, progress: Progress
+) -> dict[Path, list[Outcome]]:
+    """Runs each trial whose file is not there yet, and reads them all. A single worker is this process."""
+    finished = {path: found for path, trial in trials.items() if (found := read_outcomes(trial, path))}
+    waiting = [path for path in trials if path not in finished]
+    if finished:
+        report(f"Resuming: {len(finished):,} of {counted(len(trials), 'training run')} had finished.")
     # Unlike `multiprocessing`, loky starts fresh processes without running the user's script again.
     with parallel_config("loky", inner_max_num_threads=1):
-        parallel = Parallel(min(workers, len(trials)), return_as="generator", batch_size=1, max_nbytes=None)
+        processes = max(min(workers, len(waiting)), 1)
+        parallel = Parallel(processes, return_as="generator", batch_size=1, max_nbytes=None)
         try:
-            for done, finished in enumerate(parallel(delayed(_on_one_thread)(each) for each in trials), 1):
-                outcomes += finished
-                progress(done, len(trials))
+            runs = parallel(delayed(_run_on_one_thread)(trials[path], path.absolute()) for path in waiting)
+            for _, path in zip(runs, waiting, strict=True):
+                # Read back, so that a resumed evaluation takes the same way as any other.
+                if not (found := read_outcomes(trials[path], path)):
+                    raise TrainingError(f"{path} can't be read back. Is another run using this folder?")
+                finished[path] = found
+                progress(len(finished), len(trials))
         except BrokenExecutor as error:
             raise TrainingError(
-                "A training process died, most likely for want of memory. Free some, or lower --workers."
+                "A training process died, most likely for want of memory. Free some, or lower --workers, "
+                "and run this again to resume."
             ) from error
-    return outcomes
+    return finished
 
 
-def _on_one_thread(trial: Trial) -> list[Outcome]:
+def _run_on_one_thread(trial: Trial, path: Path) -> None:
     """Sums depend on how threads divide them, and results must not depend on the number of workers."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
         with threadpool_limits(1):
-            return trial.run()
+            write_outcomes(trial.run(), path)
     finally:
         torch.set_num_threads(threads)
 

@@ -11,6 +11,7 @@ from gradepanel.embedding.device import Device
 from gradepanel.errors import EncoderError
 from gradepanel.files import renamed_into_place
 from gradepanel.recipe import EncoderSpec, stain_for
+from gradepanel_training.calibrating.learning import why_nothing_is_learnt
 from gradepanel_training.encoders.export import require_replaceable
 from gradepanel_training.encoders.failures import failing_as
 from gradepanel_training.encoders.graph import write_encoder
@@ -18,10 +19,12 @@ from gradepanel_training.encoders.native_scale import is_native, trained_at
 from gradepanel_training.encoders.sources import preset_of
 from gradepanel_training.encoders.view import View
 from gradepanel_training.exposure import TUNED_ON, Exposure
-from gradepanel_training.finetuning.checkpoint import open_checkpoint
+from gradepanel_training.finetuning.checkpoint import Checkpoint, open_checkpoint
 from gradepanel_training.finetuning.fitting import Epoch, fit
-from gradepanel_training.finetuning.patches import decoded, training_patches
+from gradepanel_training.finetuning.later_steps import check_later_steps
+from gradepanel_training.finetuning.patches import Patches, decoded, training_patches
 from gradepanel_training.networks.torch_device import torch_device
+from gradepanel_training.outputs import require_writable
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.wording import counted
 from gradepanel_training.reporting import Report
@@ -53,8 +56,8 @@ class TuningSummary:
         ]
         if self.ungraded_cases:
             lines.append(f"Left out {counted(self.ungraded_cases, 'case')} on which every rater abstained")
-        if self.best.validation_kl >= self.prior_kl:
-            lines.append("It does not beat the class frequencies. Try more epochs or another encoder.")
+        if nothing := why_nothing_is_learnt("The encoder", self.best.validation_kl, self.prior_kl):
+            lines.append(f"WARNING: {nothing} Try more epochs or another encoder.")
         return "\n".join(lines)
 
 
@@ -73,33 +76,31 @@ def finetune(
     drop_stages: int = 0,
     turns: bool = False,
     slide_mpp: float | None = None,
+    encoder_only: bool = False,
     device: Device = "auto",
     report: Report = print,
 ) -> TuningSummary:
     """Tune `encoder` on the `train` split's patches in `images`, and write an encoder folder to `out`.
 
-    `crop` to `turns` are the fields of `View`. An encoder that was tuned before keeps its own.
+    `crop` to `turns` are the fields of `View`. An encoder that was tuned before keeps its own. With
+    `encoder_only`, the table need not be large enough to calibrate a model afterwards.
     """
-    if epochs < 1 or (learning_rate is not None and not 0 < learning_rate < 1):
-        raise EncoderError("Tuning needs one epoch or more, and a learning rate between 0 and 1.")
-    if not (0.1 <= crop <= 1 and drop_stages >= 0):
-        raise EncoderError("--crop is a share from 0.1 to 1, and --drop-stages is 0 or more.")
-    view = View(
+    view = View.model_construct(
         crop=crop, standardise=standardise, shallow_stem=shallow_stem, drop_stages=drop_stages, turns=turns
     )
-    require_replaceable(out := Path(out))
-    hardware, task = torch.device(torch_device(device)), ratings.task
-    patches = training_patches(ratings, Path(images), seed)
-    training, validation = np.flatnonzero(~patches.held_out), np.flatnonzero(patches.held_out)
-
+    hardware, task, out = torch.device(torch_device(device)), ratings.task, Path(out)
     with torch.random.fork_rng([hardware] if hardware.type == "cuda" else []):
         torch.manual_seed(seed)
-        checkpoint = open_checkpoint(str(encoder), task.tile_px, view)
+        patches, checkpoint = prepare_tuning(
+            ratings, Path(images), str(encoder), out, view, seed, epochs, learning_rate
+        )
         network, origin = checkpoint.network, checkpoint.origin
+        tuned_on = checkpoint.tuned_on | Exposure.of(patches.seen)
+        training, validation = np.flatnonzero(~patches.held_out), np.flatnonzero(patches.held_out)
         if (preset := preset_of(origin.base)) and task.mpp and not is_native(preset.native_mpp, task.mpp):
             report(f"{trained_at(preset.name, preset.native_mpp)}, and is tuned for the task's {task.mpp:g}.")
-        with failing_as(f"{origin.base} can't encode images of {network.crop_px} px"), torch.no_grad():
-            network.eval()(torch.zeros(1, task.tile_px, task.tile_px, 3, dtype=torch.uint8))
+        if not encoder_only:
+            check_later_steps(ratings, Path(images), tuned_on, seed, report)
         batch_norm = any(isinstance(part, torch.nn.BatchNorm2d) for part in network.modules())
         with decoded(patches.paths, task, slide_mpp, out.parent) as tiles:
             best = fit(
@@ -116,7 +117,7 @@ def finetune(
 
     with renamed_into_place(out) as draft:
         weights_sha256 = checkpoint.write(draft)
-        (checkpoint.tuned_on | Exposure.of(patches.seen)).write(draft / TUNED_ON)
+        tuned_on.write(draft / TUNED_ON)
         name = f"{origin.base} tuned for {task.name}"
         spec = write_encoder(
             network, draft, name, origin.licence, weights_sha256, tuned=True, stain=stain_for(task)
@@ -126,3 +127,28 @@ def finetune(
     return TuningSummary(
         spec, hardware.type, len(training), len(validation), patches.ungraded, best, prior_kl
     )
+
+
+def prepare_tuning(
+    ratings: Ratings,
+    images: Path,
+    encoder: str,
+    out: Path,
+    view: View,
+    seed: int,
+    epochs: int,
+    learning_rate: float | None,
+) -> tuple[Patches, Checkpoint]:
+    """Finds the patches and opens the network, raising for any option that would make tuning fail."""
+    if epochs < 1 or (learning_rate is not None and not 0 < learning_rate < 1):
+        raise EncoderError("Tuning needs one epoch or more, and a learning rate between 0 and 1.")
+    if not (0.1 <= view.crop <= 1 and view.drop_stages >= 0):
+        raise EncoderError("--crop is a share from 0.1 to 1, and --drop-stages is 0 or more.")
+    require_replaceable(out)
+    require_writable(out.parent)
+    patches, px = training_patches(ratings, images, seed), ratings.task.tile_px
+    checkpoint = open_checkpoint(encoder, px, View(**dict(view)))
+    network = checkpoint.network
+    with failing_as(f"{checkpoint.origin.base} can't encode images of {network.crop_px} px"), torch.no_grad():
+        network.eval()(torch.zeros(1, px, px, 3, dtype=torch.uint8))
+    return patches, checkpoint
