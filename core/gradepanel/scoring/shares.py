@@ -45,11 +45,16 @@ def share_of(hits: Bools, among: Bools, patients: Ints) -> Share:
     count, cases = int((hits & among).sum()), int(among.sum())
     if not cases:
         return exact_share(0, 0)
-    values, share = np.where(among, hits, np.nan), count / cases
-    people, error = len(patient_sums(values, patients)), standard_error(values, patients)
-    effective = float(np.clip(share * (1 - share) / error**2, people, cases)) if error else people
+    share, effective = count / cases, effective_cases(hits, among, patients)
     low, high = exact_interval(share * effective, (1 - share) * effective)
     return Share(count=count, of=cases, share=share, low=low, high=high)
+
+
+def effective_cases(hits: Bools, among: Bools, patients: Ints) -> float:
+    """How many independent cases would measure the share as well: from the patients' number to the cases'."""
+    values, share = np.where(among, hits, np.nan), hits[among].mean()
+    people, error = len(patient_sums(values, patients)), standard_error(values, patients)
+    return float(np.clip(share * (1 - share) / error**2, people, among.sum())) if error else people
 
 
 def exact_share(count: int, of: int) -> Share:

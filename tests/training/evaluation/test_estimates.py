@@ -67,7 +67,8 @@ def test_seeing_no_error_does_not_rule_errors_out():
     estimates = estimate([careful], STAPLE, "any", 0)
     assert estimates["cleared_error"].mean == 0
     assert estimates["cleared_error"].high == pytest.approx(1 - 0.025 ** (1 / (~careful.flagged).sum()))
-    assert (estimates["unfamiliar"].mean, estimates["unfamiliar"].high) == (0, None)
+    assert estimates["unfamiliar"].mean == 0
+    assert estimates["unfamiliar"].high == pytest.approx(1 - 0.025 ** (1 / 90))
 
 
 def test_holm_steps_down_and_keeps_the_order():

@@ -8,18 +8,25 @@ from scipy.stats import rankdata
 from gradepanel.scoring.divergence import kl_by_case
 from gradepanel.triage.assessment import entropy
 from gradepanel.values import Floats, Value
+from gradepanel_training.evaluation.estimates import Estimate, bootstrap
 from gradepanel_training.evaluation.held_out import Row
 from gradepanel_training.fitting.methods import PRIOR
-from gradepanel_training.scoring.figures import hard_from, panel_entropy
-from gradepanel_training.scoring.inference import SIGNIFICANCE, gain_p_value
+from gradepanel_training.scoring.confusion import Confusions, macro_f1
+from gradepanel_training.scoring.figures import hard_from, mean, panel_entropy
+from gradepanel_training.scoring.inference import SIGNIFICANCE, gain_p_value, swap_p_value
 from gradepanel_training.scoring.scored import Scored
 
-TESTED = ("kl", "kl_uncalibrated", "spearman", "auc")
+_DIVERGENCES = ("kl", "kl_uncalibrated")
+F1_FIGURES = ("f1", "f1_uncalibrated")
+TESTED = (*_DIVERGENCES, "spearman", "auc")
 
 
 class Comparison(Value):
     gain: float
     """Positive where the method is better than the baseline."""
+    low: float | None = None
+    high: float | None = None
+    """The gain's 95% interval, for KL and F1."""
     p: float
     """One-sided."""
     p_holm: float
@@ -28,6 +35,10 @@ class Comparison(Value):
     @property
     def significant(self) -> bool:
         return self.p_holm < SIGNIFICANCE
+
+    @property
+    def worse(self) -> bool:
+        return self.high is not None and self.high < 0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -41,22 +52,69 @@ def compare(
 ) -> dict[str, dict[str, Comparison | None]]:
     """By method, then by figure. A case's gain is its mean over the repeats, so a patient counts once."""
     names = [name for name in rows if name not in (baseline, PRIOR)]
-    patients = rows[baseline].scored[0].ratings.patient_numbers
     found: dict[str, dict[str, Comparison | None]] = {name: dict.fromkeys(tested) for name in names}
     for figure in tested:
-        merits = {
-            name: np.mean(
-                [_merits(scored, figure, constant=name == PRIOR) for scored in rows[name].scored], axis=0
-            )
-            for name in (baseline, *names)
+        trials = {
+            name: _test(rows[name].scored, rows[baseline].scored, figure, baseline, seed) for name in names
         }
-        if not np.isfinite(merits[baseline]).any():
-            continue
-        gains = [merits[name] - merits[baseline] for name in names]
-        p_values = [gain_p_value(gain, patients, seed) for gain in gains]
-        for name, gain, p, corrected in zip(names, gains, p_values, holm(p_values), strict=True):
-            found[name][figure] = Comparison(gain=np.nanmean(gain), p=p, p_holm=corrected)
+        done = {name: trial for name, trial in trials.items() if trial}
+        for (name, (gain, p)), corrected in zip(
+            done.items(), holm([p for _, p in done.values()]), strict=True
+        ):
+            found[name][figure] = Comparison(
+                gain=gain.mean, low=gain.low, high=gain.high, p=p, p_holm=corrected
+            )
     return found
+
+
+def _test(
+    ours: Sequence[Scored], theirs: Sequence[Scored], figure: str, baseline: str, seed: int
+) -> tuple[Estimate, float] | None:
+    """The gain and its p-value, or None where the figure is undefined."""
+    if figure in F1_FIGURES:
+        return _test_f1(ours, theirs, seed, served=figure == "f1")
+    patients = ours[0].ratings.patient_numbers
+    gains = np.mean([_merits(each, figure, constant=False) for each in ours], axis=0)
+    gains -= np.mean([_merits(each, figure, constant=baseline == PRIOR) for each in theirs], axis=0)
+    if not np.isfinite(gains).any():
+        return None
+    gain = Estimate(mean=np.nanmean(gains))
+    if figure in _DIVERGENCES:  # A rank belongs to its cohort, so only these can be resampled.
+        gain = bootstrap([lambda weights: {figure: mean(gains, weights)}], patients, seed)[figure]
+    return gain, gain_p_value(gains, patients, seed)
+
+
+def _test_f1(
+    ours: Sequence[Scored], theirs: Sequence[Scored], seed: int, *, served: bool
+) -> tuple[Estimate, float] | None:
+    """F1 is no sum over cases, so a permutation swaps some patients' grades and works both out again."""
+    ratings = ours[0].ratings
+    if not (ratings.reference >= 0).any():
+        return None
+    classes, patients = len(ratings.task.classes), ratings.patient_numbers
+    pairs = [
+        [
+            Confusions(
+                ratings.reference, scored.grade if served else scored.uncalibrated_grade, classes, patients
+            )
+            for scored in pair
+        ]
+        for pair in zip(ours, theirs, strict=True)
+    ]
+
+    def gain(kept: Floats, swapped: Floats) -> Floats:
+        by_repeat = [
+            macro_f1(one.summed(kept) + other.summed(swapped))
+            - macro_f1(other.summed(kept) + one.summed(swapped))
+            for one, other in pairs
+        ]
+        return np.asarray(np.mean(by_repeat, axis=0))
+
+    people = np.arange(ratings.patient_count)
+    resampled = bootstrap([lambda weights: {"f1": gain(weights, 0 * weights)}], people, seed)
+    return resampled["f1"], swap_p_value(
+        lambda signs: gain(signs.clip(0), (-signs).clip(0)), len(people), seed
+    )
 
 
 def _merits(scored: Scored, figure: str, *, constant: bool) -> Floats:
@@ -65,7 +123,7 @@ def _merits(scored: Scored, figure: str, *, constant: bool) -> Floats:
     Spearman and AUC are sums over ranks, so a permutation swaps two methods' ranks and not their entropies,
     whose scales differ.
     """
-    if figure in ("kl", "kl_uncalibrated"):
+    if figure in _DIVERGENCES:
         return -kl_by_case(
             scored.ratings.counts, scored.distribution if figure == "kl" else scored.uncalibrated
         )

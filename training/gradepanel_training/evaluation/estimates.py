@@ -1,21 +1,27 @@
-"""A figure's mean over repeats, with its spread between them and an interval from resampling patients."""
+"""A figure's mean over repeats, with its spread between them and an interval that counts patients."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
-from gradepanel.scoring.kappa import resampled_kappa
-from gradepanel.scoring.outcomes import missed_disease, wrong
+from gradepanel.scoring.kappa import table_kappa
 from gradepanel.scoring.shares import share_of
 from gradepanel.triage.assessment import ErrorKind
 from gradepanel.values import Bools, Floats, Ints, Value
-from gradepanel_training.scoring.figures import weighted_figures
+from gradepanel_training.scoring.confusion import Confusions
+from gradepanel_training.scoring.figures import counted_shares, weighted_figures
 from gradepanel_training.scoring.scored import Scored
 
 DRAWS = 1000
 LEAST_PATIENTS = 10
 """Fewer patients resample to an interval that is far too narrow, so they get none."""
 _WEIGHTS_AT_ONCE = 2**21
+
+Key = TypeVar("Key", bound=Hashable)
+Measure = Callable[[Floats], dict[Key, Floats]]
+"""Takes weightings × cases to each figure's value in every weighting."""
 
 
 class Estimate(Value):
@@ -30,49 +36,72 @@ class Estimate(Value):
         if not values:
             return cls()
         low = high = None
-        # Resamples that all agree, as for a share of 0, show no certainty, so they give no interval.
-        if draws is not None and len(set(draws[np.isfinite(draws)].round(9))) > 1:
-            low, high = np.nanquantile(draws, [0.025, 0.975])
+        known = np.empty(0) if draws is None else draws[np.isfinite(draws)]
+        # Resamples that all agree, as for a kappa of 1, show no certainty, so they give no interval.
+        if len(known) and np.ptp(known) > 1e-9:
+            low, high = np.quantile(known, [0.025, 0.975])
         return cls(
             mean=np.mean(values), sd=np.std(values, ddof=1) if values[1:] else None, low=low, high=high
         )
+
+    def between(self, intervals: Sequence[tuple[float, float]]) -> "Estimate":
+        """The same figure, with the mean of its repeats' intervals."""
+        if not intervals:
+            return self
+        low, high = np.mean(intervals, axis=0)
+        return Estimate(mean=self.mean, sd=self.sd, low=low, high=high)
+
+
+Table = dict[str, dict[str, Estimate]]
+"""By row, then by figure."""
 
 
 def estimate(
     repeats: Sequence[Scored], staple: Ints, errors: ErrorKind, seed: int, *, constant: bool = False
 ) -> dict[str, Estimate]:
     """A `constant` model differs only between folds, so its ranking of the cases is not reported."""
-    patients, whole = repeats[0].ratings.patient_numbers, np.ones((1, len(staple)))
+    ratings = repeats[0].ratings
 
     def measured(scored: Scored, weights: Floats) -> dict[str, Floats]:
-        classes = len(scored.ratings.task.classes)
-        against_staple = resampled_kappa(staple, scored.grade, classes, weights, linear=False)
-        return weighted_figures(scored, weights, errors) | {"kappa_staple": against_staple}
+        tables = Confusions(staple, scored.grade, len(ratings.task.classes)).summed(weights)
+        return weighted_figures(scored, weights, errors) | {"kappa_staple": table_kappa(tables, "unweighted")}
 
-    points = [{key: float(value) for key, (value,) in measured(scored, whole).items()} for scored in repeats]
-    draws: dict[str, list[Floats]] = {}
+    estimates = bootstrap([partial(measured, scored) for scored in repeats], ratings.patient_numbers, seed)
+    estimates |= share_estimates([counted_shares(each, errors) for each in repeats], ratings.patient_numbers)
+    return estimates | ({"spearman": Estimate(), "auc": Estimate()} if constant else {})
+
+
+def bootstrap(repeats: Sequence[Measure[Key]], patients: Ints, seed: int) -> dict[Key, Estimate]:
+    """Each figure with its percentile interval."""
+    points = [measure(np.ones((1, len(patients)))) for measure in repeats]
+    draws = resampled_figures(repeats, patients, seed)
+    return {key: Estimate.of([point[key][0] for point in points], draws.get(key)) for key in points[0]}
+
+
+@np.errstate(invalid="ignore")
+def resampled_figures(repeats: Sequence[Measure[Key]], patients: Ints, seed: int) -> dict[Key, Floats]:
+    """Each figure's mean over the repeats, in every resample of the patients. Empty if they are too few."""
+    draws: dict[Key, list[Floats]] = {}
     for weights in _resampled(patients, seed):
         # The same patients in every repeat: repeats add no new ones, so they must not narrow the interval.
-        drawn = [measured(scored, weights) for scored in repeats]
+        drawn = [measure(weights) for measure in repeats]
         for key in drawn[0]:
-            draws.setdefault(key, []).append(
-                np.ma.masked_invalid([each[key] for each in drawn]).mean(axis=0).filled(np.nan)
-            )
-    estimates = {
-        key: Estimate.of(
-            [point[key] for point in points], np.concatenate(draws[key]) if key in draws else None
-        )
-        for key in points[0]
-    }
-    task, reference = repeats[0].ratings.task, repeats[0].ratings.reference
-    counted = {
-        "cleared_error": [(wrong(task, each.grade, reference, errors), ~each.flagged) for each in repeats],
-        "missed_share": [missed_disease(task, each.grade, reference, ~each.flagged) for each in repeats],
-    }
-    estimates |= {
-        key: _with_exact_interval(estimates[key], pairs, patients) for key, pairs in counted.items()
-    }
-    return estimates | ({"spearman": Estimate(), "auc": Estimate()} if constant else {})
+            values = np.array([each[key] for each in drawn])
+            draws.setdefault(key, []).append(np.nansum(values, axis=0) / np.isfinite(values).sum(axis=0))
+    return {key: np.concatenate(parts) for key, parts in draws.items()}
+
+
+def share_estimates(repeats: Sequence[dict[Key, tuple[Bools, Bools]]], patients: Ints) -> dict[Key, Estimate]:
+    """Shares with binomial intervals, since every resample of 0 in 20 is 0 and would promise 0 to 0.
+
+    A repeat has each share's hits, and the cases that they are counted among.
+    """
+    estimates = {}
+    for key in repeats[0]:
+        shares = [share for repeat in repeats if (share := share_of(*repeat[key], patients)).of]
+        intervals = [(share.low, share.high) for share in shares]
+        estimates[key] = Estimate.of([share.share for share in shares]).between(intervals)
+    return estimates
 
 
 def _resampled(patients: Ints, seed: int) -> Iterator[Floats]:
@@ -81,15 +110,3 @@ def _resampled(patients: Ints, seed: int) -> Iterator[Floats]:
     for start in range(0, DRAWS if people >= LEAST_PATIENTS else 0, step):
         times = random.multinomial(people, np.full(people, 1 / people), min(step, DRAWS - start))
         yield times[:, patients].astype(float)
-
-
-def _with_exact_interval(error: Estimate, repeats: Sequence[tuple[Bools, Bools]], patients: Ints) -> Estimate:
-    """With no error among few cases, every resample has none, and would promise 0 to 0.
-
-    Each repeat has its errors, and the cases that they are counted among.
-    """
-    shares = [share_of(errors, among, patients) for errors, among in repeats if among.any()]
-    if not shares:
-        return error
-    low, high = np.mean([(share.low, share.high) for share in shares], axis=0)
-    return Estimate(mean=error.mean, sd=error.sd, low=low, high=high)

@@ -9,15 +9,18 @@ SIMULATED = " This rests on simulated data, and says nothing about real patients
 
 
 def recommend(
-    kl: Mapping[str, float], to_prior: Mapping[str, Comparison], to_auto: Mapping[str, Comparison]
+    kl: Mapping[str, float],
+    to_prior: Mapping[str, Comparison],
+    to_auto: Mapping[str, Comparison],
+    auto: str = AUTO,
 ) -> str | None:
     """Of the methods that beat the class frequencies: `auto`, unless another is significantly better.
 
     The lowest of several close figures is partly luck, which `auto` avoids by choosing on inner folds.
     """
     useful = [name for name, test in to_prior.items() if test.significant]
-    if AUTO in useful:
-        useful = [name for name in useful if name != AUTO and to_auto[name].significant] or [AUTO]
+    if auto in useful:
+        useful = [name for name in useful if name != auto and to_auto[name].significant] or [auto]
     return min(useful, key=kl.__getitem__, default=None)
 
 
@@ -28,6 +31,7 @@ def headline(
     to_prior: Mapping[str, Comparison],
     to_auto: Mapping[str, Comparison],
     useless: Collection[str] = (),
+    auto: str = AUTO,
 ) -> str:
     """`model` names the finished bundle, if one was scored. `useless` methods tell no classes apart."""
     if not to_prior:
@@ -49,10 +53,10 @@ def headline(
             "No method beats the class frequencies significantly, so use none of them. "
             f"The best, {best}, has {evidence}. Try another encoder, or more cases."
         )
-    if chosen == AUTO:
+    if chosen == auto:
         others = ", and no other method is significantly better" if to_auto else ""
     elif chosen in to_auto and to_auto[chosen].significant:
-        others = f", and it beats auto too (KL {kl[AUTO]:.3f}, {p_text(to_auto[chosen].p_holm)})"
+        others = f", and it beats auto too (KL {kl[auto]:.3f}, {p_text(to_auto[chosen].p_holm)})"
     else:
         others = ", with the lowest KL of the methods that do" if len(significant) > 1 else ""
     return f"Use {chosen}: it predicts the raters better than the class frequencies do ({evidence}){others}."

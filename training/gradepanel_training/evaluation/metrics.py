@@ -1,4 +1,4 @@
-"""`metrics.json`: every number in the report. docs/training.md describes the format."""
+"""`metrics.json`: every number in the report. docs/evaluation.md describes the format."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,23 +7,34 @@ from gradepanel.triage.policy import LEAST_KAPPA
 from gradepanel.values import Bools, Value
 from gradepanel_training.bundling.findings import bound_sentences, policy_sentence
 from gradepanel_training.errors import TrainingError
-from gradepanel_training.evaluation.comparisons import Comparison, compare
-from gradepanel_training.evaluation.estimates import Estimate, estimate
-from gradepanel_training.evaluation.groups import groups_by
+from gradepanel_training.evaluation.comparisons import F1_FIGURES, TESTED, Comparison, compare
+from gradepanel_training.evaluation.consensus_claim import CONSENSUS, ConsensusClaim
+from gradepanel_training.evaluation.diagnostic_accuracy import Boundary, Confusion, boundaries, confusion
+from gradepanel_training.evaluation.estimates import Table, estimate
+from gradepanel_training.evaluation.groups import groups_by, usual_groups
 from gradepanel_training.evaluation.headline import SIMULATED, headline, recommend
 from gradepanel_training.evaluation.held_out import Row, some_of
+from gradepanel_training.evaluation.missed_by_group import MissedBy, missed_by_group
+from gradepanel_training.evaluation.rater_bias import RaterBias, rater_bias
+from gradepanel_training.evaluation.rater_comparison import RaterComparisons, compare_with_raters
 from gradepanel_training.evaluation.results import Design, Results
+from gradepanel_training.evaluation.summary import (
+    Summary,
+    caution_line,
+    cleared_line,
+    raters_line,
+    weak_spot_line,
+)
 from gradepanel_training.evaluation.variants import Section
 from gradepanel_training.evaluation.virtual_panel import RaterOverRuns, f1_by_label_set, virtual_raters
 from gradepanel_training.fitting.methods import AUTO, PRIOR
 from gradepanel_training.ratings.splits import SHARES
-from gradepanel_training.scoring.clearance import clearance_sentence
 from gradepanel_training.scoring.validation import Validation, validate
 
 METRICS_FORMAT = 1
+_BASELINES = {"majority": TESTED, CONSENSUS: (*TESTED, *F1_FIGURES), AUTO: ("kl",)}
+"""The figures in which the other methods of its folder of bags are tested against each."""
 
-Table = dict[str, dict[str, Estimate]]
-"""By row, then by figure."""
 Tests = dict[str, dict[str, dict[str, Comparison | None]]]
 """By baseline, then by method, then by figure."""
 
@@ -47,13 +58,23 @@ class Flag(Value):
 class Metrics(Value):
     format: int = METRICS_FORMAT
     headline: str
+    """The summary's five lines, as one text."""
+    summary: Summary
     recommended: str | None
+    leading: str
+    """The method that the summary is about."""
     task: str
     cases: int
     patients: int
     design: Design
     methods: Table
     tests: Tests
+    consensus_claim: str | None
+    confusion: dict[str, Confusion]
+    boundaries: dict[str, dict[str, Boundary]]
+    raters: RaterComparisons
+    rater_bias: RaterBias | None
+    missed_by: dict[str, MissedBy]
     auto_chose: dict[str, int]
     flags: dict[str, Flag]
     by: dict[str, dict[str, Group]]
@@ -73,28 +94,54 @@ def measure(results: Results, by: Sequence[str]) -> Metrics:
         raise TrainingError(
             "Every rating of the scored cases is an abstention, so there is nothing to compare."
         )
-    to_prior, to_auto = (
-        {name: test for name, tests in dense.tests.get(baseline, {}).items() if (test := tests["kl"])}
-        for baseline in (PRIOR, AUTO)
-    )
+    to_prior, to_auto = _kl_tests(dense, PRIOR), _kl_tests(dense, AUTO)
     # Such a method may beat the class frequencies in KL, but `train` would let it clear nothing.
     useless = {name for name in to_prior if (dense.methods[name]["kappa"].mean or 0) < LEAST_KAPPA}
-    chosen = recommend(known, {name: test for name, test in to_prior.items() if name not in useless}, to_auto)
+    useful = {name: test for name, test in to_prior.items() if name not in useless}
+    of_each_folder = [
+        recommend(known, _among(useful, own), to_auto, own.get(AUTO, AUTO))
+        for own in results.folders().values()
+    ]
+    chosen = min(filter(None, of_each_folder), key=known.__getitem__, default=None)
     flags = {name: _flag(results, row) for name, row in rows.items()}
-    best = chosen or min(to_prior, key=known.__getitem__, default=PRIOR)
-    subject = f"{'In the first repeat, ' if design.repeats > 1 else ''}{design.model or best}"
-    counts = clearance_sentence(subject, flags[best].first_repeat, ratings.task, "held-out case")
-    advice = headline(design.model, chosen, known, to_prior, to_auto, useless)
+    leading = chosen or min(to_prior, key=known.__getitem__, default=PRIOR)
+    learnt = {name: row.scored for name, row in rows.items() if name != PRIOR or leading == PRIOR}
+    grades = {name: [each.grade for each in repeats] for name, repeats in learnt.items()}
+    raters = compare_with_raters(ratings, grades, leading, design.boundary, design.seed)
+    groups, bias = usual_groups(ratings, by), rater_bias(results.cohort)
+    missed_by = {name: missed_by_group(repeats[0], groups) for name, repeats in learnt.items()}
+    beside = results.rows_beside(leading)
+    claim = ConsensusClaim(dense.methods, dense.tests.get(CONSENSUS, {}), beside)
+    advice = headline(design.model, chosen, known, to_prior, to_auto, useless, beside.get(AUTO, AUTO))
+    summary = Summary(
+        cleared=cleared_line(design.model or leading, flags[leading].first_repeat, ratings.task, design),
+        advice=advice + claim.caveat(chosen) + SIMULATED * design.simulated,
+        raters=raters_line(design.model or leading, leading, raters, ratings.task),
+        weak_spot=weak_spot_line(missed_by[leading], flags[leading].first_repeat, ratings.task),
+        caution=caution_line(bias, ratings.task, design),
+    )
     with_raters = (row.fits for row in rows.values() if all(fit.virtual_raters for fit in row.fits))
     return Metrics(
-        headline=f"{counts} {advice}{SIMULATED if design.simulated else ''}",
+        headline=str(summary),
+        summary=summary,
         recommended=chosen,
+        leading=leading,
         task=ratings.task.name,
         cases=len(ratings),
         patients=ratings.patient_count,
         design=design,
         methods=dense.methods,
         tests=dense.tests,
+        consensus_claim=claim.in_words(leading),
+        confusion={name: confusion(repeats[0]) for name, repeats in learnt.items()},
+        boundaries={
+            name: boundaries(repeats, design.boundary, design.seed)
+            for name, repeats in learnt.items()
+            if name != PRIOR
+        },
+        raters=raters,
+        rater_bias=bias,
+        missed_by=missed_by,
         auto_chose=Counter(fit.chosen for row in rows.values() for fit in row.fits if fit.chosen),
         flags=flags,
         by={
@@ -109,6 +156,14 @@ def measure(results: Results, by: Sequence[str]) -> Metrics:
     )
 
 
+def _kl_tests(scenario: Scenario, baseline: str) -> dict[str, Comparison]:
+    return {name: test for name, tests in scenario.tests.get(baseline, {}).items() if (test := tests["kl"])}
+
+
+def _among(tests: Mapping[str, Comparison], rows: Mapping[str, str]) -> dict[str, Comparison]:
+    return {name: test for name, test in tests.items() if name in rows.values()}
+
+
 def _table(results: Results, rows: Mapping[str, Row], cases: Bools | None = None) -> Table:
     design, staple = results.design, results.staple if cases is None else results.staple[cases]
     return {
@@ -120,9 +175,12 @@ def _table(results: Results, rows: Mapping[str, Row], cases: Bools | None = None
 
 def _scenario(results: Results, section: Section) -> Scenario:
     rows, seed = results.section(section), results.design.seed
-    tests = {baseline: compare(rows, baseline, seed) for baseline in (PRIOR, "majority") if baseline in rows}
-    if AUTO in rows:
-        tests[AUTO] = compare(rows, AUTO, seed, ["kl"])
+    tests = {PRIOR: compare(rows, PRIOR, seed)}
+    for own in results.folders(section).values():
+        alike = {name: rows[name] for name in own.values()}
+        for baseline, tested in _BASELINES.items():
+            if baseline in own:
+                tests.setdefault(baseline, {}).update(compare(alike, own[baseline], seed, tested))
     return Scenario(methods=_table(results, rows), tests=tests)
 
 

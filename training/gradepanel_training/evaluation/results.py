@@ -50,6 +50,22 @@ class Results:
     def section(self, section: Section) -> dict[str, Row]:
         return {variant.name: row for variant, row in self.rows.items() if variant.section == section}
 
+    def folders(self, section: Section = "methods") -> dict[str, dict[str, str]]:
+        """The names of the rows that learnt, by folder of bags and then by method.
+
+        Where several folders are compared, a row is named "hod (folder)". A lone folder is "".
+        """
+        found: dict[str, dict[str, str]] = {}
+        for name in self.section(section):
+            method, _, label = name.removesuffix(")").partition(" (")
+            if name != PRIOR:
+                found.setdefault(label, {})[method] = name
+        return found
+
+    def rows_beside(self, name: str) -> dict[str, str]:
+        """The names of the rows that share that row's folder, by method."""
+        return next((rows for rows in self.folders().values() if name in rows.values()), {})
+
     @property
     def ratings(self) -> Ratings:
         """Of the scored cases, which are the same for every variant and repeat."""

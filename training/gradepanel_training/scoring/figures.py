@@ -7,12 +7,13 @@ draw would take longer than the training. `weights` is weightings × cases, and 
 import numpy as np
 
 from gradepanel.scoring.divergence import kl_by_case, vote_shares
-from gradepanel.scoring.kappa import resampled_kappa
+from gradepanel.scoring.kappa import table_kappa
 from gradepanel.scoring.outcomes import missed_disease, wrong
 from gradepanel.triage.assessment import ErrorKind, entropy
 from gradepanel.values import Bools, Floats, Ints
 from gradepanel_training.agreement import misses_consensus
 from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.scoring.confusion import Confusions, macro_f1, usual_weighting
 from gradepanel_training.scoring.scored import Scored
 
 
@@ -45,45 +46,59 @@ def figures(scored: Scored, errors: ErrorKind = "any") -> dict[str, float | None
     return {key: float(value) if np.isfinite(value) else None for key, (value,) in whole.items()}
 
 
-@np.errstate(invalid="ignore", divide="ignore")
-def weighted_figures(scored: Scored, weights: Floats, errors: ErrorKind) -> dict[str, Floats]:
+def counted_shares(scored: Scored, errors: ErrorKind) -> dict[str, tuple[Bools, Bools]]:
+    """The figures that are a share of cases: each one's hits, and the cases that they are counted among."""
     ratings, task, grade = scored.ratings, scored.ratings.task, scored.grade
-    classes, counts, reference = len(task.classes), ratings.counts, ratings.reference
-    theirs, ours = panel_entropy(ratings), entropy(scored.distribution)
-    split, right = misses_consensus(counts, task), grade == reference
-    # One rating has no spread and can't split, so figures about disagreement need two.
-    known, panel, spread = weights * (reference >= 0), weights * (counts.sum(axis=1) > 1), np.isfinite(theirs)
-    observed = mean(split, panel)
-    missed, at_risk = missed_disease(task, grade, reference, ~scored.flagged)
+    reference, cleared = ratings.reference, ~scored.flagged
+    known, every = reference >= 0, np.ones_like(cleared)
     by_boundary = {
-        f"accuracy_from_{name}": mean((grade >= index) == (reference >= index), known)
+        f"accuracy_from_{name}": ((grade >= index) == (reference >= index), known)
         for index, name in enumerate(task.classes)
         if name in task.boundaries
     }
     return {
+        "accuracy": (grade == reference, known),
+        **by_boundary,
+        # One rating can't split.
+        "split_observed": (misses_consensus(ratings.counts, task), ratings.counts.sum(axis=1) > 1),
+        "flagged": (scored.flagged, every),
+        "cleared_share": (cleared, every),
+        "missed_share": missed_disease(task, grade, reference, cleared),
+        "unfamiliar": (scored.unfamiliar, every),
+        "cleared_error": (wrong(task, grade, reference, errors), cleared),
+    }
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def weighted_figures(scored: Scored, weights: Floats, errors: ErrorKind) -> dict[str, Floats]:
+    ratings, task, counted = scored.ratings, scored.ratings.task, counted_shares(scored, errors)
+    classes, counts = len(task.classes), ratings.counts
+    theirs, ours = panel_entropy(ratings), entropy(scored.distribution)
+    shares = {key: weights @ (hits & among) / (weights @ among) for key, (hits, among) in counted.items()}
+    (right, has_reference), (split, several) = counted["accuracy"], counted["split_observed"]
+    known, panel, spread = weights * has_reference, weights * several, weights * np.isfinite(theirs)
+    tables = Confusions(ratings.reference, scored.grade, classes).summed(weights)
+    return {
         "kl": mean(kl_by_case(counts, scored.distribution), weights),
         "kl_uncalibrated": mean(kl_by_case(counts, scored.uncalibrated), weights),
-        "spearman": _spearman(np.nan_to_num(theirs), ours.round(9), weights * spread),
-        "auc": auc(theirs > hard_from(theirs), ours, weights * spread),
-        "accuracy": mean(right, known),
-        **by_boundary,
-        "kappa": resampled_kappa(reference, grade, classes, weights, linear=task.ordinal),
-        "kappa_linear": resampled_kappa(reference, grade, classes, weights, linear=True),
-        "f1": _macro_f1(reference, grade, classes, known),
+        "spearman": _spearman(np.nan_to_num(theirs), ours.round(9), spread),
+        "auc": auc(theirs > hard_from(theirs), ours, spread),
+        "kappa": table_kappa(tables, usual_weighting(task)),
+        "kappa_linear": table_kappa(tables, "linear"),
+        "kappa_quadratic": np.where(task.ordered, table_kappa(tables, "quadratic"), np.nan),
+        "f1": macro_f1(tables),
+        "f1_uncalibrated": macro_f1(
+            Confusions(ratings.reference, scored.uncalibrated_grade, classes).summed(weights)
+        ),
         "ece": _calibration_error(_stated_confidence(scored), right, known),
         "ece_probability": _calibration_error(scored.distribution.max(axis=1), right, known),
         "split_brier": mean((scored.split_probability - split) ** 2, panel),
-        "split_brier_constant": observed * (1 - observed),
+        "split_brier_constant": shares["split_observed"] * (1 - shares["split_observed"]),
         "split_predicted": mean(scored.split_probability, panel),
-        "split_observed": observed,
         "set_coverage": mean((vote_shares(counts, classes) * scored.grade_set).sum(axis=1), weights),
         "set_size": mean(scored.grade_set.sum(axis=1), weights),
         "entropy": mean(ours, weights),
-        "flagged": mean(scored.flagged, weights),
-        "cleared_share": mean(~scored.flagged, weights),
-        "missed_share": mean(missed, weights * at_risk),
-        "unfamiliar": mean(scored.unfamiliar, weights),
-        "cleared_error": mean(wrong(task, grade, reference, errors), weights * ~scored.flagged),
+        **shares,
     }
 
 
@@ -113,12 +128,6 @@ def _spearman(first: Floats, second: Floats, weights: Floats) -> Floats:
     one, other = _centred_ranks(first, weights), _centred_ranks(second, weights)
     variances = (weights * one**2).sum(axis=1) * (weights * other**2).sum(axis=1)
     return np.asarray((weights * one * other).sum(axis=1) / np.sqrt(variances))
-
-
-def _macro_f1(reference: Ints, grade: Ints, classes: int, weights: Floats) -> Floats:
-    theirs, ours = (labels[:, None] == np.arange(classes) for labels in (reference, grade))
-    by_class = 2 * (weights @ (theirs & ours)) / (weights @ theirs + weights @ ours)
-    return np.asarray(np.nansum(by_class, axis=1) / np.isfinite(by_class).sum(axis=1))
 
 
 def _calibration_error(confidence: Floats, right: Bools, weights: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """A test that takes patients, not cases, as the independent units."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from gradepanel.scoring.shares import patient_sums
@@ -13,9 +15,15 @@ LEAST_TESTED = 5
 
 def gain_p_value(gains: Floats, patients: Ints, seed: int = 0) -> float:
     """One-sided: the chance of so large a total of paired gains if each patient's sign were a coin's toss."""
-    totals, random = patient_sums(gains, patients), np.random.default_rng(seed)
+    totals = patient_sums(gains, patients)
+    return swap_p_value(lambda signs: signs @ totals, len(totals), seed)
+
+
+def swap_p_value(gain: Callable[[Floats], Floats], people: int, seed: int) -> float:
+    """One-sided. `gain` takes tosses × patients, where −1 swaps what two models said of a patient."""
+    (observed,), random = gain(np.ones((1, people))), np.random.default_rng(seed)
     as_large = sum(
-        int((random.choice([-1.0, 1.0], (100, len(totals))) @ totals >= totals.sum() - 1e-12).sum())
+        int((gain(random.choice([-1.0, 1.0], (100, people))) >= observed - 1e-12).sum())
         for _ in range(PERMUTATIONS // 100)
     )
     return (as_large + 1) / (PERMUTATIONS + 1)

@@ -39,6 +39,10 @@ class Scored:
     def grade(self) -> Ints:
         return np.asarray(self.distribution.argmax(axis=1))
 
+    @property
+    def uncalibrated_grade(self) -> Ints:
+        return np.asarray(self.uncalibrated.argmax(axis=1))
+
 
 def score(cases: Predictions, triage: Triage) -> Scored:
     """Through the same assessment and checks as a verdict."""

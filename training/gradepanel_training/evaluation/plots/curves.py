@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from gradepanel.scoring.kappa import resampled_kappa
+from gradepanel.scoring.kappa import table_kappa
 from gradepanel.triage.assessment import entropy
 from gradepanel.values import Bools, Floats
 from gradepanel_training.agreement import misses_consensus
@@ -16,10 +16,12 @@ from gradepanel_training.evaluation.plots.style import (
     GREY,
     ORANGE,
     WIDTH,
+    line_colours,
     method_colour,
     short,
     small_multiples,
 )
+from gradepanel_training.scoring.confusion import Confusions, usual_weighting
 from gradepanel_training.scoring.figures import auc, confidence_bins, mean
 from gradepanel_training.scoring.scored import Scored
 
@@ -34,11 +36,11 @@ def rejection_curves(methods: Mapping[str, Sequence[Scored]]) -> Figure | None:
         return None
     curves = {name: [_after_rejection(scored) for scored in repeats] for name, repeats in methods.items()}
     titles = list(next(iter(curves.values()))[0])
-    figure = Figure(figsize=(WIDTH, 3.4))
+    figure, colours = Figure(figsize=(WIDTH, 3.4)), line_colours(list(methods))
     for axes, title in zip(figure.subplots(1, len(titles)), titles, strict=True):
         for name, repeats in curves.items():
             curve = np.mean([repeat[title] for repeat in repeats], axis=0)
-            axes.plot(REMOVED, curve, "--" if name == "auto" else "-", color=method_colour(name), label=name)
+            axes.plot(REMOVED, curve, "--" if name == "auto" else "-", color=colours[name], label=name)
         axes.set(title=title, xlim=(0, REMOVED[-1]))
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.grid(alpha=0.25)
@@ -51,10 +53,9 @@ def _after_rejection(scored: Scored) -> dict[str, Floats]:
     task, reference, grade = scored.ratings.task, scored.ratings.reference, scored.grade
     places = entropy(scored.distribution).argsort(kind="stable").argsort()
     kept = 1.0 * (places < np.ceil((1 - REMOVED[:, None]) * len(places))) * (reference >= 0)
+    tables = Confusions(reference, grade, len(task.classes)).summed(kept)
     curves = {
-        "Linear kappa" if task.ordinal else "Kappa": resampled_kappa(
-            reference, grade, len(task.classes), kept, linear=task.ordinal
-        ),
+        "Linear kappa" if task.ordinal else "Kappa": table_kappa(tables, usual_weighting(task)),
         "Accuracy": mean(grade == reference, kept),
     }
     if task.boundaries:

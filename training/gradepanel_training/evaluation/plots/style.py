@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 
 import numpy as np
 from matplotlib import rc_context
@@ -50,6 +51,15 @@ def report_style() -> Iterator[None]:
 
 def method_colour(method: str) -> str:
     return _METHOD_COLOURS.get(method, "#1d2730")
+
+
+def line_colours(rows: Sequence[str]) -> dict[str, str]:
+    """Methods keep their own colours. Rows of one method, as of several encoders, take them in turn."""
+    if len(rows) == 1 or not _METHOD_COLOURS.keys().isdisjoint(rows):
+        return {row: method_colour(row) for row in rows}
+    return dict(
+        zip(rows, cycle(("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#8c6d4f", "#56b4e9")), strict=False)
+    )
 
 
 def short(name: str) -> str:
