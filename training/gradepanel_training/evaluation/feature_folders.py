@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from gradepanel.cohorts.patients import first_linked
 from gradepanel_training.cohorts.cohort import Cohort
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.evaluation.held_out import Fit, Row
 from gradepanel_training.evaluation.results import Results
 from gradepanel_training.evaluation.variants import Variant
 from gradepanel_training.fitting.methods import PRIOR
-from gradepanel_training.ratings.joining import linked_patients
 from gradepanel_training.ratings.wording import counted
 from gradepanel_training.reporting import Report
 
@@ -49,7 +49,8 @@ def on_the_same_cases(cohorts: Sequence[Cohort], report: Report) -> list[Cohort]
         report(f"Left out of every folder's figures: {counted(lacking, 'case')} with a bag in only some.")
     if any(cohort.table.patients != table.patients for cohort in cohorts):
         numbers = np.column_stack([cohort.table.patient_numbers for cohort in cohorts]).tolist()
-        patients = linked_patients(table, [list(enumerate(own)) for own in numbers])
+        firsts = first_linked(list(enumerate(own)) for own in numbers)
+        patients = tuple(table.patients[first] for first in firsts)
         table = replace(table, patients=patients, stated_patients=table.stated_patients or table.patients)
     return [replace(cohort, table=table, rows=rows) for cohort in cohorts]
 
