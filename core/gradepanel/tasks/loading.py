@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from gradepanel.errors import TaskError, first_problem
+from gradepanel.tasks.gleason_notation import GROUPS, plain_name
 from gradepanel.tasks.task import Task
 
 BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "builtin").glob("*.toml"))}
@@ -28,9 +29,14 @@ def load_task(task: str | Path) -> Task:
             raise TaskError(f"{path} extends {base!r}, which is not one of: {', '.join(BUILT_IN)}.")
         fields = _extended(load_task(base), fields)
     try:
-        return Task.model_validate(fields)
+        loaded = Task.model_validate(fields)
     except ValidationError as error:
         raise TaskError(f"{path}: {first_problem(error)}") from error
+    for name, aliases in loaded.aliases.items():
+        for alias in aliases:
+            if (group := plain_name(alias)) != name and group in GROUPS and group in loaded.classes:
+                raise TaskError(f"{path}: {alias!r} would mean both {group!r} and {name!r}")
+    return loaded
 
 
 def _numbers_as_names(value: Any) -> Any:

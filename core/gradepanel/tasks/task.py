@@ -7,6 +7,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from gradepanel.tasks.gleason_notation import ASAP, GROUPS, plain_name
 from gradepanel.values import Value
 
 DEFAULT_SLIDE_MPP = 1.0
@@ -81,9 +82,32 @@ class Task(Value):
         """How many answers a rater has: the classes, then one for all abstentions if the task has any."""
         return len(self.classes) + bool(self.abstentions)
 
+    @property
+    def has_grade_groups(self) -> bool:
+        """Whether the task grades prostate cancer, which it shows by a class or alias such as GG1."""
+        return spelling_key(GROUPS[1]) in self._answer_by_spelling
+
     def answer(self, text: str) -> int | None:
-        """The index of the class that `text` spells, `len(classes)` for an abstention, None if unknown."""
-        return self._answer_by_spelling.get(spelling_key(text))
+        """The index of the class that `text` spells, `len(classes)` for an abstention, None if unknown.
+
+        The task's own spellings come before Gleason notation. With grade groups, ASAP is an abstention.
+        """
+        known = self._answer_by_spelling
+        if (key := spelling_key(text)) in known or (name := plain_name(text)) is None:
+            return known.get(key)
+        if name == ASAP and self.has_grade_groups:
+            return known.get(spelling_key(name), len(self.classes))
+        return known.get(spelling_key(name))
+
+    def abstaining(self) -> Self:
+        """The task for ratings that hold an abstention. Only then does a prostate model learn to say ASAP."""
+        return self if self.abstentions else self.model_validate(self.model_dump() | {"abstentions": [ASAP]})
+
+    def __eq__(self, other: object) -> bool:
+        """Aliases are left aside, since they change how a grade is written and not what it is."""
+        return isinstance(other, Task) and all(
+            value == getattr(other, name) for name, value in self if name != "aliases"
+        )
 
     @cached_property
     def _answer_by_spelling(self) -> dict[str, int]:
