@@ -32,7 +32,8 @@ class Table:
     """A ratings file and what the user said about it. The fields are the command's parameters."""
 
     path: Annotated[
-        Path, typer.Argument(metavar="TABLE", help="The ratings: CSV, TSV or xlsx, long or wide.")
+        Path,
+        typer.Argument(metavar="TABLE", help="The ratings: CSV, TSV or xlsx; long, wide or vote counts."),
     ]
     sheet: Annotated[str | None, _option("--sheet", "NAME", "The workbook's sheet, if it has several.")] = (
         None
@@ -46,11 +47,19 @@ class Table:
     slides_column: Annotated[str | None, _column("slides", "each case's file names")] = None
     rater_patterns: Annotated[
         list[str] | None,
-        _option("--rater-pattern", "GLOB", "A wide table's rater columns, such as 'path_*'. Repeatable."),
+        _option("--rater-pattern", "GLOB", "The raters, by name or as in 'path_*'. Repeatable."),
     ] = None
     ignore_columns: Annotated[
         list[str] | None, _option("--ignore-column", "GLOB", "Columns that have no role. Repeatable.")
     ] = None
+    vote_counts: Annotated[
+        bool,
+        typer.Option(
+            "--vote-counts",
+            help="Columns called by grades count votes. Needed only where the table leaves doubt.",
+            rich_help_panel="Table layout",
+        ),
+    ] = False
     codes: Annotated[
         list[str] | None,
         _option("--code", "TEXT=GRADE", "What a cell means, such as 1=NDBE or '0=not rated'. Repeatable."),

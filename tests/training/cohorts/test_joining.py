@@ -24,8 +24,8 @@ def export_of(folder, original, patients, copied=(), rater="reader-1", **changes
     random, rows = np.random.default_rng(0), []
     for number, patient in enumerate(patients):
         bag = read_bag(original.files[copied[number] if number < len(copied) else 0][0])
-        noise = random.normal(0, 1e-3 if number < len(copied) else 1, bag.features.shape)
-        bag = replace(bag, features=bag.features + noise, **changes)
+        noise = random.normal(0, 1, bag.features.shape)
+        bag = replace(bag, features=bag.features + 1e-3 * noise if number < len(copied) else noise, **changes)
         write_bag(bag, folder / "features" / f"new-{number}.h5")
         rows.append((f"new-{number}", pseudonym(patient), "yes", rater, "GG2"))
     with (folder / "ratings.csv").open("w", newline="") as file:

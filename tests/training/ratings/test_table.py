@@ -124,9 +124,8 @@ def test_one_rater_alone_is_a_table(read):
 
 
 def test_one_grade_in_two_notations_is_not_two_raters(read, refusal):
-    assert "--ignore-column data_provider" in refusal(PANDA, "isup")
-    assert "--ignore-column gleason_score" in refusal(PANDA, "isup", ignore_columns=["data_provider"])
-    assert len(read(PANDA, "isup", ignore_columns=["data_provider"], rater_patterns=["*"]).raters) == 2
+    assert "--ignore-column gleason_score" in refusal(PANDA, "isup")
+    assert len(read(PANDA, "isup", rater_patterns=["*"]).raters) == 2
 
 
 def test_a_no_break_space_in_a_name_is_a_space(read):
@@ -150,7 +149,7 @@ MISTAKES = {
     "consensus 'LGD' in row 2 but 'HGD' in row 3": "case,rater,grade,consensus\na,A,LGD,LGD\na,B,LGD,HGD\n",
     "Row 2 has the split 'val'": "case,split,A\na,val,LGD\n",
     "Row 3 has no split": "case,split,A\na,test,LGD\nb,,LGD\n",
-    "--ignore-column 'my notes'": "case,A,my notes\na,LGD,faded\n",
+    "--ignore-column 'my list'": "case,A,my list\na,LGD,faded\n",
     "column C, which has no name": "case,A\na,LGD,HGD\n",
     "both column B and column C": "case,Ann,ann\na,LGD,HGD\n",
     "--rater-column NAME": "case,reader,grade\na,Ann,LGD\n",
@@ -161,7 +160,7 @@ MISTAKES = {
     "No header was found": "",
     "Row 2 is not valid CSV": 'case,A,site\na,LGD,"Leeds\nb,LGD,York\n',
     "not UTF-8": "case,Müller\na,LGD\n".encode("cp1252"),
-    "--ignore-column age --ignore-column notes": "case,age,Ann,notes\na,71,LGD,small\n",
+    "--ignore-column x --ignore-column y": "case,x,Ann,y\na,71,LGD,small\n",
     "NUL bytes": "case,rater,grade\na,Ann,LGD\nb,Ann\0,LGD\n",
     "Also unknown: 'severe'": "case,rater,grade\na,Ann,mild\nb,Ann,mild\nc,Ann,severe\n",
     "limit of 1,000 raters": "case,rater,grade\n" + "".join(f"a,r{n},LGD\n" for n in range(1001)),

@@ -47,12 +47,13 @@ def calibrate(
     or bound keeps the model's. Of a table that marks an audit sample, nothing else is used.
     """
     manifest, out = model.manifest, Path(out)
-    model.check_task(ratings.task)
+    model.check_task(ratings.for_model(model.task).task)
     if out.resolve() == model.folder.resolve():
         raise TrainingError("Give --out a new folder, so that the version that is in use is kept.")
     goal = goal.or_that_of(manifest)
     goal.promise(manifest.task)
     cohort = load_cohort(ratings, features, join=join, skip_missing=skip_missing, report=report)
+    cohort = cohort.for_model(model.task)
     model.check_recipe(cohort.recipe)
     usable = _usable(cohort.table, model, report)
     splits = assign_splits(cohort.table.subset(usable), seed, SITE_SHARES)

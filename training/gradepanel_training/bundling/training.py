@@ -26,6 +26,7 @@ from gradepanel_training.errors import TrainingError
 from gradepanel_training.exposure import CALIBRATED_ON, TRAINED_ON, Exposure
 from gradepanel_training.fitting.fitter import Fitter
 from gradepanel_training.fitting.methods import AUTO, method_named
+from gradepanel_training.fitting.plans import require_suited
 from gradepanel_training.fitting.warm_start import save_weights, warm_start
 from gradepanel_training.networks.torch_device import torch_device
 from gradepanel_training.ratings.ratings import Ratings
@@ -57,10 +58,11 @@ def train(
     after `paper` has chosen the papers' own. `encoder` declares what made bags that came without theirs.
     `progress` is told the fold models done and their total.
     """
-    method, task, out = method_named(method), ratings.task, Path(out)
-    goal.promise(task)  # Refuses a goal that the task can't count before, not after, training.
+    method, out = method_named(method), Path(out)
+    goal.promise(ratings.task)  # Refuses a goal that the task can't count before, not after, training.
     cohort = load_cohort(ratings, features, join=join, skip_missing=skip_missing, report=report)
-    ratings = cohort.table
+    ratings, task = cohort.table, cohort.table.task
+    require_suited(method, ratings)
 
     with bundle_draft(out) as draft:
         recipe = add_encoder(draft, cohort, encoder, report)
@@ -90,15 +92,16 @@ def train(
         (seen | Exposure.of(learn.ratings)).write(draft / TRAINED_ON)
         Exposure.of(calibration.ratings).write(draft / CALIBRATED_ON)
         frequencies = class_frequencies(learn.ratings)
+        raters = ratings.raters if ratings.named_raters else ()
         record = TrainingRecord(
             seed=seed,
             device=fitter.device,
             settings=model.settings,
             epochs=model.epochs,
             splits=Census.of_splits(learn.ratings, calibration.ratings, test.ratings),
-            ratings_by_rater=dict(
-                zip(ratings.raters, (learn.ratings.answers >= 0).sum(axis=0).tolist(), strict=True)
-            ),
+            ratings_by_rater={
+                name: int((learn.ratings.answers[:, at] >= 0).sum()) for at, name in enumerate(raters)
+            },
             frequencies=tuple(frequencies.tolist()),
             chosen=model.chosen,
             candidates=model.candidates,
@@ -112,7 +115,7 @@ def train(
             demonstration=cohort.simulated or (start_from is not None and start_from.manifest.demonstration),
             recipe=recipe,
             foreign_recipe=cohort.recipe if isinstance(cohort.recipe, ForeignRecipe) else None,
-            raters=ratings.raters,
+            raters=raters,
             head=model.spec,
             calibration=triage.calibration,
             policy=triage.policy,

@@ -16,10 +16,11 @@ from gradepanel.recipe import ForeignRecipe, Recipe
 from gradepanel.tasks.task import Task
 from gradepanel.triage.familiarity import profile
 from gradepanel.values import Bools, Floats, Ints
-from gradepanel_training.cohorts.same_slides import same_slides
+from gradepanel_training.cohorts.copies import with_copies_together
+from gradepanel_training.cohorts.same_slides import Sketch, same_slides
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.ratings.files import describe_missing, match_files
-from gradepanel_training.ratings.joining import join_tables, linked_patients
+from gradepanel_training.ratings.joining import join_tables
 from gradepanel_training.ratings.ratings import NOT_RATED, RATERS_IN_SUMMARY, Ratings
 from gradepanel_training.ratings.splits import Splits
 from gradepanel_training.ratings.table import read_ratings
@@ -96,6 +97,10 @@ class Cohort:
     def subset(self, cases: Ints | Bools) -> "Cohort":
         return replace(self, rows=self.rows[cases])
 
+    def for_model(self, task: Task) -> "Cohort":
+        """The same cases, with their ratings as `Ratings.for_model` gives them."""
+        return replace(self, table=self.table.for_model(task))
+
     def keeping(self, tiles: Sequence[Ints]) -> "Cohort":
         """The same cases, whose `size` and `tiles` are only these increasing tiles of each."""
         return replace(self, _kept=dict(zip(self.rows.tolist(), tiles, strict=True)))
@@ -141,7 +146,8 @@ def load_cohort(
 ) -> Cohort:
     """Find each case's bags, and check that all were made in one way that suits the task.
 
-    `join` names further cohorts: folders that hold a table and its bags, as an export does.
+    `join` names further cohorts: folders that hold a table and its bags, as an export does. Cases that
+    show the same slide become one patient's.
     """
     tables = [ratings, *(_table_in(Path(other), ratings.task, report) for other in join)]
     folders = [folder := Path(features), *(Path(other, FEATURES) for other in join)]
@@ -153,10 +159,19 @@ def load_cohort(
     headers = {path: read_bag_header(path) for paths in files for path in paths}
     _require_one_recipe(headers, ratings.task, folder)
     if join:
-        ratings = _as_one(join_tables(tables, ["first", *map(str, join)]), files, headers, report)
+        ratings = join_tables(tables, ["first", *map(str, join)])
+    sketches = {path: Sketch.of(read_bag(path)) for path in headers}
+    owners = [case for case, paths in enumerate(files) for _ in paths]
+    pairs = same_slides([sketches[path] for paths in files for path in paths])
+    copies = [(owners[one], owners[other]) for one, other in pairs]
+    ratings = with_copies_together(ratings, copies, report)
+    if join:
+        shared = {other for one, other in copies if ratings.parts[one] != ratings.parts[other]}
+        _report_overlap(ratings, len(shared), report)
+    shelf = _Shelf(headers, profiles={(path,): sketch.profile for path, sketch in sketches.items()})
     rows = np.flatnonzero([bool(paths) for paths in files])
     with_encoder = next((each for each in folders if (each / ENCODER).is_dir()), folder)
-    return Cohort(ratings, rows, files, with_encoder, _Shelf(headers))
+    return Cohort(ratings, rows, files, with_encoder, shelf)
 
 
 def _table_in(folder: Path, task: Task, report: Report) -> Ratings:
@@ -182,27 +197,13 @@ def _bag_files(ratings: Ratings, folder: Path, skip_missing: bool, report: Repor
     return files
 
 
-def _as_one(
-    table: Ratings, files: Sequence[tuple[Path, ...]], headers: dict[Path, BagHeader], report: Report
-) -> Ratings:
-    """A patient who is in two cohorts, by name or through a slide, gets one name."""
-    parts = {path: part for paths, part in zip(files, table.parts, strict=True) for path in paths}
-    copies: dict[Path, list[Path]] = {path: [path] for path in parts}
-    for earlier, later in same_slides(headers, parts):
-        copies[later].append(earlier)
-    marks = [[copy for path in paths for copy in copies[path]] for paths in files]
-    table = replace(table, patients=linked_patients(table, marks))
-
+def _report_overlap(table: Ratings, slides: int, report: Report) -> None:
     first, patients = np.array(table.parts) == 0, table.patient_numbers
     rated = table.answers != NOT_RATED
     in_both = np.array(table.raters)[rated[first].any(axis=0) & rated[~first].any(axis=0)].tolist()
     shared = len(np.intersect1d(patients[first], patients[~first]))
-    report(
-        f"In more than one cohort: {counted(shared, 'patient')} "
-        f"and {counted(sum(len(each) > 1 for each in copies.values()), 'slide')}. "
-        f"Raters in both: {first_few(in_both, RATERS_IN_SUMMARY)}."
-    )
-    return table
+    raters = f" Raters in both: {first_few(in_both, RATERS_IN_SUMMARY)}." if table.named_raters else ""
+    report(f"In more than one cohort: {counted(shared, 'patient')} and {counted(slides, 'slide')}.{raters}")
 
 
 def _require_one_recipe(headers: dict[Path, BagHeader], task: Task, folder: Path) -> None:

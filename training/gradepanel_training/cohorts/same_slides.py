@@ -1,51 +1,78 @@
-"""Finding the slides that two cohorts both hold, under different names, by their bags."""
+"""Finding the bags that show one slide under two names: saved again, embedded again or scanned again."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from gradepanel.bags.storage import BagHeader, read_tiles
-from gradepanel.embedding.fidelity import TOLERANCES
-from gradepanel.grading import LEAST_TOLERANCE
-from gradepanel.recipe import Recipe
+from gradepanel.bags.bag import Bag
+from gradepanel.triage.familiarity import profile
 from gradepanel.values import Floats
+from gradepanel_training.cohorts.near_pairs import near_pairs
 
-COMPARED_TILES = 4
-
-
-def same_slides(headers: Mapping[Path, BagHeader], parts: Mapping[Path, int]) -> Iterator[tuple[Path, Path]]:
-    """Pairs of bags from different parts: of one size and tissue area, and with nearly the same features."""
-    alike = defaultdict(list)
-    for path, header in headers.items():
-        slide = header.slide
-        alike[slide.width, slide.height, slide.tiles, slide.tissue_mm2].append(path)
-    for paths in alike.values():
-        if len({parts[path] for path in paths}) > 1:
-            # Imported here, because it takes a second and most cohorts are not joined.
-            from sklearn.neighbors import NearestNeighbors
-
-            samples = np.array([_sample(path, headers[path]) for path in paths])
-            later = np.flatnonzero([parts[path] for path in paths])
-            search = NearestNeighbors(radius=_tolerance(headers[paths[0]])).fit(samples[later])
-            for path, near in zip(
-                paths, search.radius_neighbors(samples, return_distance=False), strict=True
-            ):
-                yield from (
-                    (path, paths[other]) for other in later[near] if parts[path] < parts[paths[other]]
-                )
+WAVES, RADIANS_A_TILE = 16, 1.0
+"""The plane waves that sample a slide's layout. They are long enough for the tiles' grid not to matter."""
+MOST_RADIANS_A_RADIUS = 16
+"""On a large slide they are longer, since its centre moves with the tissue that is found."""
+COMPARED_FEATURES = 256
+LEAST_LAYOUT_TILES = 8
+SHRINKAGE = 0.02
 
 
-def _sample(path: Path, header: BagHeader) -> Floats:
-    rows = np.unique(np.linspace(0, header.slide.tiles - 1, COMPARED_TILES).astype(int))
-    features = read_tiles(path, rows).astype(np.float64).ravel()
-    return np.asarray(features / max(float(np.linalg.norm(features)), 1e-30))
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """What is kept of a bag to compare it. Nothing in it depends on the order of the tiles."""
+
+    tiles: int
+    profile: Floats
+    layout: Floats | None
+    """Waves × features: where on the tissue each feature is high, whatever the origin, scale and stain."""
+
+    @classmethod
+    def of(cls, bag: Bag) -> "Sketch":
+        mean, places = profile(bag.features), bag.coords - bag.coords.mean(axis=0)
+        radius = np.sqrt((places**2).sum(axis=1).mean())
+        if len(places) < LEAST_LAYOUT_TILES or not radius:
+            return cls(len(places), mean, None)
+        step = np.median(KDTree(places).query(places, k=2)[0][:, 1])
+        phases = places @ _random(2, WAVES) / max(step / RADIANS_A_TILE, radius / MOST_RADIANS_A_RADIUS)
+        waves = np.hstack([np.cos(phases), np.sin(phases)])
+        layout = _narrowed((waves - waves.mean(axis=0)).T.astype(np.float32) @ bag.features)
+        size = np.linalg.norm(layout)
+        return cls(len(places), mean, (layout / size).astype(np.float16) if size else None)
 
 
-def _tolerance(header: BagHeader) -> float:
-    """What two machines may differ by. Patches all have one size, so only a close match tells anything."""
-    if header.slide.tiles == 1:
-        return TOLERANCES["fp32"]
-    precision = header.recipe.encoder.precision if isinstance(header.recipe, Recipe) else "fp32"
-    return max(LEAST_TOLERANCE, TOLERANCES[precision])
+def same_slides(sketches: Sequence[Sketch]) -> list[tuple[int, int]]:
+    """Pairs of indices, the lower first. A copy keeps its profile, and a new scan its layout."""
+    profiles = np.array([_narrowed(sketch.profile) for sketch in sketches])
+    # Copies have the same size and profile, so this order puts them side by side.
+    order = np.lexsort(
+        ((profiles @ _random(profiles.shape[1], 1))[:, 0], [sketch.tiles for sketch in sketches])
+    ).tolist()
+    pairs = [(order[one], order[other]) for one, other in near_pairs(profiles[order])]
+    layouts = {at: layout for at in order if (layout := sketches[at].layout) is not None}
+    if order := list(layouts):
+        vectors = _whitened(np.concatenate(list(layouts.values()), dtype=np.float32)).reshape(len(order), -1)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        pairs += [(order[one], order[other]) for one, other in near_pairs(vectors)]
+    return sorted({(min(pair), max(pair)) for pair in pairs})
+
+
+def _whitened(rows: Floats) -> Floats:
+    """Rescaled so that what many slides show, such as an edge or a tumour, counts for little."""
+    variances, axes = np.linalg.eigh((rows.T @ rows).astype(np.float64))
+    scales = np.sqrt(variances.clip(0) + SHRINKAGE * variances.mean())
+    return np.asarray(rows @ (axes / scales).astype(rows.dtype))
+
+
+def _narrowed(rows: Floats) -> Floats:
+    """A random projection keeps distances, and bounds the time and memory for any encoder."""
+    features = rows.shape[-1]
+    return rows if features <= COMPARED_FEATURES else rows @ _random(features, COMPARED_FEATURES)
+
+
+@lru_cache(maxsize=8)
+def _random(rows: int, columns: int) -> Floats:
+    return np.random.default_rng(0).standard_normal((rows, columns), dtype=np.float32)

@@ -14,6 +14,7 @@ from gradepanel_training.ratings.header import Header
 from gradepanel_training.ratings.ratings import NOT_RATED, RatingsError
 from gradepanel_training.ratings.sheet import MAX_CELLS, Row
 from gradepanel_training.ratings.spellings import GAP_KEYS, Spellings
+from gradepanel_training.ratings.tumour_length import TUMOUR_MM, millimetres, unit_of
 from gradepanel_training.ratings.wording import quoted
 
 MAX_RATERS = 1000
@@ -55,8 +56,8 @@ def blank_answers(cases: int, raters: int) -> Ints:
 
 
 class Cases:
-    def __init__(self, header: Header, body: list[Row]) -> None:
-        self.header, self.body = header, body
+    def __init__(self, header: Header, body: list[Row], spellings: Spellings) -> None:
+        self.header, self.body, self.spellings = header, body, spellings
         column = header.roles["case"]
         for row in body:
             if not row.cell(column):
@@ -79,11 +80,9 @@ class Cases:
         stated = self._one_each("patient", [names[index] for index in indices], "")
         return tuple(patient or case for patient, case in zip(stated, self.names, strict=True))
 
-    def consensus(self, spellings: Spellings) -> Ints | None:
-        if (column := self.header.roles.get("consensus")) is None:
-            return None
-        answers = spellings.read(self.body, column, self.header.names[column], consensus=True)
-        return np.array(self._one_each("consensus", answers, NOT_RATED))
+    def consensus(self, column: int) -> Ints:
+        answers = self.spellings.read(self.body, column, self.header.names[column], consensus=True)
+        return np.array(self._one_each("consensus", answers, NOT_RATED, column))
 
     def splits(self) -> tuple[str, ...] | None:
         if "split" not in self.header.roles:
@@ -120,6 +119,25 @@ class Cases:
         names = [tuple(sorted(name.strip() for name in cell if name.strip())) for cell in listed]
         return self._one_each("slides", names, ())
 
+    def tumour_lengths(self) -> tuple[str, ...]:
+        """In millimetres, with a decimal point. Where a long table's rows differ, the greatest."""
+        unit = unit_of(self.header.names[self.header.roles[TUMOUR_MM]]) or "mm"
+        lengths: dict[int, float] = {}
+        for case, text in zip(self.of_row, self._texts(TUMOUR_MM), strict=True):
+            if (length := millimetres(text, unit)) is not None:
+                lengths[case] = max(length, lengths.get(case, 0))
+        return tuple(f"{lengths[case]:g}" if case in lengths else "" for case in range(len(self.names)))
+
+    def refuse_repeats(self) -> None:
+        """For a table that has a row a case."""
+        for row, case in zip(self.body, self.of_row, strict=True):
+            if row.number != self.rows[case]:
+                raise RatingsError(
+                    f"Case {quoted(self.names[case])} is in rows {self.rows[case]} and {row.number}. "
+                    "Keep one, or name the right column with --case-column, or a long table's raters with "
+                    "--rater-column."
+                )
+
     def descriptions(self, column: int) -> tuple[str, ...]:
         """Any other column. Where a long table's rows differ, as dates or comments may, all are kept."""
         names, indices = number_names(row.cell(column) for row in self.body)
@@ -139,10 +157,12 @@ class Cases:
                 row = self.body[texts.index(text)]
                 raise RatingsError(f"Row {row.number} has {quoted(text)} for the {role}'s name. {advice}")
 
-    def _one_each(self, role: str, facts: Sequence[Fact], empty: Fact) -> tuple[Fact, ...]:
+    def _one_each(
+        self, role: str, facts: Sequence[Fact], empty: Fact, column: int | None = None
+    ) -> tuple[Fact, ...]:
         """A long table may state a case's fact on any of its rows, but they must not contradict."""
         stated: dict[int, tuple[Fact, Row]] = {}
-        column = self.header.roles[role]
+        column = self.header.roles[role] if column is None else column
         for row, case, fact in zip(self.body, self.of_row, facts, strict=True):
             if fact != empty:
                 known, first = stated.setdefault(case, (fact, row))

@@ -9,6 +9,7 @@ from statistics import median_low
 from gradepanel_training.ratings.layout import TableLayout
 from gradepanel_training.ratings.ratings import RatingsError
 from gradepanel_training.ratings.sheet import Row, tidy
+from gradepanel_training.ratings.tumour_length import TUMOUR_MM, unit_of
 from gradepanel_training.ratings.wording import first_few, quoted
 
 MAX_TITLE_ROWS = 20
@@ -23,7 +24,7 @@ ROLE_HEADERS = {
     "audit sample": ("auditsample",),
     "site": ("site",),
     "scanner": ("scanner",),
-    "tumour_mm": ("tumourmm", "tumormm"),
+    TUMOUR_MM: ("tumourmm",),
 }
 RESERVED = frozenset(header for headers in ROLE_HEADERS.values() for header in headers) - {"grade"}
 
@@ -114,6 +115,8 @@ def _roles(names: dict[int, str], ignored: frozenset[int], layout: TableLayout) 
         found = [columns[header] for header in headers if header in columns and columns[header] not in taken]
         if found:
             roles.setdefault(role, found[0])
+    if lengths := [at for at, name in names.items() if at not in taken and unit_of(name)]:
+        roles.setdefault(TUMOUR_MM, lengths[0])
     if "case" not in roles:
         # Where each patient or slide is one case, that column can be all that names it.
         other = ignored | {at for role, at in roles.items() if role not in ("patient", "slides")}

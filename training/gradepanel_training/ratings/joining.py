@@ -1,11 +1,10 @@
 """Several cohorts' tables as one."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
 
-from gradepanel.cohorts.patients import first_linked
 from gradepanel.cohorts.table import rater_key
 from gradepanel.values import Ints
 from gradepanel_training.ratings.cases import blank_answers, name_key, number_names
@@ -35,7 +34,7 @@ def join_tables(tables: Sequence[Ratings], names: Sequence[str]) -> Ratings:
     cohorts = tuple(own or names[part] for own, part in zip(column(COHORT), parts, strict=True))
     marked = joined(lambda table: table.train_only, False)
     return Ratings(
-        task=tables[0].task,
+        task=max((table.task for table in tables), key=lambda task: task.answers),
         cases=joined(lambda table: table.cases, ""),
         raters=raters,
         answers=answers,
@@ -47,14 +46,8 @@ def join_tables(tables: Sequence[Ratings], names: Sequence[str]) -> Ratings:
         rows=joined(lambda table: table.rows, 0) if all(table.rows for table in tables) else (),
         train_only=marked if any(table.train_only for table in tables) else (),
         parts=parts,
+        named_raters=all(table.named_raters for table in tables),
     )
-
-
-def linked_patients(ratings: Ratings, marks: Sequence[Sequence[Hashable]]) -> tuple[str, ...]:
-    """Patients whose cases share a mark are one, under the name that comes first."""
-    numbers = ratings.patient_numbers.tolist()
-    firsts = first_linked([("patient", number), *own] for number, own in zip(numbers, marks, strict=True))
-    return tuple(ratings.patients[first] for first in firsts)
 
 
 def _answers(tables: Sequence[Ratings]) -> tuple[tuple[str, ...], Ints]:

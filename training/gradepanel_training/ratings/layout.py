@@ -18,6 +18,7 @@ class TableLayout(Value):
     slides_column: str | None = None
     rater_patterns: tuple[str, ...] = Field(default=(), description="Globs for a wide table's rater columns")
     ignore_columns: tuple[str, ...] = Field(default=(), description="Globs for columns that get no role")
+    vote_counts: bool = Field(default=False, description="Columns called by grades count their votes")
     codes: dict[str, str] = Field(default_factory=dict, description='Such as {"0": "not rated", "1": "NDBE"}')
 
     def named_columns(self) -> dict[str, str]:

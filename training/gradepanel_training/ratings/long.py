@@ -1,26 +1,78 @@
 """Long tables: a row a rating."""
 
 import re
+from functools import cache
+
+import numpy as np
 
 from gradepanel.cohorts.table import rater_key
 from gradepanel.values import Ints
 from gradepanel_training.ratings.cases import Cases, blank_answers, number_names
-from gradepanel_training.ratings.header import Header
+from gradepanel_training.ratings.column_names import suggested_by
+from gradepanel_training.ratings.columns import Column
+from gradepanel_training.ratings.header import matching
+from gradepanel_training.ratings.layout import TableLayout
 from gradepanel_training.ratings.ratings import NOT_RATED, RatingsError
-from gradepanel_training.ratings.spellings import Spellings
+from gradepanel_training.ratings.reading import Reading
+from gradepanel_training.ratings.reference import read_reference
 from gradepanel_training.ratings.wording import quoted
 
 
-def read_long(header: Header, cases: Cases, spellings: Spellings) -> tuple[tuple[str, ...], Ints]:
-    """The raters' names and their answers."""
-    rater_column, grade_column = header.roles["rater"], header.roles.get("grade")
-    if grade_column is None:
+def read_long(cases: Cases, columns: list[Column], layout: TableLayout) -> Reading:
+    """A table that was melted from a wide one may list its reference, or a block number, among the raters."""
+    header = cases.header
+    if "grade" not in header.roles:
         raise RatingsError(
-            f"Column {header.names[rater_column]!r} makes this a long table, but there is no 'grade' column. "
-            "Name it with --grade-column."
+            f"Column {header.names[header.roles['rater']]!r} makes this a long table, but there is no "
+            "'grade' column. Name it with --grade-column."
         )
-    given = spellings.read(cases.body, grade_column, header.names[grade_column])
-    rated = [at for at, answer in enumerate(given) if answer != NOT_RATED]
+    given = {row.cell(header.roles["rater"]) for row in cases.body}
+    names = dict(enumerate(sorted(given - {""})))
+    references = {name for name in names.values() if suggested_by(name) == "reference"}
+    if layout.rater_patterns:
+        chosen = {names[at] for at in matching(names, layout.rater_patterns, "--rater-pattern")}
+        references -= chosen
+        unwanted = set(names.values()) - chosen - references
+    else:
+        _refuse_descriptions(cases)
+        unwanted = set()
+    raters, answers = _answers(cases, unwanted)
+    reference = read_reference(cases, [each for each in columns if each.at != header.roles["grade"]], layout)
+    roles = reference.roles | {header.roles["grade"]: "grade"}
+    listed = [at for at, name in enumerate(raters) if name in references]
+    if not listed or len(raters) == 1:
+        return Reading(raters, answers, reference.answers, set(), roles)
+    if len(listed) > 1 or reference.answers is not None:
+        raise RatingsError(
+            f"The rater {quoted(raters[listed[0]])} is called like a reference, and the table has another. "
+            "Delete one or, if it is a pathologist, name all raters with --rater-pattern."
+        )
+    (at,) = listed
+    note = f"The rows of {quoted(raters[at])} are taken as the reference, and not as a rater's."
+    return Reading(
+        raters[:at] + raters[at + 1 :], np.delete(answers, at, 1), answers[:, at], set(), roles, (note,)
+    )
+
+
+def _refuse_descriptions(cases: Cases) -> None:
+    rater, grade = cases.header.roles["rater"], cases.header.roles["grade"]
+    suggested = cache(suggested_by)
+    for row in cases.body:
+        if suggested(row.cell(rater)) == "description" and row.cell(grade).isdigit():
+            raise RatingsError(
+                f"Row {row.number} has {quoted(row.cell(rater))} in {cases.header.names[rater]!r}, which is "
+                "named like no rater. Delete its rows, or name all raters with --rater-pattern."
+            )
+
+
+def _answers(cases: Cases, unwanted: set[str]) -> tuple[tuple[str, ...], Ints]:
+    """The raters' names and their answers."""
+    header, spellings = cases.header, cases.spellings
+    rater_column, grade_column = header.roles["rater"], header.roles["grade"]
+    wanted = [at for at, row in enumerate(cases.body) if row.cell(rater_column) not in unwanted]
+    read = spellings.read([cases.body[at] for at in wanted], grade_column, header.names[grade_column])
+    given = dict(zip(wanted, read, strict=True))
+    rated = [at for at in wanted if given[at] != NOT_RATED]
     rows = [cases.body[at] for at in rated]
     for row in rows:
         if not row.cell(rater_column):

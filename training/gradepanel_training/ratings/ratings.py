@@ -9,9 +9,9 @@ import numpy as np
 
 from gradepanel.cohorts.patients import fingerprint
 from gradepanel.errors import GradepanelError
+from gradepanel.scoring.votes import NO_GRADE, count_votes, plurality_grade
 from gradepanel.tasks.task import Task
 from gradepanel.values import Bools, Ints
-from gradepanel_training.agreement import NO_GRADE, count_votes, plurality_grade
 from gradepanel_training.ratings.wording import counted, first_few
 
 NOT_RATED = -1
@@ -42,6 +42,8 @@ class Ratings:
     train_only: tuple[bool, ...] = ()  # Whether a case is outside the audit sample, where the table says.
     parts: tuple[int, ...] = ()  # Which of several joined tables a case is from.
     named_raters: bool = True  # False for vote counts, where a column of `answers` is nobody's in particular.
+    stated_patients: tuple[str, ...] = ()  # The table's own, if shared slides have merged `patients`.
+    notes: tuple[str, ...] = ()  # What the user should check, for the summary.
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -52,9 +54,14 @@ class Ratings:
         return count_votes(self.answers, self.task.answers)
 
     @cached_property
+    def _votes(self) -> Ints:
+        """As `counts`, but with abstentions even where the task is that of a model that can't abstain."""
+        return count_votes(self.answers, len(self.task.classes) + 1)
+
+    @cached_property
     def reference(self) -> Ints:
         """Each case's consensus, or else its plurality; −1 for a tie or an abstention."""
-        plurality = plurality_grade(self.counts, self.task)
+        plurality = plurality_grade(self._votes, self.task)
         if self.consensus is None:
             return plurality
         stated = np.where(self.consensus < len(self.task.classes), self.consensus, NO_GRADE)
@@ -63,7 +70,7 @@ class Ratings:
     @property
     def plainly_healthy(self) -> Bools:
         """Whether more than nine in ten of a case's answers, abstentions included, are the first class."""
-        return np.asarray(self.counts[:, 0] > 0.9 * self.counts.sum(axis=1))
+        return np.asarray(self._votes[:, 0] > 0.9 * self._votes.sum(axis=1))
 
     @cached_property
     def patient_numbers(self) -> Ints:
@@ -116,7 +123,17 @@ class Ratings:
             rows=pick(self.rows),
             train_only=pick(self.train_only),
             parts=pick(self.parts),
+            stated_patients=pick(self.stated_patients),
         )
+
+    def for_model(self, task: Task) -> Self:
+        """The ratings for judging a finished model of `task`, whether or not it learnt to say ASAP.
+
+        If it did not, ASAP has no column in `counts`, but still keeps a case from having a benign reference.
+        """
+        if self.task.abstaining().abstentions != task.abstaining().abstentions:
+            return self
+        return replace(self, task=self.task.model_copy(update={"abstentions": task.abstentions}))
 
     def summary(self) -> str:
         """What was understood, for the user to check before anything is built on it."""
@@ -126,11 +143,13 @@ class Ratings:
             f"{counted(len(self), 'case')} "
             f"{'(each taken as its own patient)' if self.patients == self.cases else f'of {patients}'}, "
             f"{counted(int(self.counts.sum()), 'rating')}, task {self.task.name}",
-            f"{counted(len(self.raters), 'rater')}: {first_few(self.raters, RATERS_IN_SUMMARY)}",
+            f"{counted(len(self.raters), 'rater')}: {first_few(self.raters, RATERS_IN_SUMMARY)}"
+            if self.named_raters
+            else f"Vote counts, up to {self.counts.sum(axis=1).max(initial=0):,} a case. No rater is named",
             "Grades: " + ", ".join(f"{name} ({count:,})" for name, count in per_grade),
         ]
         if self.train_only:
             lines.append(f"Fit to calibrate and test on: {counted(int(self.may_judge.sum()), 'case')}")
         if self.roles:
             lines.append("Columns: " + ", ".join(f"{name} ({role})" for name, role in self.roles.items()))
-        return "\n".join(lines)
+        return "\n".join([*lines, *self.notes])

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 
 from gradepanel.cohorts.table import OUTSIDE
+from gradepanel.tasks.gleason_notation import why_unclear
 from gradepanel.tasks.task import Task, spelling_key
+from gradepanel_training.ratings.column_names import promises_gleason
 from gradepanel_training.ratings.ratings import NOT_RATED, RatingsError
 from gradepanel_training.ratings.sheet import Row
 from gradepanel_training.ratings.wording import first_few, quoted
@@ -79,10 +81,26 @@ class Spellings:
                 f"Row {unknown[0].number}, column {name!r}: {text} is "
                 + ("not among the codes given, nor " if self._renumbered else "not ")
                 + f"a grade of {self.task.name} ({self._grades})."
+                + self.explanation(unknown[0].cell(column))
                 + (f" Also unknown: {others}." if rest else "")
                 + "\nMend the cell, or say what it means with --code TEXT=GRADE or --code 'TEXT=not rated'."
             )
+        self._refuse_bare_patterns(rows, column, name)
         return [answer for answer in answers if answer is not None]
+
+    def explanation(self, text: str) -> str:
+        """What to add to a message about a cell that is no grade."""
+        why = why_unclear(text) if self.task.has_grade_groups else None
+        return f" {why}" if why else ""
+
+    def _refuse_bare_patterns(self, rows: list[Row], column: int, name: str) -> None:
+        if self.task.has_grade_groups and promises_gleason(name) and not self._renumbered:
+            numbers = {key for row in rows if (key := spelling_key(row.cell(column))).isdigit()} - {"0"}
+            if numbers and numbers <= {"3", "4", "5"}:
+                raise RatingsError(
+                    f"Column {name!r} holds bare numbers from 3 to 5, which may be Gleason patterns. Write "
+                    "scores such as 3+4. For grade groups, say so in the column's name or with --code."
+                )
 
     def _uncoded(self, text: str) -> int | None:
         answer = self.task.answer(text)

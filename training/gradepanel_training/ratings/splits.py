@@ -1,7 +1,7 @@
 """The one place where cases are divided. A patient's cases always stay together."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def assign_splits(ratings: Ratings, seed: int, shares: Mapping[str, float] = SHA
     """The table's own splits, or else `shares` of the patients, stratified by reference grade.
 
     Joined tables are drawn in turn, so the first keeps the splits that it has alone. A case that may only
-    train is in no split if its patient is held out.
+    train is in no split if its patient is held out. Patients who share a slide take the earlier split.
     """
     patients = ratings.patient_numbers
     chosen = np.full(patients.max(initial=-1) + 1, _UNDECIDED)
@@ -46,7 +46,11 @@ def assign_splits(ratings: Ratings, seed: int, shares: Mapping[str, float] = SHA
     parts = np.array(ratings.parts or [0] * len(ratings))
     for part in np.unique(parts):
         if (cases := (parts == part) & (chosen[patients] == _UNDECIDED)).any():
-            chosen[patients[cases]] = _drawn(ratings.subset(cases), seed, shares)
+            # Drawn as the table alone would be, since `finetune` sees no bags and must get the same splits.
+            own = ratings.subset(cases)
+            drawn = _drawn(replace(own, patients=own.stated_patients or own.patients), seed, shares)
+            chosen[patients[cases]] = len(SHARES)
+            np.minimum.at(chosen, patients[cases], drawn)
     train, calibration, test = (chosen[patients] == split for split in range(len(SHARES)))
     return Splits(*map(np.flatnonzero, (train, calibration & ratings.may_judge, test & ratings.may_judge)))
 

@@ -1,4 +1,4 @@
-"""Reading a ratings table, long or wide, as people keep it."""
+"""Reading a ratings table, long, wide or of vote counts, as people keep it."""
 
 from pathlib import Path
 
@@ -6,6 +6,8 @@ import numpy as np
 
 from gradepanel.tasks.task import Task
 from gradepanel_training.ratings.cases import Cases
+from gradepanel_training.ratings.columns import Column
+from gradepanel_training.ratings.counts import count_columns
 from gradepanel_training.ratings.header import (
     RESERVED,
     Header,
@@ -15,10 +17,11 @@ from gradepanel_training.ratings.header import (
 )
 from gradepanel_training.ratings.layout import TableLayout
 from gradepanel_training.ratings.long import read_long
-from gradepanel_training.ratings.ratings import NOT_RATED, Ratings, RatingsError
+from gradepanel_training.ratings.ratings import Ratings, RatingsError
 from gradepanel_training.ratings.sheet import read_rows
 from gradepanel_training.ratings.spellings import Spellings
-from gradepanel_training.ratings.wide import read_wide
+from gradepanel_training.ratings.tumour_length import TUMOUR_MM
+from gradepanel_training.ratings.wide import read_counted, read_wide
 from gradepanel_training.ratings.wording import counted, first_few
 
 
@@ -33,29 +36,23 @@ def read_ratings(path: str | Path, task: Task, *, layout: TableLayout | None = N
 def _read(path: Path, task: Task, layout: TableLayout) -> Ratings:
     spellings = Spellings(task, layout.codes)
     header, body = split_header(read_rows(path, layout.sheet), layout)
-    _refuse_grades_as_header(header, spellings, layout)
+    columns = [Column(at, header.names[at], body, spellings) for at in header.free]
+    is_long, chosen = "rater" in header.roles, layout.rater_patterns or layout.grade_column
+    if layout.vote_counts and (is_long or chosen):
+        raise RatingsError("--vote-counts is for a table without raters, but this one names some.")
+    counting = {} if is_long or chosen else count_columns(columns, layout.vote_counts)
+    if not counting:
+        _refuse_grades_as_header(header, spellings, layout)
     refuse_repeated_names(header)
-    cases = Cases(header, body)
-    roles = {at: role for role, at in header.roles.items() if role != "grade"} | {
-        header.roles["case"]: "case"
-    }
-
-    if "rater" in header.roles:
-        if layout.rater_patterns:
-            raise RatingsError(
-                "--rater-pattern is for wide tables, but this one has a column of raters' names."
-            )
-        raters, answers = read_long(header, cases, spellings)
-        roles[header.roles["grade"]] = "grade"
-        rater_columns = []
+    cases = Cases(header, body, spellings)
+    if counting:
+        reading = read_counted(cases, columns, counting, layout)
     else:
-        columns, answers = read_wide(header, cases, spellings, layout)
-        active = (answers != NOT_RATED).any(axis=0)
-        roles |= {at: "no ratings" for at, rated in zip(columns, active, strict=True) if not rated}
-        rater_columns = [at for at, rated in zip(columns, active, strict=True) if rated]
-        raters, answers = tuple(header.names[at] for at in rater_columns), answers[:, active]
+        reading = (read_long if is_long else read_wide)(cases, columns, layout)
 
-    others = {at: name for at, name in header.names.items() if at not in rater_columns}
+    roles = {at: role for role, at in header.roles.items() if role != "grade"} | reading.roles
+    roles[header.roles["case"]] = "case"
+    others = {at: name for at, name in header.names.items() if at not in reading.rating_columns}
     described = {
         name: cases.descriptions(at)
         for at, name in others.items()
@@ -63,19 +60,26 @@ def _read(path: Path, task: Task, layout: TableLayout) -> Ratings:
     }
     if (at := header.roles.get("patient")) is not None and (gaps := cases.descriptions(at).count("")):
         roles[at] = f"patient; empty for {counted(gaps, 'case')}, each taken as its own patient"
+    if (at := header.roles.get(TUMOUR_MM)) is not None:
+        described = {name: texts for name, texts in described.items() if name.casefold() != TUMOUR_MM}
+        described[TUMOUR_MM] = cases.tumour_lengths()
+        if gaps := described[TUMOUR_MM].count(""):
+            roles[at] = f"{TUMOUR_MM}; no length for {counted(gaps, 'case')}"
     ratings = Ratings(
-        task=task,
+        task=task.abstaining() if (reading.answers == len(task.classes)).any() else task,
         cases=cases.names,
-        raters=raters,
-        answers=answers,
+        raters=reading.raters,
+        answers=reading.answers,
         patients=cases.patients(),
-        consensus=cases.consensus(spellings),
+        consensus=reading.consensus,
         splits=cases.splits(),
         slides=cases.slides(),
         columns=described,
         rows=cases.rows,
         train_only=cases.train_only(),
         roles={name: roles.get(at, "ignored") for at, name in others.items()},
+        named_raters=reading.named,
+        notes=reading.notes,
     )
     _refuse_unrated_cases(ratings)
     return ratings

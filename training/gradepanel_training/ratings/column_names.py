@@ -1,0 +1,100 @@
+"""What a column's name suggests that it holds. Its cells have the last word: see `rater_columns`."""
+
+import re
+import unicodedata
+from typing import Literal
+
+Suggestion = Literal["rater", "grade", "reference", "other grade", "patient", "description", "unknown"]
+"""A "grade" says nothing of whose it is. An "other grade" is a model's, a summary, or another specimen's."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+TITLES = _set("dr drs prof mr mrs ms")
+PEOPLE = _set(
+    "rater reader pathologist path patho pathologe patholoog observer expert annotator grader reviewer "
+    "assessor scorer doctor consultant resident registrar fellow trainee student junior senior"
+)
+GRADES = _set(
+    "grade grading group score isup gg gleason gs diagnosis diagnose diagnostic diagnostico dx label class "
+    "result rating histology pathology histopathology"
+)
+FILLERS = _set("of the by in no nr num number id")
+REFERENCES = _set(
+    "final finale reference ref referenz referentie truth true groundtruth goldstandard consensus konsens "
+    "consenso majority adjudicated adjudication agreed definitive enddiagnose"
+)
+REFERENCE_FILLERS = _set("ground vote panel expert meeting standard gold")
+OTHER_GRADES = _set(
+    "ai model algorithm prediction predicted pred mean median mode average maximum minimum highest worst "
+    "overall previous prior original clinical prostatectomy resection rp gt report reported signed mdt "
+    "outcome target"
+)
+PATIENTS = _set("patient subject participant mrn accession name surname")
+SPECIMENS = _set(
+    "case record row index core cores block blocks cassette slide level levels section part specimen sample "
+    "biopsy biopsies lesion tumour tumor cancer image file filename patch tile region blok stanze"
+)
+MEASURES = _set(
+    "remark remarks comment comments note notes text description bemerkung bemerkungen kommentar opmerking "
+    "opmerkingen commentaire commentaires observaciones "
+    "rads pirads birads likert mri psa age alter leeftijd sex gender ethnicity race bmi ecog smoking stage "
+    "tnm risk capra size length volume area extent percent percentage pct mm cm involvement count total "
+    "votes raters readers pattern tertiary pni perineural lvi epe idc intraductal cribriform margin margins "
+    "inflammation side laterality location zone hospital centre center lab institution provider cohort batch "
+    "site scanner stain magnification quality confidence certainty difficulty agreement date datum time year "
+    "month duration minutes seconds visit round session order status redcap complete completed timestamp"
+)
+
+
+def suggested_by(name: str) -> Suggestion:
+    words = _words(name)
+    telling = [word for word in words if word not in GRADES | FILLERS and not word.isdigit()]
+    said = set(telling)
+    if len(telling) == 2 and telling[0] in TITLES:  # Dr Block is nobody's block number.
+        return "rater"
+    if telling and telling[-1] in PEOPLE:
+        return "other grade" if said & REFERENCES else "rater"
+    if said & MEASURES or re.search(r"___\w+$|%", name) or (said and said <= {"primary", "secondary"}):
+        return "description"  # REDCap ends a checkbox's name in ___ and its choice.
+    if said & REFERENCES or said == {"gold", "standard"}:
+        return "reference" if said <= REFERENCES | REFERENCE_FILLERS else "other grade"
+    if said & OTHER_GRADES:
+        return "other grade"
+    if said & (PEOPLE | TITLES):
+        return "rater"
+    if GRADES.isdisjoint(words):
+        if said & PATIENTS and not said & SPECIMENS:
+            return "patient"
+        if said & SPECIMENS or name == "#" or (words and set(words) <= FILLERS and not name.isupper()):
+            return "description"
+    elif said <= SPECIMENS | PATIENTS and not any(map(str.isdigit, words)):
+        return "grade"
+    return "unknown"
+
+
+def series_of(name: str) -> str | None:
+    """What the names of a numbered or lettered series share, such as p1 and p2, or A and B."""
+    words = _words(name)
+    marked = ["#" if word.isdigit() else word for word in words]
+    if "#" not in marked and words and len(words[-1]) == 1:
+        marked[-1] = "#"
+    return " ".join(marked) if "#" in marked else None
+
+
+def is_initials(name: str) -> bool:
+    return re.fullmatch("[A-Z]{2,3}", name) is not None
+
+
+def promises_gleason(name: str) -> bool:
+    """Whether a number in this column would be a Gleason pattern or score, and not a grade group."""
+    words = set(_words(name))
+    return "gleason" in words and words.isdisjoint({"group", "gg", "isup"})
+
+
+def _words(name: str) -> list[str]:
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    unaccented = "".join(c for c in unicodedata.normalize("NFKD", parted) if not unicodedata.combining(c))
+    return re.findall(r"\d+|[^\W\d_]+", unaccented.casefold())

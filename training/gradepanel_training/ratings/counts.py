@@ -1,0 +1,130 @@
+"""Tables of vote counts: a row a case and a column a grade. They don't say who voted."""
+
+import re
+import zlib
+
+import numpy as np
+
+from gradepanel.tasks.task import spelling_key
+from gradepanel.values import Ints
+from gradepanel_training.ratings.cases import MAX_RATERS, Cases, blank_answers, name_key
+from gradepanel_training.ratings.columns import Column, is_bare
+from gradepanel_training.ratings.header import header_key
+from gradepanel_training.ratings.likeness import likeness_to_the_rest
+from gradepanel_training.ratings.ratings import RatingsError
+from gradepanel_training.ratings.spellings import GAP_KEYS
+from gradepanel_training.ratings.wording import counted, first_few, quoted
+
+COUNT_WORDS = r"(?:n|no|nr|num|number|votes?|counts?|raters|readers)"
+AROUND_GRADE = re.compile(
+    rf"(?i)^(?:(?:{COUNT_WORDS}(?:[\s_.:-]+|$)|#\s*)(?:of[\s_]+|for[\s_]+)?)+|[\s_.(-]+{COUNT_WORDS}\)?$"
+)
+TOTALS = ("n", "total", "sum", "votes", "totalvotes", "nvotes", "raters", "nraters", "readers", "nreaders")
+LEAST_TALLIED = 5
+
+
+def count_columns(columns: list[Column], declared: bool) -> dict[Column, int]:
+    """The columns that count votes, with the answer that each counts. Empty for any other table."""
+    named = {column: answer for column in columns if (answer := _answer_counted(column)) is not None}
+    classes = {answer for column, answer in named.items() if answer < len(column.spellings.task.classes)}
+    if len(classes) < 2:
+        if declared:
+            raise RatingsError(
+                "--vote-counts needs two or more columns that are called by the task's grades."
+            )
+        return {}
+    if declared:
+        return named
+    if not all(is_bare(column.name) for column in named):
+        # A table that has lost its header starts with grades too, and has more below them.
+        return named if all(is_bare(text) for column in named for text in column.grades) else {}
+    # Raters too may be called 1, 2 and 3, so only the cells can tell.
+    if len(named) > len(set(named.values())) or not all(map(_holds_numbers, named)):
+        return {}
+    tallies = np.column_stack([_numbers(column) for column in named])
+    totals = tallies.sum(axis=1)
+    if len(tallies) >= LEAST_TALLIED and len(set(totals)) == 1 and len(np.unique(tallies, axis=0)) > 1:
+        return named
+    given = np.column_stack([column.answers for column in named])
+    to_rest = likeness_to_the_rest(given, columns[0].spellings.task)
+    all_graded = all(len(column.grades) == len(column.texts) for column in named)
+    if not (tallies == 0).any() or (all_graded and np.mean([each.kappa for each in to_rest]) > 0.1):
+        return {}
+    raise RatingsError(
+        f"The columns {_listed(named)} may be raters, or may count the votes for each grade. "
+        "Give --vote-counts, or name the raters with --rater-pattern."
+    )
+
+
+def read_counts(named: dict[Column, int], others: list[Column], declared: bool) -> Ints:
+    """Votes as cases × answers. Columns that mean one grade, such as 4+4 and 3+5, add up."""
+    first = next(iter(named))
+    counts = np.zeros((len(first.body), len(first.spellings.task.classes) + 1), np.int64)
+    for column, answer in named.items():
+        counts[:, answer] += _numbers(column)
+    totals = counts.sum(axis=1)
+    if not declared and (np.abs(totals - 100) <= 2).all():
+        raise RatingsError(
+            f"The columns {_listed(named)} add up to 100, like percentages. Write the numbers of votes, "
+            "or give --vote-counts if 100 people voted."
+        )
+    for column in filter(is_total, others):
+        for row, stated, total in zip(first.body, _numbers(column), totals, strict=True):
+            if row.cell(column.at) and stated != total:
+                raise RatingsError(
+                    f"Row {row.number} has {stated} in {quoted(column.name)}, but its counts add up to "
+                    f"{counted(total, 'vote')}. Mend the row, or give {column.option('--ignore-column')}."
+                )
+    return counts
+
+
+def is_total(column: Column) -> bool:
+    return header_key(column.name) in TOTALS and _holds_numbers(column)
+
+
+def as_answers(counts: Ints, cases: Cases) -> Ints:
+    """Each case's votes in a row, shuffled by its name, so that no column leans to mild or severe grades."""
+    answers = blank_answers(len(counts), int(counts.sum(axis=1).max()))
+    for row, own, name in zip(answers, counts, cases.names, strict=True):
+        random = np.random.default_rng(zlib.crc32(name_key(name).encode()))
+        row[: own.sum()] = random.permutation(np.repeat(np.arange(len(own)), own))
+    return answers
+
+
+def _answer_counted(column: Column) -> int | None:
+    for text in (column.name, AROUND_GRADE.sub("", column.name)):
+        if column.spellings.is_grade(text) and (text == column.name or not _is_numbered_rater(column, text)):
+            return column.spellings.answer(text)
+    return None
+
+
+def _is_numbered_rater(column: Column, grade: str) -> bool:
+    """The column "vote 1" is one person's, where "votes_1" counts those for grade 1."""
+    return is_bare(grade) and not re.search(r"(?i)votes|count|^n[\s_]", column.name)
+
+
+def _holds_numbers(column: Column) -> bool:
+    return all(_number(row.cell(column.at)) is not None for row in column.body)
+
+
+def _number(text: str) -> int | None:
+    key = spelling_key(text)
+    if key in GAP_KEYS:
+        return 0
+    return int(key) if re.fullmatch("[0-9]{1,9}", key) and int(key) <= MAX_RATERS else None
+
+
+def _numbers(column: Column) -> Ints:
+    numbers = {text: _number(text) for text in {row.cell(column.at) for row in column.body}}
+    for row in column.body:
+        if numbers[row.cell(column.at)] is None:
+            raise RatingsError(
+                f"Row {row.number} has {quoted(row.cell(column.at))} in {quoted(column.name)}, which is "
+                f"called by a grade and so counts its votes. Write a whole number up to {MAX_RATERS:,}, "
+                "or name the raters with --rater-pattern."
+            )
+    return np.array([numbers[row.cell(column.at)] for row in column.body])
+
+
+def _listed(columns: dict[Column, int]) -> str:
+    return first_few([quoted(column.name) for column in columns])

@@ -1,0 +1,46 @@
+"""Finding and reading the column of reference grades, which is seldom called `consensus`."""
+
+from typing import NamedTuple
+
+from gradepanel.values import Ints
+from gradepanel_training.ratings.cases import Cases
+from gradepanel_training.ratings.columns import Column
+from gradepanel_training.ratings.header import Header
+from gradepanel_training.ratings.layout import TableLayout
+from gradepanel_training.ratings.ratings import RatingsError
+from gradepanel_training.ratings.wording import first_few, quoted
+
+
+class Reference(NamedTuple):
+    answers: Ints | None
+    roles: dict[int, str]
+
+
+def read_reference(cases: Cases, others: list[Column], layout: TableLayout) -> Reference:
+    """The header's consensus column, or else the one of the `others` that is called like a reference."""
+    called = [column for column in others if column.suggestion == "reference" and column.texts]
+    roles = {column.at: "left out: holds no grades" for column in called if not column.grades}
+    found = [column for column in called if column.grades]
+    at = cases.header.roles.get("consensus")
+    if found and not layout.consensus_column:
+        at = _only_candidate(cases.header, found).at
+        roles[at] = "consensus"
+    return Reference(None if at is None else cases.consensus(at), roles)
+
+
+def _only_candidate(header: Header, found: list[Column]) -> Column:
+    names = [header.names[at] for at in (header.roles.get("consensus"),) if at is not None]
+    if len(names := names + [column.name for column in found]) > 1:
+        raise RatingsError(
+            f"Any of the columns {first_few(list(map(quoted, names)))} could be the reference. "
+            "Choose with --consensus-column."
+        )
+    (column,) = found
+    if not column.holds_grades:
+        row = column.first_row_without_grade()
+        raise RatingsError(
+            f"Column {quoted(column.name)} is called like the reference, but holds few grades: "
+            f"row {row.number} has {quoted(row.cell(column.at))}.\n"
+            f"Say what its cells mean with --code TEXT=GRADE, or give {column.option('--ignore-column')}."
+        )
+    return column
