@@ -40,14 +40,17 @@ def standard_error(values: Floats, patients: Ints) -> float:
 def share_of(hits: Bools, among: Bools, patients: Ints) -> Share:
     """Clopper-Pearson at the effective number of cases (Korn and Graubard 1998).
 
-    With one case a patient, that is the number of cases, and the interval is exact.
+    With one case a patient, that is the number of cases, and the interval is exact. Otherwise it is widened
+    to what no hit or no miss among so many patients would leave open: one stray error says nothing about
+    patients whose every case goes wrong, and must not promise more than none does.
     """
     count, cases = int((hits & among).sum()), int(among.sum())
     if not cases:
         return exact_share(0, 0)
     share, effective = count / cases, effective_cases(hits, among, patients)
     low, high = exact_interval(share * effective, (1 - share) * effective)
-    return Share(count=count, of=cases, share=share, low=low, high=high)
+    unseen = 0.025 ** (1 / len(np.unique(patients[among])))
+    return Share(count=count, of=cases, share=share, low=min(low, unseen), high=max(high, 1 - unseen))
 
 
 def effective_cases(hits: Bools, among: Bools, patients: Ints) -> float:

@@ -36,6 +36,13 @@ def test_a_share_of_one_case_a_patient_has_the_exact_interval():
     assert (share.low, share.high) == pytest.approx(tuple(binomtest(4, 27).proportion_ci()), abs=1e-9)
 
 
+def test_one_error_among_twelve_cores_a_patient_promises_no_more_than_none():
+    cases, patients = np.arange(180), np.arange(180) // 12
+    none, one = (share_of(cases < errors, cases >= 0, patients) for errors in (0, 1))
+    assert one.high == pytest.approx(none.high) == pytest.approx(binomtest(0, 15).proportion_ci().high)
+    assert share_of(cases > 0, cases >= 0, patients).low == pytest.approx(1 - one.high)
+
+
 @pytest.mark.parametrize("linear", [True, False])
 def test_kappa_is_scikit_learns_with_a_class_unused(linear):
     random = np.random.default_rng(0)
