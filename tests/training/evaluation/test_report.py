@@ -8,6 +8,8 @@ from tests.support.cohorts import ratings_of
 from tests.support.scored import results_of, scored_as, slipping
 
 from gradepanel import Task
+from gradepanel_training.evaluation.feature_folders import BY_FEATURES, side_by_side
+from gradepanel_training.evaluation.folder_comparison import with_folder_comparison
 from gradepanel_training.evaluation.metrics import measure
 from gradepanel_training.evaluation.report import write_report
 
@@ -59,8 +61,24 @@ def test_a_page_of_vote_counts_with_no_order_names_no_rater_and_accuses_none(tmp
     _, page = page_of(results_of(ratings, {"hod": scored_as(ratings, TRUTH)}), tmp_path)
     for part in ("Human raters", "Each class against the rest", "No departure in one direction"):
         assert part in page
-    for part in ("rater-0", "each pair of raters", "systematically", "Quadratic kappa"):
+    for part in ("rater-0", "each pair of raters", "systematically", "Quadratic kappa", "STAPLE"):
         assert part not in page
+
+
+def test_encoders_stand_side_by_side_and_lead_to_their_own_reports(tmp_path):
+    grades = {"poor one": slipping(TRUTH, 3, 0.4, np.random.default_rng(0)), "good": TRUTH}
+    by_folder = {
+        label: results_of(RATINGS, {"auto": scored_as(RATINGS, own)}) for label, own in grades.items()
+    }
+    together = side_by_side(by_folder)
+    metrics = with_folder_comparison(measure(together, []), by_folder)
+    write_report(together, metrics, tmp_path / "report.html")
+    section = (tmp_path / "report.html").read_text().partition("Encoders side by side")[2].partition("<h2")[0]
+    links = re.findall('href="(.*?)"', section)
+    assert links == [f"{BY_FEATURES}/{label}/report.html" for label in ("poor%20one", "good")]
+    poor, good = (metrics.methods[f"auto ({label})"]["kl"].mean for label in grades)
+    assert all(text in section for text in (f"{poor:.3f}", f"{good:.3f}", f"{poor - good:+.3f}"))
+    assert metrics.recommended == "auto (good)"
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from gradepanel_training.errors import TrainingError
 from gradepanel_training.ratings.header import ROLE_HEADERS, header_key
 from gradepanel_training.ratings.joining import COHORT
 from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.ratings.tumour_length import TUMOUR_MM
 
 MOST_GROUPS = 100
 EMPTY = "(empty)"
@@ -36,16 +37,16 @@ def usual_groups(ratings: Ratings, asked: Sequence[str]) -> dict[str, dict[str, 
     A column that nobody asked for is never refused: its rarest values become one group.
     """
     usual = {*ROLE_HEADERS["site"], *ROLE_HEADERS["scanner"], *([COHORT] if ratings.parts else [])}
-    wanted = usual | set(map(header_key, asked))
+    wanted = {TUMOUR_MM, *(column.strip().casefold() for column in asked)}
     return {
         name: _size_bands(values) if _is_size(name) else _equal_values(values)
         for name, values in ratings.columns.items()
-        if (_is_size(name) or header_key(name) in wanted) and any(values)
+        if (header_key(name) in usual or name.casefold() in wanted) and any(values)
     }
 
 
 def _is_size(column: str) -> bool:
-    return header_key(column) in ROLE_HEADERS["tumour_mm"]
+    return column.strip().casefold() == TUMOUR_MM
 
 
 def _tidy(value: str) -> str:

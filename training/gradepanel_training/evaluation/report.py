@@ -67,7 +67,7 @@ def write_report(results: Results, metrics: Metrics, path: Path) -> None:
             leading_method=leading_method,
             sides=sides_in_words,
             departures=[(departure_sentence(each, ratings.task), each.p_holm) for each in departures],
-            columns=report_columns(ratings.task, several, sides_in_words),
+            columns=report_columns(ratings, several, sides_in_words),
             several=several,
             by_patient=ratings.patients != ratings.cases,
             plots=plots,

@@ -3,15 +3,19 @@
 import re
 from collections.abc import Mapping
 
-from gradepanel.tasks.task import Task
 from gradepanel_training.evaluation.rater_comparison import deciding_figure
+from gradepanel_training.ratings.ratings import Ratings
 
 Column = tuple[str, str, str]
 """A figure's key, heading and number format."""
 
 
-def report_columns(task: Task, several_ratings: bool, sides: Mapping[str, str]) -> dict[str, list[Column]]:
+def report_columns(
+    ratings: Ratings, several_ratings: bool, sides: Mapping[str, str]
+) -> dict[str, list[Column]]:
     """By table. `sides` has each boundary in words."""
+    task = ratings.task
+    staple = [("kappa_staple", "Unweighted kappa, STAPLE ↑", ".3f")] if ratings.named_raters else []
     kl, raw = ("kl", "KL ↓", ".3f"), ("kl_uncalibrated", "KL, uncalibrated ↓", ".3f")
     spread = [("spearman", "Spearman ↑", ".3f"), ("auc", "AUC ↑", ".3f")] if several_ratings else []
     kappa = ("kappa", "Linear kappa ↑" if task.ordinal else "Kappa ↑", ".3f")
@@ -45,14 +49,7 @@ def report_columns(task: Task, several_ratings: bool, sides: Mapping[str, str]) 
         "papers": [kl, raw, *spread, kappa],
         "encoders": [kl, *spread[:1], *(quadratic or [kappa]), *flag[:2]],
         "tested": [f1, ("f1_uncalibrated", "F1, uncalibrated ↑", ".3f"), kl, raw, *spread],
-        "grading": [
-            accuracy,
-            f1,
-            *quadratic,
-            kappa,
-            *linear,
-            ("kappa_staple", "Unweighted kappa, STAPLE ↑", ".3f"),
-        ],
+        "grading": [accuracy, f1, *quadratic, kappa, *linear, *staple],
         "boundaries": [(f"accuracy_from_{name}", f"{name} or above ↑", ".1%") for name in task.boundaries],
         "calibration": [
             ece,

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
 from pydantic import Field, JsonValue
 
 from gradepanel.triage.assessment import ErrorKind
 from gradepanel.values import Floats, Ints, Value
-from gradepanel_training.agreement import staple_grade
+from gradepanel_training.agreement import NO_GRADE, staple_grade
 from gradepanel_training.evaluation.held_out import HeldOut, Row
 from gradepanel_training.evaluation.variants import Section, Variant
 from gradepanel_training.fitting.methods import PRIOR
@@ -78,7 +79,12 @@ class Results:
 
     @cached_property
     def staple(self) -> Ints:
-        """Of the scored cases, with the raters' reliability estimated on the whole cohort."""
+        """Of the scored cases, with the raters' reliability estimated on the whole cohort.
+
+        Vote counts have no raters whose reliability could be estimated, and so no such grade.
+        """
+        if not self.cohort.named_raters:
+            return np.full(len(self.ratings), NO_GRADE)
         return staple_grade(self.cohort.answers, len(self.cohort.task.classes))[self._prior.cases]
 
     @property

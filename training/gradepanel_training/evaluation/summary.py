@@ -37,6 +37,8 @@ def cleared_line(subject: str, validation: Validation, task: Task, design: Desig
     if task.ordered:
         across = " across a clinical boundary" if design.errors == "boundary" else ""
         line += f" Among the cleared, the grade was wrong{across} in {_counted(wrong)}."
+    else:
+        line += f" That share's 95% interval is {wrong.low:.1%} to {wrong.high:.1%}."
     if validation.patients < validation.cases:
         line += f" {validation.workload.patients_reviewed:.0%} of patients had a flagged case."
     return line
@@ -131,8 +133,8 @@ def caution_line(bias: RaterBias | None, task: Task, design: Design) -> str:
     limit = (
         "These figures hold for cases like this cohort's. Score it again if the scanner or stain changes."
         if design.model
-        else "These figures are from the cohort that it learnt from. Before another lab uses it, score it on "
-        "that lab's cases with --model."
+        else "These patients were held out, but from the cohort that it learnt from. Before another lab uses "
+        "it, score it on that lab's cases with --model."
     )
     if bias is None:
         return f"{limit} The reference is the raters' own vote, so an error that they share can't show."

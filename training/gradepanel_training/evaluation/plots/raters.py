@@ -23,7 +23,7 @@ def agreement_matrix(ratings: Ratings) -> Figure | None:
     if not np.isfinite(alphas).any():
         return None
     side = float(np.clip(2 + 0.32 * len(alphas), 3.5, 8.4))
-    figure = Figure(figsize=(side + 1, side))
+    figure = Figure(figsize=(side + 1.4, side))
     image = _heatmap(
         figure.subplots(),
         alphas,
