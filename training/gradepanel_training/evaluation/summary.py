@@ -72,7 +72,8 @@ def _beside_a_rater(comparison: RaterComparison, method: str, task: Task, rater:
         return f"has {figures} for {rater}, on too few patients or differences to compare them"
     if gain.low > 0 or gain.high < 0:
         return f"grades {'better' if gain.low > 0 else 'worse'} than {rater} ({figures})"
-    return f"is not shown to differ from {rater} ({figures}), and may be up to {-gain.low:z.2f} worse"
+    shortfall = max(-gain.low, 0.01)
+    return f"is not shown to differ from {rater} ({figures}), and may be up to {shortfall:.2f} worse"
 
 
 def _finds_less(comparison: RaterComparison, method: str, task: Task) -> list[str]:
