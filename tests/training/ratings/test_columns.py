@@ -87,6 +87,7 @@ def test_a_poor_rater_is_read_and_pointed_out(read):
         dict(zip(("p1", "p2", "p3", "p4"), [*GRADES, NUMBERS["constant"]], strict=True)),
         dict(zip(("Ann diagnosis", "Max", "Site pathologist"), GRADES, strict=True)),
         dict(zip(("GT", "RP", "JS"), GRADES, strict=True)),
+        dict(zip(("Ann round 2", "Lab 1", "core_bo"), GRADES, strict=True)),
         dict(zip("123", GRADES, strict=True)),
     ],
 )

@@ -59,6 +59,7 @@ MISTAKES = {
     "like percentages": "case,NDBE,LGD\na,33,67\nb,100,0\n",
     "Row 2 has 4 in 'n'": "case,NDBE,LGD,n\na,1,2,4\n",
     "--ignore-column unsure": "case,NDBE,LGD,unsure\na,1,2,1\n",
+    "Row 6 is the sum of the others": "case,NDBE,LGD\na,1,2\nb,3,0\nc,0,3\nd,2,1\nGesamt,6,6\n",
     "No rating for 1 case: 'b'": "case,NDBE,LGD\na,1,2\nb,0,0\n",
     "Case 'a' is in rows 2 and 3": "case,NDBE,LGD\na,1,2\na,0,1\n",
 }

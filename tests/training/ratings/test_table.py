@@ -31,6 +31,7 @@ FORMS = {
     "letter case": "CASE,Rater,GRADE\n007,Ann,ndbe\n007,Bo,Indefinite\nS1.2,BO,High Grade\n",
     "other order": "grade,rater,case\nIND,Bo,007\nHGD,Bo,S1.2\nNDBE,Ann,007\n",
     "long with gaps": LONG + "S1.2,Ann,n/a\n",
+    "cases last": "Notes,Ann,Bo,Biopsy,Notes\n,NDBE,IND,007,\n,,HGD,S1.2,faded\n",
     "rater without ratings": WIDE.replace("Bo", "Bo,Cy"),
 }
 
@@ -144,6 +145,7 @@ MISTAKES = {
     "Row 3 names no case": "case,rater,grade\na,A,LGD\n,B,LGD\n",
     "Row 3 has '#REF!' for the case's name": "case,A\na,LGD\n#REF!,LGD\n",
     "Row 3 has 'NA' for the patient's name": "case,patient,A\na,,LGD\nb,NA,LGD\nc,NA,HGD\n",
+    "Row 3 is called 'Median'": "case,A\na,LGD\nMedian,LGD\n",
     "Row 2 has a grade but no rater": "case,rater,grade\na,,LGD\n",
     "patient 'P' in row 2 but 'Q' in row 3": "case,rater,grade,patient\na,A,LGD,P\na,B,LGD,Q\n",
     "consensus 'LGD' in row 2 but 'HGD' in row 3": "case,rater,grade,consensus\na,A,LGD,LGD\na,B,LGD,HGD\n",

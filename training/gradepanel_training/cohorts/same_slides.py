@@ -48,7 +48,8 @@ def same_slides(sketches: Sequence[Sketch]) -> list[tuple[int, int]]:
     """Pairs of indices, the lower first. A copy keeps its profile, and a new scan its layout."""
     profiles = np.array([_narrowed(sketch.profile) for sketch in sketches])
     # Copies have the same size and profile, so this order puts them side by side.
-    order = np.lexsort(
+    along = (profiles @ _random(profiles.shape[1], 1))[:, 0]
+    order = np.lexsort((along, np.array([sketch.tiles for sketch in sketches]))).tolist()
         ((profiles @ _random(profiles.shape[1], 1))[:, 0], [sketch.tiles for sketch in sketches])
     ).tolist()
     pairs = [(order[one], order[other]) for one, other in near_pairs(profiles[order])]

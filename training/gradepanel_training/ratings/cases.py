@@ -28,6 +28,7 @@ SPLIT_SPELLINGS = {
 }
 YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1"), "yes") | dict.fromkeys(("no", "n", "false", "0"), "no")
 SPREADSHEET_ERRORS = ("#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
+SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "mean", "average", "median")
 
 Fact = TypeVar("Fact")
 
@@ -64,6 +65,11 @@ class Cases:
                 raise RatingsError(
                     f"Row {row.number} names no case in {header.names[column]!r}. "
                     "Fill it in, delete the row, or name the right column with --case-column."
+                )
+            if row.cell(column).casefold().rstrip(":") in SUMMARY_ROWS:
+                raise RatingsError(
+                    f"Row {row.number} is called {quoted(row.cell(column))}, like a row that sums up the "
+                    "others. Delete it, or rename the case."
                 )
         self._refuse_placeholders("case", "Write its name, or delete the row.")
         self.names, self.of_row = number_names(row.cell(column) for row in body)

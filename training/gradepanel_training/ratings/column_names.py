@@ -22,6 +22,7 @@ GRADES = _set(
     "result rating histology pathology histopathology"
 )
 FILLERS = _set("of the by in no nr num number id")
+COUNTERS = _set("# no nr number id")
 REFERENCES = _set(
     "final finale reference ref referenz referentie truth true groundtruth goldstandard consensus konsens "
     "consenso majority adjudicated adjudication agreed definitive enddiagnose"
@@ -34,18 +35,22 @@ OTHER_GRADES = _set(
 )
 PATIENTS = _set("patient subject participant mrn accession name surname")
 SPECIMENS = _set(
-    "case record row index core cores block blocks cassette slide level levels section part specimen sample "
-    "biopsy biopsies lesion tumour tumor cancer image file filename patch tile region blok stanze"
+    "case record row index core slide level section part specimen sample biopsy lesion tumour tumor cancer "
+    "image file filename patch tile region stanze"
 )
+SETTINGS = _set(
+    "hospital centre center lab institution data provider cohort site scanner visit round session year month"
+)
+"""These and `SPECIMENS` describe a case only by themselves. "Lab A" and "Ann round 2" may be raters."""
 MEASURES = _set(
     "remark remarks comment comments note notes text description bemerkung bemerkungen kommentar opmerking "
-    "opmerkingen commentaire commentaires observaciones "
+    "opmerkingen commentaire commentaires observaciones block blocks blok cassette cores levels biopsies "
     "rads pirads birads likert mri psa age alter leeftijd sex gender ethnicity race bmi ecog smoking stage "
     "tnm risk capra size length volume area extent percent percentage pct mm cm involvement count total "
     "votes raters readers pattern tertiary pni perineural lvi epe idc intraductal cribriform margin margins "
-    "inflammation side laterality location zone hospital centre center lab institution provider cohort batch "
-    "site scanner stain magnification quality confidence certainty difficulty agreement date datum time year "
-    "month duration minutes seconds visit round session order status redcap complete completed timestamp"
+    "inflammation side laterality location zone batch stain magnification quality confidence certainty "
+    "difficulty agreement date datum time duration minutes seconds order status "
+    "redcap complete completed timestamp"
 )
 
 
@@ -68,7 +73,12 @@ def suggested_by(name: str) -> Suggestion:
     if GRADES.isdisjoint(words):
         if said & PATIENTS and not said & SPECIMENS:
             return "patient"
-        if said & SPECIMENS or name == "#" or (words and set(words) <= FILLERS and not name.isupper()):
+        numbered = any(map(str.isdigit, words)) and not said & SPECIMENS
+        if (
+            said <= SPECIMENS | SETTINGS | PATIENTS
+            and not numbered
+            and (said or name.casefold().strip(".") in COUNTERS)
+        ):
             return "description"
     elif said <= SPECIMENS | PATIENTS and not any(map(str.isdigit, words)):
         return "grade"

@@ -63,6 +63,9 @@ def read_counts(named: dict[Column, int], others: list[Column], declared: bool) 
     for column, answer in named.items():
         counts[:, answer] += _numbers(column)
     totals = counts.sum(axis=1)
+    is_sum = counts.any() and (2 * counts[totals.argmax()] == counts.sum(axis=0)).all()
+    if is_sum and len(counts) >= LEAST_TALLIED:
+        raise RatingsError(f"Row {first.body[totals.argmax()].number} is the sum of the others. Delete it.")
     if not declared and (np.abs(totals - 100) <= 2).all():
         raise RatingsError(
             f"The columns {_listed(named)} add up to 100, like percentages. Write the numbers of votes, "

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from statistics import median_low
 
+from gradepanel_training.ratings.column_names import suggested_by
 from gradepanel_training.ratings.layout import TableLayout
 from gradepanel_training.ratings.ratings import RatingsError
 from gradepanel_training.ratings.sheet import Row, tidy
@@ -26,6 +27,8 @@ ROLE_HEADERS = {
     "scanner": ("scanner",),
     TUMOUR_MM: ("tumourmm",),
 }
+CASE_NAMES = re.compile("id|(record|biopsy|slide|image|file|sample|specimen)(id|name)?")
+"""Tried where the first column has gaps or repeats, and so can't name a wide table's cases."""
 RESERVED = frozenset(header for headers in ROLE_HEADERS.values() for header in headers) - {"grade"}
 
 
@@ -56,7 +59,21 @@ def split_header(rows: list[Row], layout: TableLayout) -> tuple[Header, list[Row
     used = {at for each in rows[start:] for at, cell in enumerate(each.cells) if cell}
     names = {at: " ".join(row.cell(at).split()) or f"column {_letters(at)}" for at in sorted(used)}
     ignored = frozenset(matching(names, layout.ignore_columns, "--ignore-column"))
-    return Header(row, names, _roles(names, ignored, layout), ignored), body
+    names = _with_descriptions_told_apart(names)
+    return Header(row, names, _roles(names, ignored, layout, body), ignored), body
+
+
+def _with_descriptions_told_apart(names: dict[int, str]) -> dict[int, str]:
+    """Each rater may have a "Comments" column, and each REDCap form has a "Complete?"."""
+    first: dict[str, int] = {}
+    return {
+        at: f"{name} ({_letters(at)})"
+        if first.setdefault(name.casefold(), at) != at
+        and header_key(name) not in RESERVED
+        and suggested_by(name) == "description"
+        else name
+        for at, name in names.items()
+    }
 
 
 def refuse_repeated_names(header: Header) -> None:
@@ -103,7 +120,9 @@ def _header_position(rows: list[Row], layout: TableLayout) -> int:
     )
 
 
-def _roles(names: dict[int, str], ignored: frozenset[int], layout: TableLayout) -> dict[str, int]:
+def _roles(
+    names: dict[int, str], ignored: frozenset[int], layout: TableLayout, body: list[Row]
+) -> dict[str, int]:
     columns = {header_key(name): at for at, name in names.items()}
     roles: dict[str, int] = {}
     for role, name in layout.named_columns().items():
@@ -123,7 +142,10 @@ def _roles(names: dict[int, str], ignored: frozenset[int], layout: TableLayout) 
         candidates = [at for at in names if at not in other]
         if not candidates:
             raise RatingsError("No column is left to name the cases. Choose one with --case-column.")
-        roles["case"] = candidates[0]
+        called = [at for at in candidates if CASE_NAMES.fullmatch(header_key(names[at]))]
+        cells = {row.cell(candidates[0]) for row in body} - {""}
+        first_will_do = "rater" in roles or len(cells) == len(body) or len(called) != 1
+        roles["case"] = candidates[0] if first_will_do else called[0]
     return roles
 
 
