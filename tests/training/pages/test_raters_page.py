@@ -60,3 +60,9 @@ def test_without_named_raters_or_shared_cases_the_page_says_why_it_is_short(page
         False,
     )
     assert "no agreement to measure" in page(ratings_of(noisy_answers(30, 1)))
+
+
+def test_among_many_raters_the_page_leads_with_no_lean_that_chance_explains(page):
+    text = page(ratings_of(noisy_answers(100, 41)[:, 1:]))
+    assert "<strong>" in text
+    assert "than colleagues:" not in text

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import NormalDist
 
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
@@ -63,9 +64,16 @@ def _lean_order(rater: RaterFigures, task: Task) -> float:
 
 
 def _clear_leans(raters: Sequence[RaterFigures], task: Task) -> list[tuple[str, str | None, Estimate]]:
-    """Return the leans whose intervals leave out zero, the largest first."""
+    """Return the leans that chance does not explain, the largest first.
+
+    Among twenty raters, one interval leaves out zero by chance, and the page must not lead with that name.
+    So each is first stretched by Bonferroni's rule.
+    """
+    looks = max(len(raters), 1) * (len(task.classes) if task.classes[2:] and not task.ordinal else 1)
+    stretch = NormalDist().inv_cdf(0.025 / looks) / NormalDist().inv_cdf(0.025)
     leans = [(rater.rater, *rater.main_lean(task)) for rater in raters]
-    return sorted((lean for lean in leans if is_clear(lean[2])), key=lambda lean: -abs(lean[2][0] or 0))
+    clear = [lean for lean in leans if is_clear(lean[2], stretch)]
+    return sorted(clear, key=lambda lean: -abs(lean[2][0] or 0))
 
 
 def _alpha_colour(alpha: float) -> str:

@@ -10,9 +10,13 @@ from gradepanel_training.agreement.figures import Estimate, RaterFigures
 from gradepanel_training.evaluation.plots.style import BLUE, GREY, ORANGE, short
 
 
-def is_clear(lean: Estimate) -> bool:
-    """Whether a lean's interval leaves out zero."""
-    return lean[1] is not None and (lean[1].low > 0 or lean[1].high < 0)
+def is_clear(lean: Estimate, stretch: float = 1) -> bool:
+    """Whether a lean's interval leaves out zero, when each end lies `stretch` times as far from the lean."""
+    value, interval = lean
+    if value is None or interval is None:
+        return False
+    low, high = (end + (stretch - 1) * (end - value) for end in (interval.low, interval.high))
+    return low > 0 or high < 0
 
 
 def lean_plot(raters: Sequence[RaterFigures], task: Task) -> Figure | None:
