@@ -50,8 +50,6 @@ def same_slides(sketches: Sequence[Sketch]) -> list[tuple[int, int]]:
     # Copies have the same size and profile, so this order puts them side by side.
     along = (profiles @ _random(profiles.shape[1], 1))[:, 0]
     order = np.lexsort((along, np.array([sketch.tiles for sketch in sketches]))).tolist()
-        ((profiles @ _random(profiles.shape[1], 1))[:, 0], [sketch.tiles for sketch in sketches])
-    ).tolist()
     pairs = [(order[one], order[other]) for one, other in near_pairs(profiles[order])]
     layouts = {at: layout for at in order if (layout := sketches[at].layout) is not None}
     if order := list(layouts):
