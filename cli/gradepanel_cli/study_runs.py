@@ -39,7 +39,7 @@ def run_and_print(study: "Study", source: Path | None, device: str, workers: int
 
 def _print_table(methods: dict[str, Any]) -> None:
     headings = (tables.Column(heading, justify="right") for heading in _COLUMNS)
-    summary = tables.Table("Method", *headings, box=None, pad_edge=False)
+    summary = tables.Table(tables.Column("Method", no_wrap=True), *headings, box=None, pad_edge=False)
     for name, figures in methods.items():
         means = ((figures[key]["mean"], style) for key, style in _COLUMNS.values())
         summary.add_row(name, *("–" if mean is None else format(mean, style) for mean, style in means))

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from tests.support.cohorts import QUICK, bag_of
 
 from gradepanel import GradepanelError
+from gradepanel.scoring.divergence import kl_by_case
 from gradepanel_training import evaluate, train
 from gradepanel_training.evaluation.finished import score_bundle
 from gradepanel_training.evaluation.metrics import measure
@@ -49,3 +52,17 @@ def test_a_warm_start_is_used_and_its_patients_are_never_scored(cohort, bundle, 
     learnt = cohort.table.subset(assign_splits(cohort.table, 0).train)
     assert set(warm.ratings.patients) == set(cohort.table.patients) - set(learnt.patients)
     assert measure(warm, []).methods["hod"]["kl"].mean < measure(cold, []).methods["hod"]["kl"].mean
+
+
+def test_a_table_with_no_abstention_can_start_from_a_model_that_learnt_them(cohort, bundle, experiment):
+    table = cohort.table
+    answers = np.where(table.answers == 3, 1, table.answers)
+    plain = replace(table, task=table.task.model_copy(update={"abstentions": ()}), answers=answers)
+    cohort = replace(cohort, table=plain)
+    warm = experiment(cohort, start_from=bundle)
+    cold = experiment(cohort, tuned_on=Exposure.read(bundle.folder / TRAINED_ON))
+    kl = [
+        kl_by_case(each.ratings.counts, each.section("methods")["hod"].scored[0].uncalibrated)
+        for each in (warm, cold)
+    ]
+    assert kl[0].mean() < kl[1].mean()

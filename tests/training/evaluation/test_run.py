@@ -50,9 +50,9 @@ def test_the_report_opens_with_what_is_cleared_and_missed_and_calls_simulated_da
 
 
 def test_prior_joins_every_comparison_on_the_same_folds(run):
-    assert list(run.metrics["methods"]) == ["prior", "panel", "ldm"]
+    assert list(run.metrics["methods"]) == ["prior", "consensus", "panel", "ldm"]
     folds = run.cases.pivot(index="case", columns="method", values="fold")
-    assert folds.shape == (150, 3)
+    assert folds.shape == (150, 4)
     assert (folds.nunique(axis=1) == 1).all()
 
 

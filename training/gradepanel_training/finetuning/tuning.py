@@ -99,10 +99,10 @@ def finetune(
         training, validation = np.flatnonzero(~patches.held_out), np.flatnonzero(patches.held_out)
         if (preset := preset_of(origin.base)) and task.mpp and not is_native(preset.native_mpp, task.mpp):
             report(f"{trained_at(preset.name, preset.native_mpp)}, and is tuned for the task's {task.mpp:g}.")
-        if not encoder_only:
-            check_later_steps(ratings, Path(images), tuned_on, seed, report)
         batch_norm = any(isinstance(part, torch.nn.BatchNorm2d) for part in network.modules())
         with decoded(patches.paths, task, slide_mpp, out.parent) as tiles:
+            if not encoder_only:
+                check_later_steps(ratings, Path(images), tuned_on, seed, report)
             best = fit(
                 network,
                 tiles,

@@ -10,7 +10,7 @@ from gradepanel.bundles.manifest import ENCODER
 from gradepanel.recipe import Colour, Precision
 from gradepanel.values import Value
 from gradepanel_training.calibrating.goal import Goal
-from gradepanel_training.embedding.cohort import MAX_TIMEOUT_S, TIMEOUT_S
+from gradepanel_training.embedding.child import TIMEOUT_S
 from gradepanel_training.encoders.view import View
 from gradepanel_training.evaluation.plan import Request
 from gradepanel_training.finetuning.tuning import EPOCHS
@@ -40,7 +40,7 @@ class EmbeddingStep(Value):
     precision: Precision | None = None
     colour: Colour = "raw"
     native_scale: bool = True
-    timeout: float = Field(default=TIMEOUT_S, gt=0, le=MAX_TIMEOUT_S)
+    timeout: float = TIMEOUT_S
     slide_mpp: float | None = None
 
 

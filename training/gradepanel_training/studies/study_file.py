@@ -15,6 +15,7 @@ from gradepanel.tasks.loading import BUILT_IN
 from gradepanel_training.encoders.sources import split_declaration
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.evaluation.feature_folders import located
+from gradepanel_training.fitting.settings import Settings
 from gradepanel_training.studies.study import Study, with_paths
 
 STUDY = "study.toml"
@@ -50,14 +51,15 @@ def read_study(path: Path) -> Study:
 
 
 def write_study(study: Study, path: Path) -> None:
-    """Writes every key, so that a later release's defaults can't change it."""
+    """Writes the keys' defaults too, so that a later release's defaults can't change it."""
 
     def relative(place: Path) -> Path:
         return Path(os.path.relpath(located(place), path.parent.resolve()))
 
     values = _moved(study, relative, os.path.exists).model_dump(mode="json", exclude_none=True)
+    typed = dict(Settings.model_validate(study.evaluate.settings))
     values["evaluate"]["settings"] = {
-        name: _NONE if value is None else value for name, value in study.evaluate.settings.items()
+        name: _NONE if typed[name] is None else typed[name] for name in study.evaluate.settings
     }
     with renamed_into_place(path) as draft:
         draft.write_text(_HEADING + "\n".join(_toml_lines(values)) + "\n", encoding="utf-8")
@@ -102,7 +104,7 @@ def _toml_lines(values: Mapping[str, Any], section: str = "") -> Iterator[str]:
         if isinstance(value, dict) or (isinstance(value, list) and value and isinstance(value[0], dict))
     }
     for key, value in values.items():
-        if key not in tables:
+        if key not in tables and value != []:
             name = key if key.isascii() and key.isidentifier() else json.dumps(key, ensure_ascii=False)
             yield f"{name} = {json.dumps(value, ensure_ascii=False)}"
     for key, value in tables.items():

@@ -39,8 +39,10 @@ class PlannedTuning:
             report(f"{self.step.out} is already tuned on these patches, with these settings.")
             return
         # The study has been checked whole, which `finetune` alone could only guess at.
-        options = {"seed": self.seed, "encoder_only": True, "device": device, "report": report}
-        report(f"{self.step.out}: {finetune(self.ratings, **dict(self.step) | options)}")
+        summary = finetune(
+            self.ratings, **dict(self.step), seed=self.seed, encoder_only=True, device=device, report=report
+        )
+        report(f"{self.step.out}: {summary}")
         (self.step.out / _STAMP).write_bytes(self.inputs.encode())
 
 
