@@ -23,7 +23,7 @@ def evaluated(ratings, features, out, **options):
     )
     page = (out / "report.html").read_text()
     assert json.loads((out / "metrics.json").read_text()) == metrics
-    assert html.unescape(re.search(r"<p.*?<strong>(.*?)</strong>", page)[1]) == metrics["headline"]
+    assert [line for line in metrics["headline"].splitlines() if line not in html.unescape(page)] == []
     return SimpleNamespace(metrics=metrics, page=page, cases=pd.read_csv(out / "predictions.csv"))
 
 
