@@ -75,13 +75,13 @@ def load_table(table: Table, task: "Task | str") -> "Ratings":
     from gradepanel_training import TableLayout, read_ratings
 
     given = {name: value for name, value in vars(table).items() if name != "path" and value is not None}
-    layout = TableLayout.model_validate(given | {"codes": _parse_codes(table.codes or [])})
+    layout = TableLayout.model_validate(given | {"codes": parse_codes(table.codes or [])})
     ratings = read_ratings(table.path, load_task(task) if isinstance(task, str) else task, layout=layout)
     stderr.print(ratings.summary())
     return ratings
 
 
-def _parse_codes(options: list[str]) -> dict[str, str]:
+def parse_codes(options: list[str]) -> dict[str, str]:
     from gradepanel_training.ratings.ratings import RatingsError
 
     codes: dict[str, str] = {}

@@ -8,7 +8,7 @@ import typer
 from gradepanel_cli.bundles import open_bundle
 from gradepanel_cli.options import DeviceOption, SeedOption
 from gradepanel_cli.study_runs import WorkersOption, run_and_print
-from gradepanel_cli.table_options import Table, _parse_codes, takes_table
+from gradepanel_cli.table_options import Table, parse_codes, takes_table
 from gradepanel_cli.training_options import (
     GoalOptions,
     JoinOption,
@@ -97,7 +97,7 @@ def evaluate(
         "join": join or (),
         "out": out,
         "seed": seed,
-        "layout": layout | {"codes": _parse_codes(table.codes or [])},
+        "layout": layout | {"codes": parse_codes(table.codes or [])},
         "evaluate": step,
         "flag": goal,
     }

@@ -54,7 +54,7 @@ def embed(
     `precision` is by default the encoder's own. A slide is given up after `timeout_s` without progress.
     Without `native_scale`, a preset is used at the task's µm/px whatever it was trained at.
     """
-    _check_settings(device, slide_mpp, shard, timeout_s)
+    check_settings(device, slide_mpp, shard, timeout_s)
     encoder, out = str(encoder), Path(out)
     places = [inputs] if isinstance(inputs, str | Path) else inputs
     cohort = find_slides([Path(place) for place in places], task, report)
@@ -119,9 +119,7 @@ def embed(
     return summary
 
 
-def _check_settings(
-    device: Device, slide_mpp: float | None, shard: tuple[int, int], timeout_s: float
-) -> None:
+def check_settings(device: Device, slide_mpp: float | None, shard: tuple[int, int], timeout_s: float) -> None:
     """Before an export that can take minutes, and before a mistyped scale puts every bag out of date."""
     if not 1 <= shard[0] <= shard[1]:
         raise InputError(f"There is no shard {shard[0]}/{shard[1]}. Shards count from 1/N to N/N.")

@@ -42,7 +42,7 @@ def settle_recipe(
 
     `sample` gives tiles of the whole cohort, and is called only if the encoder must change its precision.
     """
-    folder, precision = out / ENCODER, _precision_of(encoder, precision, device)
+    folder, precision = out / ENCODER, precision_of(encoder, precision, device)
     task_mpp = task.tile_mpp if native_scale else None
     if not folder.exists():
         out.mkdir(parents=True, exist_ok=True)
@@ -134,7 +134,7 @@ def _is_export_of(encoder: str, spec: EncoderSpec) -> bool:
     return hub_name(model) == spec.name or find_files(model).weights_sha256() == spec.weights_sha256
 
 
-def _precision_of(encoder: str, asked: Precision | None, device: Device) -> Precision:
+def precision_of(encoder: str, asked: Precision | None, device: Device) -> Precision:
     if asked not in (None, *get_args(Precision)):
         raise EncoderError(f"There is no precision {asked!r}. Choose fp32, int8 or fp16.")
     own = read_encoder_spec(folder).precision if (folder := exported_folder(encoder)) else "fp32"

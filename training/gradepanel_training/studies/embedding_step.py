@@ -11,8 +11,8 @@ from gradepanel.embedding.encoder import read_encoder_spec
 from gradepanel.errors import BagError
 from gradepanel.recipe import Recipe
 from gradepanel.tasks.task import Task
-from gradepanel_training.embedding.cohort import _check_settings, embed
-from gradepanel_training.embedding.folder import _precision_of, settle_recipe
+from gradepanel_training.embedding.cohort import check_settings, embed
+from gradepanel_training.embedding.folder import precision_of, settle_recipe
 from gradepanel_training.embedding.inputs import find_regions, find_slides
 from gradepanel_training.encoders.export import require_tile_px
 from gradepanel_training.encoders.sources import exported_folder, find_source
@@ -27,7 +27,7 @@ def check_embedding(
     step: EmbeddingStep, task: Task, device: Device, *, encoder_exists: bool
 ) -> tuple[list[Path], Exposure]:
     """Returns the slides that will get a bag if they can be read, and whom the encoder was tuned on."""
-    _check_settings(device, step.slide_mpp, (1, 1), step.timeout)
+    check_settings(device, step.slide_mpp, (1, 1), step.timeout)
     require_writable(step.out)
     slides = find_slides(step.inputs, task, lambda _: None)
     if step.regions:
@@ -40,7 +40,7 @@ def check_embedding(
             )
         return slides, Exposure()
 
-    _precision_of(step.encoder, step.precision, device)
+    precision_of(step.encoder, step.precision, device)
     if (step.out / ENCODER).exists():
         _recipe_in(step.out, step, task, device)
         return slides, Exposure.read(step.out / ENCODER / TUNED_ON)
