@@ -221,3 +221,33 @@ def test_unclear_gleason_notation_stops_with_its_cause(refusal, cell, cause):
 def test_bare_gleason_patterns_are_not_grade_groups(read, refusal):
     assert "may be Gleason patterns" in refusal("case,Gleason\na,3\nb,4\nc,0\n", "isup")
     assert read("case,Gleason grade group\na,3\nb,4\n", "isup").answers.tolist() == [[3], [4]]
+
+
+SUSPICIOUS = (GRADES.max(axis=0) == 0) & (np.arange(CASES) % 2 == 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "yes", "no"),
+    [("ASAP", "x", ""), ("ASAP present", "Yes", "No"), ("path1_asap", "1", "0"), ("Remarks", "ASAP", "fold")],
+)
+def test_asap_beside_benign_ratings_stops(read, refusal, name, yes, no):
+    text = table(**RATERS, **{name: np.where(SUSPICIOUS, yes, no)})
+    assert f"'{name}' records ASAP in {SUSPICIOUS.sum()} rows" in refusal(text, "isup")
+    assert read(text, "isup", ignore_columns=[name]).raters == tuple(RATERS)
+    beside_cancer = table(**RATERS, **{name: np.where(GRADES.min(axis=0) == 1, yes, no)})
+    assert read(beside_cancer, "isup").raters == tuple(RATERS)
+
+
+def test_asap_beside_a_long_tables_benign_ratings_stops(refusal):
+    assert "first in row 3" in refusal("case,rater,grade,ASAP\na,Ann,0,0\nb,Ann,0,1\n", "isup")
+
+
+def test_a_remark_that_mentions_asap_is_pointed_out(read):
+    ratings = read(table(**RATERS, Remarks=np.where(SUSPICIOUS, "focus of ASAP, repeat", "")), "isup")
+    assert f"'Remarks' mentions ASAP in {SUSPICIOUS.sum()} rows" in ratings.summary()
+
+
+@pytest.mark.parametrize("code", ["ASAP", "HGPIN + asap", "ASAP?"])
+@pytest.mark.parametrize("meaning", ["benign", "0", "HGPIN", "not rated"])
+def test_no_code_makes_asap_benign_or_drops_it(refusal, code, meaning):
+    assert "teach a model to clear" in refusal(f"case,A,B\na,{code},0\n", "isup", codes={code: meaning})

@@ -50,7 +50,7 @@ MEASURES = _set(
     "votes raters readers pattern tertiary pni perineural lvi epe idc intraductal cribriform margin margins "
     "inflammation side laterality location zone batch stain magnification quality confidence certainty "
     "difficulty agreement date datum time duration minutes seconds order status "
-    "redcap complete completed timestamp"
+    "redcap complete completed timestamp asap hgpin"
 )
 
 

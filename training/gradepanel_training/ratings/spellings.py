@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from gradepanel.cohorts.table import OUTSIDE
-from gradepanel.tasks.gleason_notation import why_unclear
+from gradepanel.tasks.gleason_notation import ASAP, plain_name, why_unclear
 from gradepanel.tasks.task import Task, spelling_key
 from gradepanel_training.ratings.column_names import promises_gleason
 from gradepanel_training.ratings.ratings import NOT_RATED, RatingsError
@@ -45,6 +45,11 @@ class Spellings:
                 raise RatingsError(
                     f"--code makes {code!r} mean {meaning!r}. Use 'not rated' or one of {self._grades}."
                 )
+            if self.is_asap(code) and answer in (0, NOT_RATED):
+                raise RatingsError(
+                    f"--code makes {code!r} mean {meaning!r}, which would teach a model to clear what may be "
+                    "cancer. Leave that code out: ASAP is understood, and counts as doubt."
+                )
             if self._codes.setdefault(spelling_key(code), answer) != answer:
                 raise RatingsError(f"--code gives {code!r} two meanings. Keep one.")
         self._renumbered = any(code.isdigit() and answer != NOT_RATED for code, answer in self._codes.items())
@@ -65,6 +70,9 @@ class Spellings:
 
     def is_grade(self, text: str) -> bool:
         return self.answer(text) not in (None, NOT_RATED)
+
+    def is_asap(self, text: str) -> bool:
+        return self.task.has_grade_groups and plain_name(text.strip("? ")) == ASAP
 
     def read(self, rows: list[Row], column: int, name: str, *, consensus: bool = False) -> list[int]:
         """A column's answers, refusing any cell that is neither a grade nor a gap."""

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from gradepanel.tasks.task import Task
+from gradepanel_training.ratings.asap_columns import check_asap_columns
 from gradepanel_training.ratings.cases import Cases
 from gradepanel_training.ratings.columns import Column
 from gradepanel_training.ratings.counts import count_columns
@@ -65,6 +66,10 @@ def _read(path: Path, task: Task, layout: TableLayout) -> Ratings:
         described[TUMOUR_MM] = cases.tumour_lengths()
         if gaps := described[TUMOUR_MM].count(""):
             roles[at] = f"{TUMOUR_MM}; no length for {counted(gaps, 'case')}"
+    beside = [
+        each for each in columns if each.at in others and roles.get(each.at) not in ("consensus", "grade")
+    ]
+    asap_notes = check_asap_columns(cases, beside, reading.answers)
     ratings = Ratings(
         task=task.abstaining() if (reading.answers == len(task.classes)).any() else task,
         cases=cases.names,
@@ -79,7 +84,7 @@ def _read(path: Path, task: Task, layout: TableLayout) -> Ratings:
         train_only=cases.train_only(),
         roles={name: roles.get(at, "ignored") for at, name in others.items()},
         named_raters=reading.named,
-        notes=reading.notes,
+        notes=(*reading.notes, *asap_notes),
     )
     _refuse_unrated_cases(ratings)
     return ratings
