@@ -91,3 +91,21 @@ def test_counts_train_and_calibrate_a_model_that_names_no_rater(tmp_path):
     assert all(name.startswith("hod") for name in model.manifest.training["candidates"])
     tuned = calibrate(counts_of(site, tmp_path), site.folder, model, tmp_path / "site", **quiet)
     assert tuned.manifest.training["site_splits"]["calibration"]["cases"] > 0
+
+
+def with_column(name, cells, text=CLEAN):
+    return "".join(f"{line},{cell}\n" for line, cell in zip(text.split(), [name, *cells], strict=True))
+
+
+def test_a_tick_for_hgpin_beside_a_cancer_is_no_benign_vote(read, refusal):
+    text = with_column("HGPIN", [0, 1, 1, 0, 1])
+    assert "--ignore-column HGPIN" in refusal(text, "isup")
+    assert read(text, "isup", ignore_columns=["HGPIN"]).counts.tolist() == COUNTS
+    assert read(text, "isup", vote_counts=True).counts[:, 0].tolist() == [3, 2, 1, 0, 1]
+
+
+@pytest.mark.parametrize("name", ["Cancer", "IDC", "Tumour"])
+def test_votes_under_a_name_that_is_no_grade_are_not_dropped(read, refusal, name):
+    text = with_column(name, [2, 0, 0, 0, 0], CLEAN.replace("c0,3", "c0,1"))
+    assert f"'{name}' is called by no grade, but seems to count votes" in refusal(text, "isup")
+    assert read(text, "isup", codes={name: "GG1"}).counts[0].tolist() == [1, 2, 0, 0, 0, 0]

@@ -78,7 +78,32 @@ def read_counts(named: dict[Column, int], others: list[Column], declared: bool) 
                     f"Row {row.number} has {stated} in {quoted(column.name)}, but its counts add up to "
                     f"{counted(total, 'vote')}. Mend the row, or give {column.option('--ignore-column')}."
                 )
+    if not declared and not any(map(is_total, others)) and len(set(totals)) > 1:
+        _refuse_hgpin_as_votes(named)
     return counts
+
+
+def refuse_lost_votes(left_out: list[Column], counts: Ints) -> None:
+    """A column such as "Cancer" or "IDC" holds votes if it fills the gaps in the rows' totals."""
+    totals = counts.sum(axis=1)
+    for column in filter(_holds_numbers, left_out):
+        if (totals + _numbers(column)).var() < totals.var() - 1e-9:
+            raise RatingsError(
+                f"Column {quoted(column.name)} is called by no grade, but seems to count votes: the others "
+                "add up to less where it is filled.\nGive --code NAME=GRADE if so, and if not, "
+                f"{column.option('--ignore-column')}."
+            )
+
+
+def _refuse_hgpin_as_votes(named: dict[Column, int]) -> None:
+    """A tick for HGPIN beside a cancer would be one more vote for benign."""
+    for column, answer in named.items():
+        is_hgpin = answer == 0 and re.search("(?i)hg.?pin|high.grade.p", column.name)
+        if is_hgpin and _numbers(column).any():
+            raise RatingsError(
+                f"Column {quoted(column.name)} may count benign votes, or mark a finding beside the grade, "
+                f"since the rows' totals differ.\nGive --vote-counts or {column.option('--ignore-column')}."
+            )
 
 
 def is_total(column: Column) -> bool:

@@ -74,6 +74,7 @@ def read_counted(
             f"not one of them.\nGive {unexplained[0].option('--ignore-column')}, or --consensus-column for "
             "the reference, or --code NAME=GRADE if it counts votes. For raters, give --rater-pattern."
         )
+    counts.refuse_lost_votes(list(choice.left_out), votes)
     answers, reference = counts.as_answers(votes, cases), read_reference(cases, others, layout)
     roles = {column.at: why for column, why in choice.left_out.items()} | totals | reference.roles
     slots = tuple(f"vote {number + 1}" for number in range(answers.shape[1]))
