@@ -251,3 +251,23 @@ def test_a_remark_that_mentions_asap_is_pointed_out(read):
 @pytest.mark.parametrize("meaning", ["benign", "0", "HGPIN", "not rated"])
 def test_no_code_makes_asap_benign_or_drops_it(refusal, code, meaning):
     assert "teach a model to clear" in refusal(f"case,A,B\na,{code},0\n", "isup", codes={code: meaning})
+
+
+READERS = {f"Reader {number}": grades for number, grades in enumerate(GRADES, 1)}
+
+
+@pytest.mark.parametrize("raters", [RATERS, READERS])
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("Ground truth", (TRUTH > 0) * 1),
+        ("Agreed", (np.ptp(GRADES, axis=0) == 0) * 1),
+        ("consensus", (np.ptp(GRADES, axis=0) == 0) * 1),
+        ("Ref", NUMBERS["counting up"]),
+    ],
+)
+def test_numbers_that_are_only_called_like_the_reference_stop(read, refusal, raters, name, cells):
+    text = table(**raters, **{name: cells})
+    assert f"'{name}' is called like the reference, but" in refusal(text, "isup")
+    assert read(text, "isup", ignore_columns=[name]).consensus is None
+    assert np.array_equal(read(table(**raters, **{name: TRUTH}), "isup").consensus, TRUTH)

@@ -37,7 +37,8 @@ def read_long(cases: Cases, columns: list[Column], layout: TableLayout) -> Readi
         _refuse_descriptions(cases)
         unwanted = set()
     raters, answers = _answers(cases, unwanted)
-    reference = read_reference(cases, [each for each in columns if each.at != header.roles["grade"]], layout)
+    beside = [each for each in columns if each.at != header.roles["grade"]]
+    reference = read_reference(cases, beside, answers, layout)
     roles = reference.roles | {header.roles["grade"]: "grade"}
     listed = [at for at, name in enumerate(raters) if name in references]
     if not listed or len(raters) == 1:

@@ -7,6 +7,7 @@ from gradepanel_training.ratings.cases import Cases
 from gradepanel_training.ratings.columns import Column
 from gradepanel_training.ratings.header import Header
 from gradepanel_training.ratings.layout import TableLayout
+from gradepanel_training.ratings.likeness import class_votes, likeness
 from gradepanel_training.ratings.ratings import RatingsError
 from gradepanel_training.ratings.wording import first_few, quoted
 
@@ -16,7 +17,7 @@ class Reference(NamedTuple):
     roles: dict[int, str]
 
 
-def read_reference(cases: Cases, others: list[Column], layout: TableLayout) -> Reference:
+def read_reference(cases: Cases, others: list[Column], answers: Ints, layout: TableLayout) -> Reference:
     """The header's consensus column, or else the one of the `others` that is called like a reference."""
     called = [column for column in others if column.suggestion == "reference" and column.texts]
     roles = {column.at: "left out: holds no grades" for column in called if not column.grades}
@@ -25,7 +26,25 @@ def read_reference(cases: Cases, others: list[Column], layout: TableLayout) -> R
     if found and not layout.consensus_column:
         at = _only_candidate(cases.header, found).at
         roles[at] = "consensus"
-    return Reference(None if at is None else cases.consensus(at), roles)
+    if at is None:
+        return Reference(None, roles)
+    stated = cases.consensus(at)
+    if not layout.consensus_column:
+        _refuse_unlike_grades(
+            Column(at, cases.header.names[at], cases.body, cases.spellings), stated, answers
+        )
+    return Reference(stated, roles)
+
+
+def _refuse_unlike_grades(column: Column, stated: Ints, answers: Ints) -> None:
+    """A 0 or 1 under `Agreed` or `Ground truth` would make cancers benign, or of the lowest grade."""
+    task = column.spellings.task
+    if not column.is_worded and (fault := likeness(stated, class_votes(answers, task), task).fault):
+        raise RatingsError(
+            f"Column {quoted(column.name)} is called like the reference, but {fault} the raters.\n"
+            f"If it holds the reference grades, give {column.option('--consensus-column')}, and if not, "
+            f"{column.option('--ignore-column')}."
+        )
 
 
 def _only_candidate(header: Header, found: list[Column]) -> Column:

@@ -37,7 +37,8 @@ def read_wide(cases: Cases, columns: list[Column], layout: TableLayout) -> Readi
     cases.refuse_repeats()
     raters = [column for column in choice.raters if column.texts]
     answers = _answers(cases, raters)
-    reference = read_reference(cases, [column for column in columns if column not in choice.raters], layout)
+    beside = [column for column in columns if column not in choice.raters]
+    reference = read_reference(cases, beside, answers, layout)
     left_out = {column: why for column, why in choice.left_out.items() if column.suggestion != "reference"}
     rater_columns.refuse_lost_raters(list(left_out), answers)
     notes = []
@@ -75,7 +76,8 @@ def read_counted(
             "the reference, or --code NAME=GRADE if it counts votes. For raters, give --rater-pattern."
         )
     counts.refuse_lost_votes(list(choice.left_out), votes)
-    answers, reference = counts.as_answers(votes, cases), read_reference(cases, others, layout)
+    answers = counts.as_answers(votes, cases)
+    reference = read_reference(cases, others, answers, layout)
     roles = {column.at: why for column, why in choice.left_out.items()} | totals | reference.roles
     slots = tuple(f"vote {number + 1}" for number in range(answers.shape[1]))
     return Reading(slots, answers, reference.answers, {column.at for column in named}, roles, named=False)
