@@ -271,3 +271,26 @@ def test_numbers_that_are_only_called_like_the_reference_stop(read, refusal, rat
     assert f"'{name}' is called like the reference, but" in refusal(text, "isup")
     assert read(text, "isup", ignore_columns=[name]).consensus is None
     assert np.array_equal(read(table(**raters, **{name: TRUTH}), "isup").consensus, TRUTH)
+
+
+def test_a_named_raters_other_answer_is_no_second_rater(read, refusal):
+    text = table(**READERS, **{f"{name} cancer": (grades > 0) * 1 for name, grades in READERS.items()})
+    assert "--ignore-column 'Reader 1 cancer'" in refusal(text, "isup")
+    assert read(text, "isup", ignore_columns=["* cancer"]).raters == tuple(READERS)
+
+
+@pytest.mark.parametrize("name", ["Ann primary", "Ann secondary", "Ann GS"])
+def test_a_raters_patterns_are_not_grade_groups(read, refusal, name):
+    assert "may be Gleason patterns" in refusal(table(**{name: np.array([0, 3, 3, 4, 4, 5])[TRUTH]}), "isup")
+    assert read(table(**{name: TRUTH}), "isup").raters == (name,)
+
+
+def test_ticks_for_the_patterns_are_no_raters(refusal):
+    ticks = {"Gleason 3": (TRUTH > 0) & (TRUTH < 4), "Gleason 4": TRUTH > 1, "Gleason 5": TRUTH == 5}
+    assert "No column is left" in refusal(table(**{name: each * 1 for name, each in ticks.items()}), "isup")
+
+
+def test_a_model_among_a_long_tables_raters_stops(read, refusal):
+    text = "case,rater,grade\na,Smith,GG2\na,Jones,GG2\na,AI,GG1\n"
+    assert "Row 4 has 'AI'" in refusal(text, "isup")
+    assert len(read(text.replace("Smith", "JS").replace("Jones", "TJ"), "isup").raters) == 3

@@ -85,6 +85,12 @@ def suggested_by(name: str) -> Suggestion:
     return "unknown"
 
 
+def names_only_a_person(name: str) -> bool:
+    """Whether the name is like "Reader 1 ISUP". One like "Reader 1 cancer" may be their other answer."""
+    rest = [word for word in _words(name) if word not in PEOPLE | TITLES | GRADES | FILLERS]
+    return suggested_by(name) == "rater" and len(rest) <= 1
+
+
 def series_of(name: str) -> str | None:
     """What the names of a numbered or lettered series share, such as p1 and p2, or A and B."""
     words = _words(name)
@@ -101,7 +107,9 @@ def is_initials(name: str) -> bool:
 def promises_gleason(name: str) -> bool:
     """Whether a number in this column would be a Gleason pattern or score, and not a grade group."""
     words = set(_words(name))
-    return "gleason" in words and words.isdisjoint({"group", "gg", "isup"})
+    return not words.isdisjoint({"gleason", "gs", "primary", "secondary"}) and words.isdisjoint(
+        {"group", "gg", "isup"}
+    )
 
 
 def _words(name: str) -> list[str]:

@@ -9,6 +9,7 @@ from itertools import islice
 
 import numpy as np
 
+from gradepanel.tasks.gleason_notation import plain_name
 from gradepanel.tasks.task import spelling_key
 from gradepanel.values import Ints
 from gradepanel_training.ratings.column_names import Suggestion, suggested_by
@@ -37,7 +38,8 @@ class Column:
     def suggestion(self) -> Suggestion:
         """A column that is called by a grade, such as HGPIN, marks or counts that finding."""
         names_a_grade = self.spellings.is_grade(self.name) and not is_bare(self.name)
-        return "description" if names_a_grade else suggested_by(self.name)
+        marks_a_pattern = plain_name(self.name) is not None and set(self.texts) <= {"0", "1"}
+        return "description" if names_a_grade or marks_a_pattern else suggested_by(self.name)
 
     @cached_property
     def texts(self) -> Counter[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from gradepanel.cohorts.table import rater_key
 from gradepanel.values import Ints
 from gradepanel_training.ratings.cases import Cases, blank_answers, number_names
-from gradepanel_training.ratings.column_names import suggested_by
+from gradepanel_training.ratings.column_names import is_initials, suggested_by
 from gradepanel_training.ratings.columns import Column
 from gradepanel_training.ratings.header import matching
 from gradepanel_training.ratings.layout import TableLayout
@@ -58,8 +58,11 @@ def read_long(cases: Cases, columns: list[Column], layout: TableLayout) -> Readi
 def _refuse_descriptions(cases: Cases) -> None:
     rater, grade = cases.header.roles["rater"], cases.header.roles["grade"]
     suggested = cache(suggested_by)
+    among_initials = sum(is_initials(name.upper()) for name in {row.cell(rater) for row in cases.body}) > 2
     for row in cases.body:
-        if suggested(row.cell(rater)) == "description" and row.cell(grade).isdigit():
+        kind = suggested(name := row.cell(rater))
+        is_nobody = kind == "other grade" and not (among_initials and len(name) <= 3)
+        if is_nobody or (kind == "description" and row.cell(grade).isdigit()):
             raise RatingsError(
                 f"Row {row.number} has {quoted(row.cell(rater))} in {cases.header.names[rater]!r}, which is "
                 "named like no rater. Delete its rows, or name all raters with --rater-pattern."

@@ -9,7 +9,7 @@ import numpy as np
 
 from gradepanel.tasks.task import Task
 from gradepanel.values import Ints
-from gradepanel_training.ratings.column_names import series_of, suggested_by
+from gradepanel_training.ratings.column_names import names_only_a_person, series_of
 from gradepanel_training.ratings.likeness import (
     GOOD_KAPPA,
     class_votes,
@@ -42,7 +42,7 @@ def find_strangers(
     """
     series = [series_of(name) for name in names]
     sizes = Counter(filter(None, series))
-    named = [suggested_by(name) == "rater" for name in names]
+    named = [names_only_a_person(name) for name in names]
     trusted = {at for at in range(len(names)) if named[at] or worded[at]}
     trusted |= _most_typical(answers, trusted, reference, task)
 
