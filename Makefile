@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SERVER_TESTS := tests/service/browser tests/service/test_cluster.py tests/service/test_processes.py tests/cli/test_demo.py
+SERVER_TESTS := tests/service/web/browser tests/service/worker/test_cluster.py tests/service/worker/test_processes.py tests/cli/test_demo.py
 # With a worker on each core, torch's own threads would only spin.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 # Modules are compiled once, when first imported. pip would compile all 7 GB on one core.

@@ -3,10 +3,10 @@
 from alembic import context
 from sqlalchemy import Connection
 
-from gradepanel_service.database.base import Table, UtcTime
-from gradepanel_service.database.connection import Database
-from gradepanel_service.database.schema import TABLES
-from gradepanel_service.settings import load_settings
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.settings import load_settings
+from gradepanel_service.infra.tables.all import TABLES
+from gradepanel_service.infra.tables.base import Table, UtcTime
 
 OURS = {table.__tablename__ for table in TABLES}
 

@@ -15,7 +15,7 @@ from gradepanel import load_bundle, load_task, read_bag
 from gradepanel.scoring.divergence import kl_by_case
 from gradepanel.scoring.kappa import kappa
 from gradepanel_cli.demo.preparation import METHODS, SETTINGS
-from gradepanel_service.settings import load_settings
+from gradepanel_service.infra.settings import load_settings
 from gradepanel_training import embed, read_ratings, simulate, train
 from gradepanel_training.agreement import misses_consensus
 

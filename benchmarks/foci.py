@@ -19,7 +19,7 @@ from benchmarks.results import print_table, print_targets
 
 from gradepanel import load_bundle, load_task, read_bag
 from gradepanel_cli.demo.preparation import METHODS
-from gradepanel_service.settings import load_settings
+from gradepanel_service.infra.settings import load_settings
 from gradepanel_training import embed
 from gradepanel_training.simulation.cases import at_real_size, draw_cases
 from gradepanel_training.simulation.cohort import write_cohort

@@ -16,8 +16,8 @@ from tests.support.receiver import receiving
 from tests.support.waiting import eventually
 
 from gradepanel import Grader, load_bundle
-from gradepanel_service.analyses.tables import UNFINISHED, Analysis
-from gradepanel_service.webhooks.tables import Delivery
+from gradepanel_service.infra.tables.cases import UNFINISHED, Analysis
+from gradepanel_service.infra.tables.events import Delivery
 
 WORKERS, CRASHES = 3, 2
 SETTLING_S = 600

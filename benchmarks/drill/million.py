@@ -14,9 +14,9 @@ from benchmarks.drill.sites import Slides, site_in
 from sqlalchemy import text
 
 from gradepanel import Grader, load_bundle
-from gradepanel_service.database.connection import lift_timeouts
-from gradepanel_service.models.tasks import store_task
-from gradepanel_service.reviews.worklist import STATES
+from gradepanel_service.cases.reviews.worklist import STATES
+from gradepanel_service.infra.database import lift_timeouts
+from gradepanel_service.registry.deployments import store_task
 
 REPEATS, WHOLE = 5, 2000
 FIRST = 10**9

@@ -11,7 +11,7 @@ from benchmarks.drill.sites import site_in
 from tests.support.quality import CLASSES, cast_shadow, simulate, store, write_model
 
 from gradepanel.triage.policy import Promise
-from gradepanel_service.models.catalog import Catalog
+from gradepanel_service.infra.catalog import Catalog
 from gradepanel_service.monitoring.audit_sample import recount
 
 READERS = [f"reader-{number}" for number in range(1, 9)]

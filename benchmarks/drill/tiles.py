@@ -21,7 +21,7 @@ from openslide.deepzoom import DeepZoomGenerator
 from PIL import ImageCms
 from tests.support.slides import swapping_profile, tissue_picture, write_slide
 
-from gradepanel_service.viewer.cutting import JPEG_QUALITY, TILE_PX
+from gradepanel_service.imaging.viewer.tile_server import JPEG_QUALITY, TILE_PX
 
 CONNECTIONS = 5
 """As the viewer uses."""

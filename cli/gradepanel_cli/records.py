@@ -4,13 +4,13 @@ import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gradepanel_service.database.connection import Database
+    from gradepanel_service.infra.database import Database
 
 
 def open_records(*, create: bool = False) -> "Database":
     """In a shell that lacks the service's settings, a command must not seem to have reached the service."""
-    from gradepanel_service.database.migration import open_database
-    from gradepanel_service.settings import SetupError, load_settings
+    from gradepanel_service.infra.migration import open_database
+    from gradepanel_service.infra.settings import SetupError, load_settings
 
     settings = load_settings()
     new = settings.database_url is None and not settings.sqlite_file.exists()

@@ -15,45 +15,45 @@ from time import sleep
 from typing import TYPE_CHECKING
 
 from gradepanel_service.grading.process import GradingProcess
-from gradepanel_service.monitoring.logs import log_to_stderr
-from gradepanel_service.settings import Settings, SetupError
+from gradepanel_service.infra.logs import log_to_stderr
+from gradepanel_service.infra.settings import Settings, SetupError
 
 if TYPE_CHECKING:
-    from gradepanel_service.database.connection import Database
-    from gradepanel_service.jobs.queue import JobQueue
+    from gradepanel_service.infra.database import Database
+    from gradepanel_service.infra.job_queue import JobQueue
 
 LINGER_S = 3
 
 
 def serve(settings: Settings, host: str, port: int, *, with_worker: bool = True) -> None:
     """Run the API until SIGINT or SIGTERM."""
-    with _process() as stopping, _bound(host, port) as listener, ExitStack() as stack:
+    with _signals_handled() as stopping, _bind_socket(host, port) as listener, ExitStack() as stack:
         database, queue = _start_up(settings, stack, stopping, with_worker)
-        from gradepanel_service.context import Service
-        from gradepanel_service.database.migration import database_errors
-        from gradepanel_service.models.catalog import Catalog
-        from gradepanel_service.models.serving import log_models
-        from gradepanel_service.reviews.quorum import adopt_quorum
+        from gradepanel_service.cases.lifecycle import adopt_quorum
+        from gradepanel_service.infra.catalog import Catalog
+        from gradepanel_service.infra.context import Context
+        from gradepanel_service.infra.file_store import FileStore
+        from gradepanel_service.infra.migration import database_errors
+        from gradepanel_service.registry.deployments import log_models
         from gradepanel_service.server import serve_http
-        from gradepanel_service.slides.store import SlideStore
 
-        catalog, store = Catalog(settings.models), SlideStore(settings.home)
+        catalog, store = Catalog(settings.models), FileStore(settings.home)
         store.sweep_abandoned_uploads()
         with database_errors(database):
             log_models(database, catalog)
             adopt_quorum(database, settings.quorum)
-        _loaded()
+        _resume_garbage_collection()
         # Until now a client was refused at once, and not left waiting for a server that may never start.
         with _address_errors(host, port):
             listener.listen()
-        serve_http(Service(settings, database, queue, catalog, store, stopping), listener)
+        serve_http(Context(settings, database, queue, catalog, store, stopping), listener)
 
 
 def work(settings: Settings) -> None:
     """Run one worker until SIGINT or SIGTERM."""
-    with _process() as stopping, ExitStack() as stack:
+    with _signals_handled() as stopping, ExitStack() as stack:
         _start_up(settings, stack, stopping, with_worker=True)
-        _loaded()
+        _resume_garbage_collection()
         # Waiting on the event would hold a lock that the signal handler, in this same thread, needs.
         while not stopping.is_set():
             sleep(0.1)
@@ -63,21 +63,21 @@ def _start_up(
     settings: Settings, stack: ExitStack, stopping: Event, with_worker: bool
 ) -> tuple["Database", "JobQueue"]:
     grading = stack.enter_context(closing(GradingProcess(settings))) if with_worker else None
-    from gradepanel_service.database.migration import database_errors, open_database
-    from gradepanel_service.database.pairing import require_own_home
-    from gradepanel_service.jobs.queue import JobQueue
-    from gradepanel_service.jobs.worker import working
+    from gradepanel_service.infra.home import require_own_home
+    from gradepanel_service.infra.job_queue import JobQueue
+    from gradepanel_service.infra.migration import database_errors, open_database
+    from gradepanel_service.worker.worker import run_worker
 
     with database_errors(database := open_database(settings)):
         require_own_home(database, settings.home)
         queue = JobQueue(database)
         if grading:
-            stack.enter_context(working(settings, database, queue, grading, stopping))
+            stack.enter_context(run_worker(settings, database, queue, grading, stopping))
     return database, queue
 
 
 @contextmanager
-def _process() -> Iterator[Event]:
+def _signals_handled() -> Iterator[Event]:
     # Loading makes many objects and no garbage. Searching them slows the start, and later pauses requests.
     gc.disable()
     log_to_stderr()
@@ -93,12 +93,12 @@ def _process() -> Iterator[Event]:
         deadline.start()
 
 
-def _loaded() -> None:
+def _resume_garbage_collection() -> None:
     gc.freeze()
     gc.enable()
 
 
-def _bound(host: str, port: int) -> socket.socket:
+def _bind_socket(host: str, port: int) -> socket.socket:
     # asyncio turns Nagle's algorithm off only on sockets that name their protocol.
     listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)

@@ -10,7 +10,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from gradepanel_service.app import create_app
-from gradepanel_service.context import Service
+from gradepanel_service.infra.context import Context
 
 GRACE_S = 5
 """How long requests in flight may go on after a signal to stop."""
@@ -36,10 +36,10 @@ class _Server(uvicorn.Server):
         return await super().on_tick(counter) or self._stopping.is_set()
 
 
-def serve_http(service: Service, listener: socket.socket) -> None:
+def serve_http(context: Context, listener: socket.socket) -> None:
     """Answer requests until the service is told to stop."""
     config = uvicorn.Config(
-        create_app(service),
+        create_app(context),
         log_config=None,
         # uvicorn would log query strings, which hold accessions.
         access_log=False,
@@ -50,4 +50,4 @@ def serve_http(service: Service, listener: socket.socket) -> None:
     )
     host, port = listener.getsockname()[:2]
     log.info("Serving at http://%s:%d", f"[{host}]" if ":" in host else host, port)
-    _Server(config, service.stopping).run([listener])
+    _Server(config, context.stopping).run([listener])

@@ -11,7 +11,7 @@ from tests.support import manual, surface
 import gradepanel
 import gradepanel_training
 from gradepanel_cli.main import app
-from gradepanel_service.settings import Settings
+from gradepanel_service.infra.settings import Settings
 from gradepanel_training.encoders.presets import PRESETS
 
 pages = pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.name)

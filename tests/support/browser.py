@@ -10,9 +10,9 @@ import pytest
 from tests.support.sign_in import PASSWORD
 from tests.support.waiting import PATIENCE_S
 
-from gradepanel_service.keys.issuing import account_of
-from gradepanel_service.sign_in.cookies import SESSION
-from gradepanel_service.sign_in.sessions import begin_session
+from gradepanel_service.auth.cookies import SESSION
+from gradepanel_service.auth.permissions import account_with_key
+from gradepanel_service.auth.sessions import begin_session
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 LAPTOP, WIDE = {"width": 1366, "height": 768}, {"width": 2200, "height": 1200}
@@ -83,7 +83,7 @@ def sign_in(page, name, password=PASSWORD):
 def session_of(caller):
     """The token of a new session for a `Caller`'s account. It costs no password hash."""
     site = caller.site
-    account = account_of(site.database, caller.headers["Authorization"].removeprefix("Bearer "))
+    account = account_with_key(site.database, caller.headers["Authorization"].removeprefix("Bearer "))
     with site.database.writing() as session:
         return begin_session(session, site.settings, account)
 

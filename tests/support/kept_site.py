@@ -30,7 +30,7 @@ from tests.support.slides import write_slide
 from gradepanel import Grader, load_bundle, load_task
 from gradepanel.slides.opening import open_slide
 from gradepanel.slides.slide import SIMULATOR
-from gradepanel_service.keys.tables import Key
+from gradepanel_service.infra.tables.accounts import Key
 from gradepanel_training import embed, read_ratings, simulate, train
 
 KEPT = sorted(Path(__file__).parents[1].glob("release/format-*"))

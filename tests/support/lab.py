@@ -12,13 +12,13 @@ from tests.support.service import Caller, Site
 from gradepanel import Grader, load_bundle
 from gradepanel.reasons import Reason
 from gradepanel.triage.policy import Policy
-from gradepanel_service.analyses import running
 from gradepanel_service.app import create_app
-from gradepanel_service.context import Service
 from gradepanel_service.grading.messages import Failure, Graded
-from gradepanel_service.jobs.queue import JobQueue
-from gradepanel_service.models.catalog import Catalog
-from gradepanel_service.slides.store import SlideStore
+from gradepanel_service.infra.catalog import Catalog
+from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.file_store import FileStore
+from gradepanel_service.infra.job_queue import JobQueue
+from gradepanel_service.worker import steps
 
 TASKS = ("isup", "barrett")
 
@@ -32,16 +32,16 @@ class Lab(Site):
             task = write_tiny_bundle(self.models / name, task=name, policy=Policy(unfamiliar_above=1e9)).task
             verdict = Grader("cpu").grade(slide, load_bundle(self.models / name))
             self._graded[name] = Graded(verdict=verdict, task=task, device="cpu", bags=(), stage_seconds={})
-        parts = JobQueue(self.database), Catalog(self.models), SlideStore(self.home), Event()
-        self.service = Service(self.settings, self.database, *parts)
+        parts = JobQueue(self.database), Catalog(self.models), FileStore(self.home), Event()
+        self.context = Context(self.settings, self.database, *parts)
         self.client.close()
-        self.client = stack.enter_context(TestClient(create_app(self.service)))
+        self.client = stack.enter_context(TestClient(create_app(self.context)))
         self.lis = Caller(self, "lab", "lis")
         return self
 
     def configure(self, **settings):
         changed = self.settings.model_copy(update={"quorum": 3} | settings)
-        self.client.app.state.service = self.service = replace(self.service, settings=changed)
+        self.client.app.state.context = self.context = replace(self.context, settings=changed)
 
     def queued(self, model="isup", content=None, **fields):
         files = {"file": ("a.tiff", content or uuid4().bytes)}
@@ -55,7 +55,7 @@ class Lab(Site):
             reasons = (Reason(code=reason, message=f"Because of {reason}."),) if reason else ()
             changes = {"grade": grade, "flagged": bool(reason), "reasons": reasons}
             result = graded.model_copy(update={"verdict": graded.verdict.model_copy(update=changes)})
-        running.finish(self.database, self.service.queue, analysis["id"], result)
+        steps.finish(self.database, self.context.queue, analysis["id"], result)
         return analysis
 
     def cleared(self, grade="GG1", **fields):

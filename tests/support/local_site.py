@@ -8,23 +8,23 @@ from fastapi.testclient import TestClient
 from sqlalchemy import select
 from tests.support.service import Site
 
-from gradepanel_service.analyses import running
-from gradepanel_service.analyses.tables import Analysis
 from gradepanel_service.app import create_app
-from gradepanel_service.context import Service
-from gradepanel_service.grading.bench import Bench
-from gradepanel_service.jobs.queue import JobQueue
-from gradepanel_service.models.catalog import Catalog
-from gradepanel_service.slides.store import SlideStore
+from gradepanel_service.grading.case_grader import CaseGrader
+from gradepanel_service.infra.catalog import Catalog
+from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.file_store import FileStore
+from gradepanel_service.infra.job_queue import JobQueue
+from gradepanel_service.infra.tables.cases import Analysis
+from gradepanel_service.worker import steps
 
 
 class LocalSite(Site):
     """It has no worker. An upload that waits is graded on the spot, and all else by `work`."""
 
     def __enter__(self):
-        parts = JobQueue(self.database), Catalog(self.models), SlideStore(self.home), Event()
-        self.service, self._stack = Service(self.settings, self.database, *parts), ExitStack()
-        self.app, self._bench = create_app(self.service), Bench("cpu", self.home, self.models)
+        parts = JobQueue(self.database), Catalog(self.models), FileStore(self.home), Event()
+        self.context, self._stack = Context(self.settings, self.database, *parts), ExitStack()
+        self.app, self._bench = create_app(self.context), CaseGrader("cpu", self.models)
         self.client.close()
         client = TestClient(self.app, headers=self.client.headers, follow_redirects=False)
         self.client = self._stack.enter_context(client)
@@ -37,11 +37,11 @@ class LocalSite(Site):
 
     @contextmanager
     def restarted_with(self, **settings):
-        self.app.state.service = replace(self.service, settings=self.settings.model_copy(update=settings))
+        self.app.state.context = replace(self.context, settings=self.settings.model_copy(update=settings))
         try:
             yield
         finally:
-            self.app.state.service = self.service
+            self.app.state.context = self.context
 
     def work(self):
         queued = select(Analysis.id).filter_by(status="queued").order_by(Analysis.number).limit(1)
@@ -49,8 +49,8 @@ class LocalSite(Site):
             with self.database.transaction() as session:
                 if (analysis_id := session.scalar(queued)) is None:
                     return
-            order = running.start(self.database, self.service.store, analysis_id, "local")
-            running.finish(self.database, self.service.queue, analysis_id, self._bench.grade(order))
+            order = steps.start(self.database, self.context.store, analysis_id, "local")
+            steps.finish(self.database, self.context.queue, analysis_id, self._bench.grade(order))
 
     def post(self, slide, model="ldm", *, wait=True, headers=None, **fields):
         answer = super().post(slide, model, wait=0, headers=headers, **fields)

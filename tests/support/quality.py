@@ -11,13 +11,11 @@ from tests.support.bundles import write_tiny_bundle
 
 from gradepanel.bundles.manifest import MANIFEST, read_manifest, version_of
 from gradepanel.triage.policy import Policy
-from gradepanel_service.analyses.tables import Analysis
-from gradepanel_service.database.connection import lift_timeouts
-from gradepanel_service.keys.tables import Account
-from gradepanel_service.models.serving import deployment_of
-from gradepanel_service.models.tasks import store_task
-from gradepanel_service.reviews.tables import Read, Reveal, Review, Signature
-from gradepanel_service.slides.tables import Case, Slide
+from gradepanel_service.infra.database import lift_timeouts
+from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.cases import Analysis, Case, Slide
+from gradepanel_service.infra.tables.reviews import Read, Reveal, Review, Signature
+from gradepanel_service.registry.deployments import deployment_of, store_task
 
 CLASSES = ("benign", "GG1", "GG2", "GG3", "GG4", "GG5")
 OUTSIDE = len(CLASSES)

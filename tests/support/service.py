@@ -18,9 +18,9 @@ from tests.support.waiting import PATIENCE_S, eventually
 from typer.testing import CliRunner
 
 from gradepanel_cli.main import app
-from gradepanel_service.database.migration import open_database
-from gradepanel_service.keys.issuing import create_key
-from gradepanel_service.settings import Settings
+from gradepanel_service.auth.keys.service import create_key
+from gradepanel_service.infra.migration import open_database
+from gradepanel_service.infra.settings import Settings
 
 COMMAND = [sys.executable, "-m", "gradepanel_cli"]
 

@@ -23,10 +23,10 @@ from gradepanel.slides.viewing.inspection import SlideReport
 from gradepanel.triage import explanation
 from gradepanel_cli.main import app
 from gradepanel_service.app import FEATURES, create_app
-from gradepanel_service.cohorts.contents import COLUMNS
-from gradepanel_service.cohorts.schemas import Summary
-from gradepanel_service.events.tables import EVENT_TYPES
-from gradepanel_service.settings import Settings
+from gradepanel_service.infra.settings import Settings
+from gradepanel_service.infra.tables.events import EVENT_TYPES
+from gradepanel_service.insights.cohorts.contents import COLUMNS
+from gradepanel_service.insights.cohorts.schemas import Summary
 from gradepanel_training.encoders.presets import PRESETS
 from gradepanel_training.evaluation.metrics import Metrics
 from gradepanel_training.fitting import methods, settings
@@ -39,7 +39,7 @@ MADE_BY_CALLERS = (gradepanel.Grader, gradepanel_training.Goal, gradepanel_train
 _SPELT = {
     "error": r'Problem\(\s*\d+,\s*"(\w+)"',
     "reason": r'\bReason\(\s*code="(\w+)"',
-    "audit": r'(?:write_audit|note_view|note_listing|viewed)\([\w\s,.]*"(\w+\.\w+)"',
+    "audit": r'(?:write_audit|audit_view|audit_listing|audited_view)\([\w\s,.]*"(\w+\.\w+)"',
 }
 
 

@@ -27,7 +27,7 @@ def create(
     ask_password: AskPassword = False,
 ) -> None:
     """Make an account, and print a random password. Only its hash is kept, so it can't be shown again."""
-    from gradepanel_service.sign_in.accounts import create_account
+    from gradepanel_service.auth.accounts.service import create_account
 
     account = create_account(open_records(create=True), name, role, _password(ask_password))
     print(account.password or "Created.")
@@ -36,7 +36,7 @@ def create(
 @accounts.command("list")
 def list_accounts() -> None:
     """Print each account's state, whether it can sign in, its role and its name."""
-    from gradepanel_service.sign_in.accounts import all_accounts
+    from gradepanel_service.auth.accounts.service import all_accounts
 
     for each in all_accounts(open_records()):
         state, way = (
@@ -49,10 +49,10 @@ def list_accounts() -> None:
 @accounts.command()
 def reset(name: Name, role: WhichRole = None, ask_password: AskPassword = False) -> None:
     """Print a new random password, end the account's sessions, and forget its failed attempts."""
-    from gradepanel_service.audit.writing import COMMAND_LINE
-    from gradepanel_service.sign_in.accounts import id_of, reset_password
+    from gradepanel_service.auth.accounts.service import account_id_by_name, reset_password
+    from gradepanel_service.auth.audit_log import COMMAND_LINE
 
-    account_id = id_of(database := open_records(), name, role)
+    account_id = account_id_by_name(database := open_records(), name, role)
     print(reset_password(database, COMMAND_LINE, account_id, _password(ask_password)).password or "Reset.")
 
 
@@ -71,10 +71,10 @@ def enable(name: Name, role: WhichRole = None) -> None:
 
 
 def _set_disabled(name: str, role: str | None, disabled: bool) -> None:
-    from gradepanel_service.audit.writing import COMMAND_LINE
-    from gradepanel_service.sign_in.accounts import id_of, set_disabled
+    from gradepanel_service.auth.accounts.service import account_id_by_name, set_disabled
+    from gradepanel_service.auth.audit_log import COMMAND_LINE
 
-    set_disabled(database := open_records(), COMMAND_LINE, id_of(database, name, role), disabled)
+    set_disabled(database := open_records(), COMMAND_LINE, account_id_by_name(database, name, role), disabled)
 
 
 def _password(ask: bool) -> str | None:

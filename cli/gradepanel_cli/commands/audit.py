@@ -19,12 +19,12 @@ def export(
     """Print the entries, oldest first."""
     from pydantic import ValidationError
 
-    from gradepanel_service.audit.export import Selection, export
-    from gradepanel_service.audit.writing import COMMAND_LINE
-    from gradepanel_service.problems import invalid_fields
+    from gradepanel_service.auth.audit.service import Selection, export_entries
+    from gradepanel_service.auth.audit_log import COMMAND_LINE
+    from gradepanel_service.infra.problems import invalid_fields
 
     try:
         selection = Selection(format=format, after=after, since=since, subject=subject)
     except ValidationError as error:
         raise invalid_fields(error.errors()) from error
-    sys.stdout.writelines(export(open_records(), COMMAND_LINE, selection))
+    sys.stdout.writelines(export_entries(open_records(), COMMAND_LINE, selection))

@@ -13,8 +13,8 @@ def backup(
     ] = None,
 ) -> None:
     """Copy the service's records, slides, bags and models, while it runs."""
-    from gradepanel_service.backup.saving import back_up
-    from gradepanel_service.settings import load_settings
+    from gradepanel_service.backup.backup import back_up
+    from gradepanel_service.infra.settings import load_settings
 
     saved = back_up(load_settings(), folder, previous)
     print(f"Saved {len(saved.contents)} files in {folder}, {saved.linked} of them as links.")

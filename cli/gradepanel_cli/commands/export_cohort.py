@@ -23,15 +23,15 @@ def export_cohort(
     from pydantic import ValidationError
 
     from gradepanel.tasks.loading import BUILT_IN, load_task
-    from gradepanel_service.audit.writing import COMMAND_LINE
-    from gradepanel_service.cohorts.exporting import export_folder
-    from gradepanel_service.cohorts.schemas import CohortRequest
-    from gradepanel_service.cohorts.summary import sentences
-    from gradepanel_service.database.migration import database_errors
-    from gradepanel_service.database.pairing import require_own_home
-    from gradepanel_service.models.catalog import Catalog
-    from gradepanel_service.problems import invalid_fields
-    from gradepanel_service.settings import load_settings
+    from gradepanel_service.auth.audit_log import COMMAND_LINE
+    from gradepanel_service.infra.catalog import Catalog
+    from gradepanel_service.infra.home import require_own_home
+    from gradepanel_service.infra.migration import database_errors
+    from gradepanel_service.infra.problems import invalid_fields
+    from gradepanel_service.infra.settings import load_settings
+    from gradepanel_service.insights.cohorts.schemas import CohortRequest
+    from gradepanel_service.insights.cohorts.service import export_folder
+    from gradepanel_service.insights.cohorts.summary import describe_summary
 
     name = load_task(task).name if task.lower() in BUILT_IN or task.lower().endswith(".toml") else task
     try:
@@ -42,7 +42,7 @@ def export_cohort(
     with database_errors(database := open_records()):
         require_own_home(database, settings.home)
         summary = export_folder(database, Catalog(settings.models), settings.home, COMMAND_LINE, asked, out)
-    print(f"Wrote {out}", *sentences(summary), sep="\n")
+    print(f"Wrote {out}", *describe_summary(summary), sep="\n")
 
 
 def _raters(options: list[str]) -> dict[str, str]:

@@ -17,9 +17,9 @@ def create(
     days: Annotated[int, typer.Option(min=0, max=3650, help="Until it expires. 0 is never.")] = 365,
 ) -> None:
     """Print a new key. Only its hash is kept, so it can't be shown again."""
-    from gradepanel_service.audit.writing import COMMAND_LINE
-    from gradepanel_service.keys.issuing import issue_key
-    from gradepanel_service.keys.schemas import KeyRequest
+    from gradepanel_service.auth.audit_log import COMMAND_LINE
+    from gradepanel_service.auth.keys.schemas import KeyRequest
+    from gradepanel_service.auth.keys.service import issue_key
 
     asked = KeyRequest(name=name, role=role, days=days or None)
     print(issue_key(open_records(create=True), COMMAND_LINE, asked).key)
@@ -28,7 +28,7 @@ def create(
 @keys.command("list")
 def list_keys() -> None:
     """Print each key's id, state, expiry, role and account."""
-    from gradepanel_service.keys.issuing import all_keys
+    from gradepanel_service.auth.keys.service import all_keys
 
     for key in all_keys(open_records()):
         expiry = f"until {key.expires_at:%Y-%m-%d}" if key.expires_at else "no expiry"
@@ -38,8 +38,8 @@ def list_keys() -> None:
 @keys.command()
 def revoke(key_id: Annotated[str, typer.Argument(metavar="ID", help="From `gradepanel keys list`.")]) -> None:
     """Refuse a key from its next request on. The account keeps its analyses."""
-    from gradepanel_service.audit.writing import COMMAND_LINE
-    from gradepanel_service.keys.issuing import revoke_key
+    from gradepanel_service.auth.audit_log import COMMAND_LINE
+    from gradepanel_service.auth.keys.service import revoke_key
 
     revoke_key(open_records(), COMMAND_LINE, key_id)
     print("Revoked.")

@@ -1,8 +1,8 @@
 def migrate() -> None:
     """Create the service's tables, or bring them up to date."""
-    from gradepanel_service.database.migration import REVISIONS, database_errors, open_database
-    from gradepanel_service.jobs.queue import JobQueue
-    from gradepanel_service.settings import load_settings
+    from gradepanel_service.infra.job_queue import JobQueue
+    from gradepanel_service.infra.migration import REVISIONS, database_errors, open_database
+    from gradepanel_service.infra.settings import load_settings
 
     with database_errors(database := open_database(load_settings(), upgrade=True)):
         JobQueue(database)

@@ -6,7 +6,7 @@ import typer
 from gradepanel_cli.records import open_records
 
 if TYPE_CHECKING:
-    from gradepanel_service.models.lifecycle import ModelControl
+    from gradepanel_service.registry.service import ModelControl
 
 models = typer.Typer(help="The service's models. No change needs a restart.", no_args_is_help=True)
 
@@ -75,10 +75,10 @@ def start(name: Name) -> None:
 
 
 def _control(name: str, *, create: bool = False) -> "ModelControl":
-    from gradepanel_service.audit.writing import COMMAND_LINE
-    from gradepanel_service.models.catalog import Catalog
-    from gradepanel_service.models.lifecycle import ModelControl
-    from gradepanel_service.settings import load_settings
+    from gradepanel_service.auth.audit_log import COMMAND_LINE
+    from gradepanel_service.infra.catalog import Catalog
+    from gradepanel_service.infra.settings import load_settings
+    from gradepanel_service.registry.service import ModelControl
 
     return ModelControl(open_records(create=create), Catalog(load_settings().models), COMMAND_LINE, name)
 

@@ -13,6 +13,6 @@ def serve(
 ) -> None:
     """Serve the HTTP API, with one worker."""
     from gradepanel_service import launch
-    from gradepanel_service.settings import load_settings
+    from gradepanel_service.infra.settings import load_settings
 
     launch.serve(load_settings(device), host, port, with_worker=worker)

@@ -17,22 +17,22 @@ def add(
     """Register an endpoint, and print the secret that verifies its signatures."""
     from pydantic import ValidationError
 
-    from gradepanel_service.audit.writing import COMMAND_LINE
-    from gradepanel_service.problems import invalid_fields
-    from gradepanel_service.webhooks.endpoints import register
-    from gradepanel_service.webhooks.schemas import WebhookRequest
+    from gradepanel_service.auth.audit_log import COMMAND_LINE
+    from gradepanel_service.infra.problems import invalid_fields
+    from gradepanel_service.lis.webhooks.schemas import WebhookRequest
+    from gradepanel_service.lis.webhooks.service import add_endpoint
 
     try:
         asked = WebhookRequest(account=account, url=url)
     except ValidationError as error:
         raise invalid_fields(error.errors()) from error
-    print(register(open_records(), COMMAND_LINE, asked).secret)
+    print(add_endpoint(open_records(), COMMAND_LINE, asked).secret)
 
 
 @webhooks.command("list")
 def list_webhooks() -> None:
     """Print each endpoint, and what it is still owed."""
-    from gradepanel_service.webhooks.endpoints import all_endpoints
+    from gradepanel_service.lis.webhooks.service import all_endpoints
 
     for hook in all_endpoints(open_records()):
         owed = f"{hook.pending} pending, {hook.given_up} given up, last answer {hook.last_outcome or 'none'}"
@@ -42,17 +42,16 @@ def list_webhooks() -> None:
 @webhooks.command()
 def retry(webhook_id: Id) -> None:
     """Send now all that an endpoint is owed, including what had been given up."""
-    from gradepanel_service.audit.writing import COMMAND_LINE
-    from gradepanel_service.webhooks import endpoints
+    from gradepanel_service.auth.audit_log import COMMAND_LINE
 
-    print(f"{endpoints.retry(open_records(), COMMAND_LINE, webhook_id).pending} events are due now.")
+    print(f"{retry_deliveries(open_records(), COMMAND_LINE, webhook_id).pending} events are due now.")
 
 
 @webhooks.command()
 def remove(webhook_id: Id) -> None:
     """Send nothing more to an endpoint. The events stay in the feed."""
-    from gradepanel_service.audit.writing import COMMAND_LINE
-    from gradepanel_service.webhooks import endpoints
+    from gradepanel_service.auth.audit_log import COMMAND_LINE
+    from gradepanel_service.lis.webhooks.service import remove_endpoint
 
-    endpoints.remove(open_records(), COMMAND_LINE, webhook_id)
+    remove_endpoint(open_records(), COMMAND_LINE, webhook_id)
     print("Removed.")

@@ -7,7 +7,7 @@ import httpx
 
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.errors import GradepanelError
-from gradepanel_service.analyses.schemas import Analysis, AnalysisPage
+from gradepanel_service.cases.analyses.schemas import Analysis, AnalysisPage
 from gradepanel_training.ratings.ratings import Ratings
 
 _WAIT = {"Prefer": "wait=60"}

@@ -6,11 +6,12 @@ from functools import cache
 import httpx
 import numpy as np
 
-from gradepanel_service.analyses.schemas import Analysis
-from gradepanel_service.audit.writing import COMMAND_LINE
-from gradepanel_service.database.connection import Database
-from gradepanel_service.keys.issuing import create_key
-from gradepanel_service.sign_in import accounts, passwords
+from gradepanel_service.auth.accounts import passwords
+from gradepanel_service.auth.accounts.service import all_accounts, create_account, reset_password
+from gradepanel_service.auth.audit_log import COMMAND_LINE
+from gradepanel_service.auth.keys.service import create_key
+from gradepanel_service.cases.analyses.schemas import Analysis
+from gradepanel_service.infra.database import Database
 from gradepanel_training.ratings.ratings import Ratings
 
 READER = "demo-reader"
@@ -19,10 +20,10 @@ READER = "demo-reader"
 def new_password(database: Database) -> str:
     """Only its hash is kept, so each run makes another."""
     password = passwords.random_password()
-    if known := [account for account in accounts.all_accounts(database) if account.name == READER]:
-        accounts.reset_password(database, COMMAND_LINE, known[0].id, password)
+    if known := [account for account in all_accounts(database) if account.name == READER]:
+        reset_password(database, COMMAND_LINE, known[0].id, password)
     else:
-        accounts.create_account(database, READER, "pathologist", password)
+        create_account(database, READER, "pathologist", password)
     return password
 
 

@@ -15,10 +15,10 @@ from gradepanel_cli.demo.server import HOST, free_port, running_service
 from gradepanel_cli.demo.table import LEGEND, small_focus_summary, verdict_table
 from gradepanel_cli.progress import stderr
 from gradepanel_cli.verdicts import stdout
-from gradepanel_service.analyses.schemas import Analysis
-from gradepanel_service.database.migration import open_database
-from gradepanel_service.keys.issuing import create_key
-from gradepanel_service.settings import Settings, load_settings
+from gradepanel_service.auth.keys.service import create_key
+from gradepanel_service.cases.analyses.schemas import Analysis
+from gradepanel_service.infra.migration import open_database
+from gradepanel_service.infra.settings import Settings, load_settings
 from gradepanel_training.bundling.findings import findings
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.table import read_ratings

@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 
 from gradepanel.errors import GradepanelError
-from gradepanel_service.settings import Settings
+from gradepanel_service.infra.settings import Settings
 
 HOST = "127.0.0.1"
 PATIENCE_S = 120

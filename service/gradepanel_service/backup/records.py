@@ -7,11 +7,11 @@ from pathlib import Path
 from sqlalchemy import Connection, func, select
 
 from gradepanel_service.backup.contents import BackupError
-from gradepanel_service.database.base import Table
-from gradepanel_service.database.connection import Database, lift_timeouts
-from gradepanel_service.database.migration import NewerDatabase, open_database
-from gradepanel_service.database.schema import TABLES
-from gradepanel_service.settings import Settings
+from gradepanel_service.infra.database import Database, lift_timeouts
+from gradepanel_service.infra.migration import NewerDatabase, open_database
+from gradepanel_service.infra.settings import Settings
+from gradepanel_service.infra.tables.all import TABLES
+from gradepanel_service.infra.tables.base import Table
 
 BATCH = 500
 _PASSING = {"turns", "homes", "workers", "uploads", "browser_sessions", "sign_in_attempts"}
@@ -32,18 +32,6 @@ def records_in(folder: Path) -> Iterator[Database]:
     finally:
         database.engine.dispose()
         (folder / "migration.lock").unlink()
-
-
-@contextmanager
-def snapshot_of(database: Database) -> Iterator[Connection]:
-    """Reads all tables as of one moment, and holds up no change."""
-    with database.engine.connect() as connection:
-        on_sqlite = connection.dialect.name == "sqlite"
-        connection.exec_driver_sql(
-            "BEGIN" if on_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-        )
-        lift_timeouts(connection)
-        yield connection
 
 
 def is_empty(connection: Connection) -> bool:

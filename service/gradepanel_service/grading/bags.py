@@ -1,7 +1,6 @@
 """Bags kept on disk, so that a second model or a new head costs no second embedding."""
 
 import fcntl
-import hashlib
 import logging
 from collections.abc import Callable
 from pathlib import Path
@@ -9,19 +8,12 @@ from pathlib import Path
 from gradepanel.bags.bag import READER_VERSION, Bag
 from gradepanel.bags.storage import read_bag, write_bag
 from gradepanel.errors import BagError
-from gradepanel.recipe import Recipe
-from gradepanel_service.grading.messages import BagSource, SlideOrder
-from gradepanel_service.slides.store import SlideStore
+from gradepanel_service.grading.messages import BagSource
 
 log = logging.getLogger(__name__)
 
 
-def bag_path(home: Path, slide: SlideOrder, recipe: Recipe) -> Path:
-    scale_and_region = hashlib.sha256(f"{slide.mpp!r} {slide.region_sha256}".encode()).hexdigest()[:16]
-    return SlideStore(home).derived(slide.sha256) / f"{recipe.key}-{scale_and_region}.h5"
-
-
-def kept_or_embedded(path: Path, embed: Callable[[], Bag]) -> tuple[Bag, BagSource]:
+def load_or_embed(path: Path, embed: Callable[[], Bag]) -> tuple[Bag, BagSource]:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.with_suffix(".lock").open("w") as lock:
         # Another worker may be embedding this very slide. If it dies, its lock goes with it.

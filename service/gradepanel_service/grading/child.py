@@ -9,21 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from gradepanel.errors import DeviceError
-from gradepanel_service.children import depend_on_the_parent, give_way_to_requests
-from gradepanel_service.grading.bench import Bench, Report
+from gradepanel_service.grading.case_grader import CaseGrader, Report
 from gradepanel_service.grading.messages import Failure, Graded, Order, Ready
-from gradepanel_service.monitoring.logs import log_to_stderr
+from gradepanel_service.infra.children import depend_on_the_parent, give_way_to_requests
+from gradepanel_service.infra.logs import log_to_stderr
 
 log = logging.getLogger("gradepanel_service.grading.child")
 
 
-def main(descriptor: str, device: Any, home: str, models: str) -> None:
+def main(descriptor: str, device: Any, models: str) -> None:
     depend_on_the_parent()
     give_way_to_requests()
     log_to_stderr()
     with Connection(int(descriptor)) as worker, suppress(EOFError, ConnectionError):
         try:
-            bench = Bench(device, Path(home), Path(models))
+            bench = CaseGrader(device, Path(models))
         except DeviceError as error:
             worker.send_bytes(
                 Failure(code="device_unavailable", message=str(error)).model_dump_json().encode()
@@ -37,7 +37,7 @@ def main(descriptor: str, device: Any, home: str, models: str) -> None:
             worker.send_bytes(result.model_dump_json().encode())
 
 
-def _answer(bench: Bench, order: Order, report: Report) -> Graded | Failure:
+def _answer(bench: CaseGrader, order: Order, report: Report) -> Graded | Failure:
     try:
         return bench.grade(order, report)
     except MemoryError:

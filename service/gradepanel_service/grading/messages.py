@@ -1,6 +1,5 @@
 """What a worker and its child say to each other, as JSON."""
 
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, TypeAdapter
@@ -8,6 +7,7 @@ from pydantic import Field, TypeAdapter
 from gradepanel.tasks.task import Task
 from gradepanel.values import Value
 from gradepanel.verdict import Verdict, ViewRequest
+from gradepanel_service.infra.file_store import StoredSlide
 
 BagSource = Literal["embedded", "reused"]
 FailureCode = Literal[
@@ -24,18 +24,10 @@ FailureCode = Literal[
 ]
 
 
-class SlideOrder(Value):
-    path: Path
-    sha256: str
-    mpp: float | None
-    region: Path | None
-    region_sha256: str | None
-
-
 class Order(Value):
     model: str
     """The bundle's folder among the models."""
-    slides: tuple[SlideOrder, ...]
+    slides: tuple[StoredSlide, ...]
     view: ViewRequest | None
 
 
@@ -67,3 +59,7 @@ class Failure(Value):
 
 GREETING: TypeAdapter[Ready | Failure] = TypeAdapter(Ready | Failure)
 ANSWER: TypeAdapter[Graded | Failure | Progress] = TypeAdapter(Graded | Failure | Progress)
+
+
+def view_request(samples: int | None, panel: str | None) -> ViewRequest | None:
+    return None if samples is None and panel is None else ViewRequest(samples=samples, panel=panel)

@@ -22,7 +22,7 @@ from gradepanel_service.grading.messages import (
     Order,
     Progress,
 )
-from gradepanel_service.settings import MEGABYTE, Settings, SetupError
+from gradepanel_service.infra.settings import MEGABYTE, Settings, SetupError
 
 START_TIMEOUT_S = 300
 MAX_STARTS = 3
@@ -100,7 +100,7 @@ class GradingProcess:
         self._connection, theirs = Pipe()
         self._greeted = False
         with theirs:
-            arguments = [str(theirs.fileno()), self._device, self._settings.home, self._settings.models]
+            arguments = [str(theirs.fileno()), self._device, self._settings.models]
             self._child = self._parent_thread.submit(
                 subprocess.Popen[bytes],
                 [sys.executable, "-P", "-m", "gradepanel_service.grading.child", *map(str, arguments)],

@@ -9,13 +9,13 @@ from sqlalchemy import delete, true
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.bundles.manifest import read_manifest
 from gradepanel.errors import BundleError
-from gradepanel_service.database.connection import Database
-from gradepanel_service.models.catalog import Catalog, model_of
-from gradepanel_service.monitoring import tallies
-from gradepanel_service.monitoring.tables import Tally
-from gradepanel_service.quality.audit_sample import Counts, bounds, count
-from gradepanel_service.quality.finding import latest_drawn, load_cases
-from gradepanel_service.quality.panels import Trial
+from gradepanel_service.infra import tallies
+from gradepanel_service.infra.catalog import Catalog, model_of
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.tables.operations import Tally
+from gradepanel_service.insights.quality.audit_sample import Counts, bounds, count
+from gradepanel_service.insights.quality.panels import VersionVerdicts
+from gradepanel_service.insights.quality.queries import latest_drawn, load_cases
 
 AUDIT = "audit"
 RECOUNT_S = 30
@@ -30,7 +30,7 @@ def recount(database: Database, catalog: Catalog) -> None:
     for folder in catalog.names():
         with suppress(BundleError):
             manifest = read_manifest(catalog.folder / folder)
-            if any(counts := count(Trial.of(model_of(folder), manifest, cases))):
+            if any(counts := count(VersionVerdicts.of(model_of(folder), manifest, cases))):
                 totals[tallies.key(model_of(folder), manifest.version)] = counts._asdict()
     if totals != stored:
         with database.writing() as session:

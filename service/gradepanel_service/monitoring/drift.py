@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.verdict import Verdict
-from gradepanel_service.monitoring import tallies
+from gradepanel_service.infra import tallies
 
 RECENT = "recent"
 MEMORY = 200
@@ -15,7 +15,7 @@ MEMORY = 200
 FIGURES = ("entropy", "unfamiliar", "flagged")
 
 
-def note_verdict(session: Session, verdict: Verdict) -> None:
+def record_verdict(session: Session, verdict: Verdict) -> None:
     """Validation has only cases that could be graded, so only those are compared."""
     if verdict.entropy is None:
         return

@@ -13,27 +13,28 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
-from gradepanel_service.analyses.tables import UNFINISHED, Analysis
-from gradepanel_service.context import Service
-from gradepanel_service.database.base import now
-from gradepanel_service.database.outages import cause_of, is_outage
-from gradepanel_service.events.tables import Event
-from gradepanel_service.jobs.heartbeat import roll_call
-from gradepanel_service.models.serving import on_offer
-from gradepanel_service.monitoring import audit_sample, drift, tallies
-from gradepanel_service.webhooks.tables import Delivery
+from gradepanel_service.infra import tallies
+from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.heartbeats import live_and_silent_workers
+from gradepanel_service.infra.outages import describe_error, is_outage
+from gradepanel_service.infra.tables.base import now
+from gradepanel_service.infra.tables.cases import UNFINISHED, Analysis
+from gradepanel_service.infra.tables.events import Delivery, Event
+from gradepanel_service.monitoring import audit_sample, drift
+from gradepanel_service.monitoring.outcomes import families
+from gradepanel_service.registry.deployments import live_bundles
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class ServiceMetrics(Collector):
-    service: Service
+    context: Context
 
     def collect(self) -> Iterator[Metric]:
         disk, reserve = (
-            shutil.disk_usage(self.service.settings.home),
-            self.service.settings.disk_reserve_bytes,
+            shutil.disk_usage(self.context.settings.home),
+            self.context.settings.disk_reserve_bytes,
         )
         sizes = {"total": disk.total, "free": disk.free, "reserve": reserve}
         yield _gauge("gradepanel_disk_bytes", "The home's volume", "kind", sizes)
@@ -43,18 +44,18 @@ class ServiceMetrics(Collector):
             if not is_outage(error):
                 raise
             # A scrape that failed would look like a dead API, and hide the metrics that say why.
-            log.error("The database failed: %s", cause_of(error))
+            log.error("The database failed: %s", describe_error(error))
             stored = []
         yield GaugeMetricFamily("gradepanel_database_up", "Whether the database answers", int(bool(stored)))
         yield from stored
 
     def _stored(self) -> Iterator[Metric]:
-        database = self.service.database
-        usable, damaged = on_offer(database, self.service.catalog)
+        database = self.context.database
+        usable, damaged = live_bundles(database, self.context.catalog)
         states = {"usable": len(usable), "damaged": len(damaged)}
         yield _gauge("gradepanel_models", "Bundles in the models folder", "state", states)
 
-        live, _ = roll_call(database, self.service.settings.worker_silence_s)
+        live, _ = live_and_silent_workers(database, self.context.settings.worker_silence_s)
         devices = {"cpu": 0, "cuda": 0} | Counter(worker.device for worker in live)
         yield _gauge("gradepanel_workers", "Live workers", "device", devices)
 
@@ -62,7 +63,7 @@ class ServiceMetrics(Collector):
             totals = tallies.read(session)
             yield from _queue(session)
             yield from _webhooks(session)
-        yield from tallies.families(totals, [bundle.name for bundle in usable])
+        yield from families(totals, [bundle.name for bundle in usable])
         yield from drift.families(totals[drift.RECENT], usable)
         yield from audit_sample.families(totals[audit_sample.AUDIT], usable)
 

@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from gradepanel_service.context import Service
-from gradepanel_service.jobs.heartbeat import roll_call
-from gradepanel_service.models.serving import on_offer
-from gradepanel_service.problems import Problem
-from gradepanel_service.slides.room import require_room_on_disk
+from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.disk_space import require_room_on_disk
+from gradepanel_service.infra.heartbeats import live_and_silent_workers
+from gradepanel_service.infra.problems import Problem
+from gradepanel_service.registry.deployments import live_bundles
 
 
 class Readiness(BaseModel):
@@ -19,12 +19,12 @@ class Readiness(BaseModel):
     damaged_models: int = Field(description="/v1/models says what is wrong with each")
 
 
-def check_readiness(service: Service) -> Readiness:
-    require_room_on_disk(service.settings)
-    live, _ = roll_call(service.database, service.settings.worker_silence_s)
+def check_readiness(context: Context) -> Readiness:
+    require_room_on_disk(context.settings)
+    live, _ = live_and_silent_workers(context.database, context.settings.worker_silence_s)
     if not live:
         raise Problem(503, "no_worker", "No worker is alive. Start one with `gradepanel worker`.")
-    usable, damaged = on_offer(service.database, service.catalog)
+    usable, damaged = live_bundles(context.database, context.catalog)
     if not any(bundle.manifest.recipe for bundle in usable):
         raise Problem(503, "no_model", "No model can take slides. Put a bundle in the models folder.")
     devices = {worker.device.partition(":")[0] for worker in live}

@@ -4,10 +4,10 @@ from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from gradepanel_service.context import TheService
+from gradepanel_service.infra.context import RequestContext
+from gradepanel_service.infra.problems import problem_responses
 from gradepanel_service.monitoring.metrics import ServiceMetrics
 from gradepanel_service.monitoring.readiness import Readiness, check_readiness
-from gradepanel_service.problems import documented
 
 router = APIRouter(tags=["monitoring"])
 
@@ -18,16 +18,16 @@ async def health() -> dict[str, str]:
     return {"status": "alive"}
 
 
-@router.get("/readyz", responses=documented(503))
-def readiness(service: TheService) -> Readiness:
+@router.get("/readyz", responses=problem_responses(503))
+def readiness(context: RequestContext) -> Readiness:
     """The database answers, the disk has room, a worker is alive and a model is usable."""
-    return check_readiness(service)
+    return check_readiness(context)
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-def metrics(service: TheService, request: Request) -> PlainTextResponse:
+def metrics(context: RequestContext, request: Request) -> PlainTextResponse:
     """In Prometheus's text format."""
-    text = generate_latest(ServiceMetrics(service)) + generate_latest(
+    text = generate_latest(ServiceMetrics(context)) + generate_latest(
         request.app.state.request_metrics.registry
     )
     return PlainTextResponse(text, media_type=CONTENT_TYPE_LATEST)

@@ -1,1 +1,0 @@
-"""One case run through one bundle, from submission to the stored verdict."""

@@ -1,0 +1,68 @@
+"""What a person does with their password: sign in, and change it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gradepanel_service.auth.accounts import passwords, throttle
+from gradepanel_service.auth.accounts.schemas import PasswordChange
+from gradepanel_service.auth.audit_log import SERVICE, write_audit
+from gradepanel_service.auth.sessions import begin_session, end_all_sessions
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.problems import Problem, invalid
+from gradepanel_service.infra.settings import Settings
+from gradepanel_service.infra.tables.accounts import Account, Password
+
+
+def sign_in(database: Database, settings: Settings, name: str, password: str, address: str) -> str:
+    """The token of a new session."""
+    refusal = Problem(403, "wrong_password", "The name or the password is wrong, or the account is disabled.")
+    with _password_checked(database, name, password, address, refusal) as (session, stored):
+        write_audit(session, stored.account, "account.signed_in", stored.account.id, address=address)
+        return begin_session(session, settings, stored.account)
+
+
+def change_password(database: Database, account: Account, change: PasswordChange, address: str) -> None:
+    """Ends all the account's sessions."""
+    passwords.require_strong(change.new_password, account.name)
+    if change.new_password == change.current_password:
+        raise invalid("The new password is the same as the current one.")
+    with passwords.hashing_slot():
+        hashed = passwords.hash_password(change.new_password)
+    refusal = Problem(403, "wrong_password", "The current password is wrong.")
+    with _password_checked(database, account.name, change.current_password, address, refusal) as (
+        session,
+        stored,
+    ):
+        # An account that has only keys may share its name with another role's.
+        if stored.account_number != account.number:
+            raise refusal
+        stored.argon2 = hashed
+        end_all_sessions(session, account)
+        write_audit(session, account, "account.password_changed", account.id, address=address)
+
+
+@contextmanager
+def _password_checked(
+    database: Database, name: str, password: str, address: str, refusal: Problem
+) -> Iterator[tuple[Session, Password]]:
+    """A transaction in which the password is right and the account enabled."""
+    # No account's name is unprintable, and PostgreSQL can't be asked for one that is.
+    query = select(Password).filter_by(folded_name=passwords.fold_name(name) if name.isprintable() else "")
+    with passwords.hashing_slot():
+        throttle.count_attempt(database, name, address)
+        with database.transaction() as session:
+            checked = session.scalar(query.with_only_columns(Password.argon2))
+        right = passwords.matches(checked, password)
+    with database.writing() as session:
+        # Hashing takes long enough for a reset to come in between.
+        stored = session.scalar(query)
+        if right and stored and stored.argon2 == checked and not stored.account.disabled_at:
+            throttle.clear_attempts(session, name, address)
+            yield session, stored
+            return
+        subject = stored.account.id if stored else "unknown name"
+        write_audit(session, SERVICE, "account.password_refused", subject, address=address)
+    raise refusal

@@ -1,0 +1,67 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request
+
+from gradepanel_service.auth.accounts import credentials, service
+from gradepanel_service.auth.accounts.schemas import (
+    Account,
+    AccountRequest,
+    Accounts,
+    AccountWithPassword,
+    PasswordChange,
+    PasswordChoice,
+)
+from gradepanel_service.auth.permissions import Admin, Reviewer
+from gradepanel_service.infra.context import RequestContext
+from gradepanel_service.infra.problems import problem_responses
+from gradepanel_service.infra.tables.accounts import MAX_ADDRESS_LENGTH
+from gradepanel_service.infra.text import Line
+
+router = APIRouter(prefix="/v1", tags=["accounts"], responses=problem_responses(401, 403, 422, 503))
+
+
+async def _address(request: Request) -> str:
+    return request.client.host[:MAX_ADDRESS_LENGTH] if request.client else ""
+
+
+ClientAddress = Annotated[str, Depends(_address)]
+
+
+@router.post("/accounts", status_code=201, responses=problem_responses(409))
+def create_account(admin: Admin, context: RequestContext, asked: AccountRequest) -> AccountWithPassword:
+    """Make an account that can sign in to the pages."""
+    return service.add_account(context.database, admin, asked)
+
+
+@router.get("/accounts")
+def list_accounts(_: Admin, context: RequestContext) -> Accounts:
+    """People's and systems', oldest first."""
+    return Accounts(items=service.all_accounts(context.database))
+
+
+@router.post("/accounts/{id}/reset", responses=problem_responses(404, 409))
+def reset_password(
+    admin: Admin, context: RequestContext, id: Line, asked: PasswordChoice
+) -> AccountWithPassword:
+    """Replace the password, end the account's sessions, and forget its failed attempts."""
+    return service.reset_password(context.database, admin, id, asked.password)
+
+
+@router.post("/accounts/{id}/disable", responses=problem_responses(404, 409))
+def disable_account(admin: Admin, context: RequestContext, id: Line) -> Account:
+    """End its sessions, and refuse its password and its keys. Its reads and analyses stay."""
+    return service.set_disabled(context.database, admin, id, True)
+
+
+@router.post("/accounts/{id}/enable", responses=problem_responses(404))
+def enable_account(admin: Admin, context: RequestContext, id: Line) -> Account:
+    """Accept its password and its keys again."""
+    return service.set_disabled(context.database, admin, id, False)
+
+
+@router.put("/account/password", status_code=204, responses=problem_responses(429))
+def change_password(
+    account: Reviewer, context: RequestContext, change: PasswordChange, address: ClientAddress
+) -> None:
+    """Change your own password, which ends all your sessions."""
+    credentials.change_password(context.database, account, change, address)

@@ -1,0 +1,114 @@
+"""What an administrator does with accounts."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gradepanel_service.auth.accounts import passwords, schemas, throttle
+from gradepanel_service.auth.audit_log import COMMAND_LINE, Actor, write_audit
+from gradepanel_service.auth.keys.service import find_or_create_account
+from gradepanel_service.auth.sessions import end_all_sessions
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.problems import Problem, invalid, not_found
+from gradepanel_service.infra.tables.accounts import Account, Password
+from gradepanel_service.infra.tables.base import now
+
+
+def create_account(
+    database: Database, name: str, role: schemas.PersonalRole, password: str | None
+) -> schemas.AccountWithPassword:
+    return add_account(
+        database, COMMAND_LINE, schemas.AccountRequest(name=name, role=role, password=password)
+    )
+
+
+def add_account(
+    database: Database, actor: Actor, asked: schemas.AccountRequest
+) -> schemas.AccountWithPassword:
+    """An account of this name and role that has only keys gains the password."""
+    hashed, made_up = _hash_given_or_random(asked.password, asked.name)
+    with database.writing() as session:
+        account, folded_name = (
+            find_or_create_account(session, asked.name, asked.role),
+            passwords.fold_name(asked.name),
+        )
+        if session.scalar(select(Password).filter_by(folded_name=folded_name)):
+            detail = "Somebody signs in with this name already. Choose another, or reset their password."
+            raise Problem(409, "name_taken", detail)
+        session.add(Password(account=account, folded_name=folded_name, argon2=hashed))
+        throttle.clear_attempts(session, account.name)
+        _audit_account(session, actor, "account.created", account)
+        return schemas.AccountWithPassword(**dict(_account_view(session, account)), password=made_up)
+
+
+def all_accounts(database: Database) -> list[schemas.Account]:
+    query = select(Account, Password.number).outerjoin(Password).order_by(Account.number)
+    with database.transaction() as session:
+        return [schemas.Account.of(row, has_password=bool(found)) for row, found in session.execute(query)]
+
+
+def account_id_by_name(database: Database, name: str, role: str | None = None) -> str:
+    """A name as people type it. The role is needed only where accounts share the name."""
+    candidates = [each for each in all_accounts(database) if role in (None, each.role)]
+    found = [each for each in candidates if each.name == name] or [
+        each for each in candidates if passwords.fold_name(each.name) == passwords.fold_name(name)
+    ]
+    if not found:
+        raise not_found("account. `gradepanel accounts list` gives the names")
+    if len(found) > 1:
+        listed = ", ".join(f"{each.name} ({each.role})" for each in found)
+        raise invalid(f"Several accounts have this name: {listed}. Spell it as listed, and give --role.")
+    return found[0].id
+
+
+def reset_password(
+    database: Database, actor: Actor, account_id: str, password: str | None
+) -> schemas.AccountWithPassword:
+    with database.transaction() as session:
+        account = _get_account(session, account_id)
+    hashed, made_up = _hash_given_or_random(password, account.name)
+    with database.writing() as session:
+        if (stored := _password_of(session, account)) is None:
+            detail = "This account has only keys. Create an account of its name and role to add a password."
+            raise Problem(409, "no_password", detail)
+        stored.argon2 = hashed
+        end_all_sessions(session, account)
+        throttle.clear_attempts(session, account.name)
+        _audit_account(session, actor, "account.password_reset", account)
+        return schemas.AccountWithPassword(**dict(_account_view(session, stored.account)), password=made_up)
+
+
+def set_disabled(database: Database, actor: Actor, account_id: str, disabled: bool) -> schemas.Account:
+    with database.writing() as session:
+        account = _get_account(session, account_id)
+        if disabled and isinstance(actor, Account) and actor.number == account.number:
+            raise Problem(409, "own_account", "This would lock you out. Have another administrator do it.")
+        if disabled != (account.disabled_at is not None):
+            account.disabled_at = now() if disabled else None
+            end_all_sessions(session, account)
+            _audit_account(session, actor, "account.disabled" if disabled else "account.enabled", account)
+        return _account_view(session, account)
+
+
+def _hash_given_or_random(password: str | None, name: str) -> tuple[str, str | None]:
+    """The hash, and the password if it had to be made up."""
+    chosen = passwords.random_password() if password is None else password
+    passwords.require_strong(chosen, name)
+    return passwords.hash_password(chosen), chosen if password is None else None
+
+
+def _get_account(session: Session, account_id: str) -> Account:
+    if (row := session.scalar(select(Account).filter_by(id=account_id))) is None:
+        raise not_found("account")
+    return row
+
+
+def _password_of(session: Session, account: Account) -> Password | None:
+    return session.scalar(select(Password).filter_by(account_number=account.number))
+
+
+def _account_view(session: Session, account: Account) -> schemas.Account:
+    return schemas.Account.of(account, has_password=_password_of(session, account) is not None)
+
+
+def _audit_account(session: Session, actor: Actor, action: str, account: Account) -> None:
+    write_audit(session, actor, action, account.id, name=account.name, role=account.role)

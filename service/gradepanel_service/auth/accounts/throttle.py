@@ -1,0 +1,50 @@
+"""Limits on guessing. They are counted in the database, for all processes, and alike for unknown names."""
+
+import hashlib
+import math
+from datetime import timedelta
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from gradepanel_service.auth.accounts.passwords import fold_name
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.problems import Problem
+from gradepanel_service.infra.tables.accounts import SignInAttempt
+from gradepanel_service.infra.tables.base import now
+
+WINDOW = timedelta(minutes=15)
+PER_NAME_AND_ADDRESS, PER_NAME, PER_ADDRESS = 5, 20, 100
+"""The first is the lowest, so that someone at another computer can't lock a colleague out."""
+
+
+def count_attempt(database: Database, name: str, address: str) -> None:
+    """Or refuse it. It counts before the password is checked, so guesses sent at once gain nothing."""
+    # A flood that is being refused must not hold the turn to write.
+    with database.transaction() as session:
+        _require_under_limit(session, name, address)
+    with database.writing() as session:
+        _require_under_limit(session, name, address)
+        session.execute(delete(SignInAttempt).where(SignInAttempt.created_at <= now() - WINDOW))
+        session.add(SignInAttempt(name_sha256=_digest(name), address=address))
+
+
+def clear_attempts(session: Session, name: str, address: str | None = None) -> None:
+    """The attempts at this name: from one address, or from all."""
+    attempts = delete(SignInAttempt).filter_by(name_sha256=_digest(name))
+    session.execute(attempts if address is None else attempts.filter_by(address=address))
+
+
+def _require_under_limit(session: Session, name: str, address: str) -> None:
+    at_name, from_address = SignInAttempt.name_sha256 == _digest(name), SignInAttempt.address == address
+    limits = (at_name & from_address, PER_NAME_AND_ADDRESS), (at_name, PER_NAME), (from_address, PER_ADDRESS)
+    newest = select(SignInAttempt.created_at).order_by(SignInAttempt.created_at.desc()).limit(1)
+    times = [session.scalar(newest.where(these).offset(limit - 1)) for these, limit in limits]
+    wait_s = max(((time + WINDOW - now()).total_seconds() for time in times if time), default=0)
+    if wait_s > 0:
+        detail = f"Too many attempts. Try again in {math.ceil(wait_s / 60)} min, or ask an administrator."
+        raise Problem(429, "too_many_attempts", detail, {"Retry-After": str(math.ceil(wait_s))})
+
+
+def _digest(name: str) -> str:
+    return hashlib.sha256(fold_name(name).encode(errors="replace")).hexdigest()

@@ -1,0 +1,25 @@
+"""Telling a request of our own pages from one that another site made the browser send."""
+
+import hmac
+
+from fastapi import Request
+
+from gradepanel_service.infra.problems import Problem
+
+HEADER, FIELD = "X-CSRF-Token", "csrf_token"
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+
+
+def token_for(cookie: str) -> str:
+    """Only who has the cookie can make it, and it does not give the cookie away."""
+    return hmac.new(cookie.encode(), b"csrf", "sha256").hexdigest()
+
+
+def require_token(request: Request, cookie: str | None, from_form: str = "") -> None:
+    if request.method in SAFE_METHODS:
+        return
+    given = (request.headers.get(HEADER) or from_form).encode(errors="replace")
+    foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if foreign or not cookie or not hmac.compare_digest(given, token_for(cookie).encode()):
+        detail = "The page was out of date, or cookies are blocked. Load it afresh, and try again."
+        raise Problem(403, "csrf", detail)

@@ -1,0 +1,92 @@
+"""A route's permission is the type of one of its parameters. The caller shows a key, or else a session."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, get_args
+
+from fastapi import Depends, Request, Security
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from sqlalchemy import ColumnElement, bindparam, select, true
+
+from gradepanel_service.auth import csrf
+from gradepanel_service.auth.cookies import SESSION
+from gradepanel_service.auth.keys import schemas
+from gradepanel_service.auth.sessions import account_in_session, hash_token
+from gradepanel_service.infra.context import Context, RequestContext
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.problems import Problem
+from gradepanel_service.infra.tables.accounts import Account, Key, Role
+
+_BEARER = HTTPBearer(
+    auto_error=False,
+    scheme_name="key",
+    description=f"From `gradepanel keys create`. The pages send their cookie and `{csrf.HEADER}` instead",
+)
+
+
+def _caller(context: Context, request: Request, key: str | None) -> Account:
+    if key or (token := SESSION.read(request)) is None:
+        return account_with_key(context.database, key)
+    if (account := account_in_session(context.database, context.settings, token)) is None:
+        raise unauthenticated("Your session has ended. Sign in again.")
+    csrf.require_token(request, token)
+    return account
+
+
+def _one_of(*roles: Role) -> Callable[..., Account]:
+    def permitted(
+        context: RequestContext,
+        request: Request,
+        # The scopes only carry the roles into the OpenAPI document.
+        given: Annotated[HTTPAuthorizationCredentials | None, Security(_BEARER, scopes=roles)],
+    ) -> Account:
+        account = _caller(context, request, given.credentials if given else None)
+        if account.role not in roles:
+            detail = f"This account's role is {account.role}. The route needs one of: {', '.join(roles)}."
+            raise Problem(403, "forbidden", detail)
+        return account
+
+    return permitted
+
+
+Submitter = Annotated[Account, Depends(_one_of("lis", "pathologist", "admin"))]
+Recipient = Annotated[Account, Depends(_one_of("lis", "pathologist", "admin"))]
+Pathologist = Annotated[Account, Depends(_one_of("pathologist"))]
+Reviewer = Annotated[Account, Depends(_one_of("pathologist", "admin"))]
+Custodian = Annotated[Account, Depends(_one_of("lis", "admin"))]
+Operator = Annotated[Account, Depends(_one_of("ops", "admin"))]
+Admin = Annotated[Account, Depends(_one_of("admin"))]
+AnyRole = Annotated[Account, Depends(_one_of(*get_args(Role)))]
+
+
+def visible_to(caller: Account, table: Any) -> ColumnElement[bool]:
+    """For any table with an `account_number`. A row that has none, a shadow's, is for administrators."""
+    condition: ColumnElement[bool] = true()
+    if caller.role == "pathologist":
+        condition = table.account_number.is_not(None)
+    elif caller.role != "admin":
+        condition = table.account_number == caller.number
+    return condition
+
+
+# Built once: for a query that every request makes, building costs more than running.
+_KEY_BY_HASH = select(Key).filter_by(sha256=bindparam("sha256"))
+
+
+def account_with_key(database: Database, key: str | None) -> Account:
+    row = None
+    if key:
+        with database.transaction() as session:
+            row = session.scalar(_KEY_BY_HASH, {"sha256": hash_token(key)})
+    if row is None:
+        detail = "Send 'Authorization: Bearer KEY', with a key from `gradepanel keys create`."
+    elif (state := schemas.Key.of(row).state) == "disabled":
+        detail = "This key's account is disabled. Ask an administrator."
+    elif state != "valid":
+        detail = f"This key is {state}. Ask an administrator for a new one."
+    else:
+        return row.account
+    raise unauthenticated(detail)
+
+
+def unauthenticated(detail: str) -> Problem:
+    return Problem(401, "unauthenticated", detail, {"WWW-Authenticate": "Bearer"})

@@ -1,0 +1,1 @@
+"""Accessions as callers read them."""

@@ -1,0 +1,45 @@
+import re
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Query
+from fastapi.concurrency import run_in_threadpool
+
+from gradepanel_service.auth.permissions import Recipient
+from gradepanel_service.cases.analyses import service
+from gradepanel_service.cases.analyses.schemas import Analysis, AnalysisPage, Listing
+from gradepanel_service.infra.context import RequestContext
+from gradepanel_service.infra.problems import problem_responses
+from gradepanel_service.infra.text import Line
+
+MAX_WAIT_S = 600
+
+router = APIRouter(prefix="/v1/analyses", tags=["analyses"], responses=problem_responses(401, 403, 422, 503))
+
+
+async def _wait_s(
+    prefer: Annotated[
+        list[str] | None,
+        Header(description=f"`wait=N` holds the answer until the analysis ends, for up to {MAX_WAIT_S} s"),
+    ] = None,
+) -> float:
+    # RFC 7240: a preference that is not understood is ignored.
+    asked = re.search(r'(?:^|[,;])\s*wait\s*=\s*"?([0-9]+)', ",".join(prefer or ()), re.IGNORECASE)
+    return min(float(asked[1]), MAX_WAIT_S) if asked else 0
+
+
+Wait = Annotated[float, Depends(_wait_s)]
+
+
+@router.get("")
+def list_analyses(
+    account: Recipient, context: RequestContext, listing: Annotated[Listing, Query()]
+) -> AnalysisPage:
+    """Analyses, newest first. A `lis` account sees only its own."""
+    return service.list_analyses(context.database, account, listing)
+
+
+@router.get("/{id}", responses=problem_responses(404))
+async def get_analysis(account: Recipient, context: RequestContext, wait_s: Wait, id: Line) -> Analysis:
+    """One analysis, with its progress while it runs and its verdict once it is done."""
+    analysis = await run_in_threadpool(service.get_analysis, context.database, account, id)
+    return await service.wait_until_finished(context, account, analysis, wait_s)

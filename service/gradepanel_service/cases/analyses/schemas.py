@@ -1,0 +1,116 @@
+"""Analyses as the API shows them."""
+
+from datetime import datetime
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from gradepanel.verdict import Verdict
+from gradepanel_service.cases.rules.signatures import ReportState
+from gradepanel_service.grading.messages import Failure, Progress
+from gradepanel_service.infra.paging import Page, Paging
+from gradepanel_service.infra.tables import cases
+from gradepanel_service.infra.tables import cases as slides
+from gradepanel_service.infra.tables.cases import Status
+from gradepanel_service.infra.tables.reviews import Basis, Outside, Signature
+from gradepanel_service.infra.text import Identifier, Line, Sha256
+
+
+class Slide(BaseModel):
+    id: str
+    sha256: str
+    size_bytes: int
+    slide_mpp: float | None = Field(description="As given with the slide")
+    region_sha256: str | None
+    block: str | None
+    barcode: str | None
+    stain: str | None
+    graded: bool = Field(description="False for another stain, which is only shown")
+    expired_at: datetime | None = Field(description="When retention deleted its file")
+
+    @classmethod
+    def of(cls, row: slides.Slide) -> Self:
+        own = {name: getattr(row, name) for name in cls.model_fields if name != "slide_mpp"}
+        return cls(**own, slide_mpp=row.given_mpp)
+
+
+class SignedResult(BaseModel):
+    """One revision of what a pathologist has signed. An analysis has the latest for its slides."""
+
+    grade: str | None = Field(description="One of the task's classes")
+    outside: Outside | None = Field(description="Given in place of a grade")
+    task: str
+    revision: int = Field(description="From 1. Each later one is an amendment")
+    basis: Basis
+    signed_by: str
+    signed_at: datetime
+    comment: str
+    amendment_reason: str | None
+
+    @classmethod
+    def of(cls, row: Signature) -> Self:
+        renamed = {"task": row.task_name, "signed_by": row.account.name, "signed_at": row.created_at}
+        return cls(**{name: getattr(row, name) for name in cls.model_fields.keys() - renamed} | renamed)
+
+
+# Events store this, so a field that a later release adds needs a default.
+class AnalysisSummary(BaseModel):
+    id: str
+    status: cases.Status
+    report_state: ReportState = Field(description="A model's output is never more than `preliminary`")
+    flagged: bool = Field(description="False only while a verdict clears the case, and nobody doubts it")
+    grade: str | None = Field(description="The model's while `preliminary`, and the signed one once signed")
+    unfamiliar: bool = Field(
+        default=False,
+        description="Whether `grade` is the model's on tissue that it does not know. Never file it",
+    )
+    signed: SignedResult | None = Field(description="When `final` or `amended`")
+    withheld: bool = Field(
+        description="Whether `grade`, `signed` and `verdict` are kept from you until a read"
+    )
+    current: bool = Field(description="Whether this is the analysis that counts for its case")
+    priority: cases.Priority
+    model: str
+    model_version: str | None = Field(description="Of the bundle that gave the verdict")
+    case_id: str
+    case_page: str = Field(description="The path of the case's review page")
+    accession_id: str | None
+    accession_page: str | None = Field(description="The path of the accession's page")
+    accession: str | None
+    accession_issuer: str | None
+    specimen: str | None
+    site: str | None
+    patient_key: str | None
+    slides: list[Slide]
+    error: Failure | None = Field(description="Present exactly when the status is `failed`")
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+
+class Analysis(AnalysisSummary):
+    other_slides: list[Slide] = Field(description="The case's slides with another stain")
+    progress: Progress | None = Field(description="While a slide is being embedded")
+    device: str | None
+    shadow_of: str | None = Field(description="For a shadow analysis, the live one's id")
+    verdict: Verdict | None = Field(description="The model's, once `done`, unless withdrawn or withheld")
+
+    def summary(self) -> AnalysisSummary:
+        return AnalysisSummary.model_validate(dict(self))
+
+
+class AnalysisPage(Page[Analysis]):
+    pass
+
+
+class Listing(Paging):
+    """Filters, all of which must hold."""
+
+    status: Status | None = None
+    flagged: bool | None = None
+    model: Line | None = None
+    accession: Identifier | None = None
+    barcode: Identifier | None = None
+    case_id: Line | None = None
+    slide_sha256: Sha256 | None = None
+    shadow: bool = Field(default=False, description="Shadow analyses instead, which only an `admin` sees")

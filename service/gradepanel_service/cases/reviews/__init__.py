@@ -1,0 +1,1 @@
+"""The worklist, blind reads, meetings and signatures."""

@@ -1,0 +1,37 @@
+"""Loading cases for review. Each comes as its current analysis, from which all the rest hangs."""
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Session, contains_eager, defer, selectinload
+
+from gradepanel_service.infra.problems import not_found
+from gradepanel_service.infra.tables.cases import Accession, Analysis, Case
+from gradepanel_service.infra.tables.reviews import Review
+
+
+def load_cases(session: Session, *conditions: ColumnElement[bool]) -> list[Analysis]:
+    """Oldest first, in the same number of queries however many there are. Conditions may name `Review`."""
+    parts = (Review.reads, Review.reveals, Review.requests, Review.meetings, Review.signatures)
+    review = contains_eager(Analysis.case).contains_eager(Case.review)
+    query = (
+        select(Analysis)
+        .join(Case, Case.current_analysis_id == Analysis.id)
+        .join(Case.review)
+        .where(*conditions)
+        .options(*(review.selectinload(part) for part in (*parts, Review.claimant)))
+        .options(selectinload(Analysis.task), defer(Analysis.verdict))
+    )
+    # Sorted here, since ORDER BY would tempt the planner to walk all cases.
+    return sorted(session.scalars(query), key=lambda analysis: analysis.case_number)
+
+
+def load_case(session: Session, case_id: str) -> Analysis:
+    if not (found := load_cases(session, Case.id == case_id)):
+        raise not_found("case")
+    return found[0]
+
+
+def load_accession_cases(session: Session, accession_id: str) -> list[Analysis]:
+    number = select(Accession.number).filter_by(id=accession_id).scalar_subquery()
+    if not (found := load_cases(session, Case.accession_number == number)):
+        raise not_found("accession")
+    return found

@@ -1,0 +1,112 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from gradepanel_service.auth.permissions import Pathologist, Reviewer
+from gradepanel_service.cases.reviews import claims, service, sign_off, worklist
+from gradepanel_service.cases.reviews.requests import (
+    AccessionSigning,
+    Amendment,
+    NewMeeting,
+    NewRead,
+    NewReadRequest,
+    Signing,
+)
+from gradepanel_service.cases.reviews.schemas import AccessionReview, NextCase, Readers, Review, Worklist
+from gradepanel_service.infra.context import RequestContext
+from gradepanel_service.infra.problems import problem_responses
+from gradepanel_service.infra.text import Line
+
+router = APIRouter(prefix="/v1", tags=["reviews"], responses=problem_responses(401, 403, 422, 503))
+
+
+@router.get("/reviews")
+def list_reviews(
+    account: Reviewer, context: RequestContext, asked: Annotated[worklist.WorklistFilter, Query()]
+) -> Worklist:
+    """The worklist, by accession. By default it holds the cases that you have to read."""
+    return worklist.list_worklist(context, account, asked)
+
+
+@router.post("/reviews/next", responses=problem_responses(404))
+def claim_next_case(account: Pathologist, context: RequestContext, after: Line | None = None) -> NextCase:
+    """Claim your next case to read. `after` is the case that you leave, whose accession comes first."""
+    return claims.claim_next(context, account, after)
+
+
+@router.get("/reviews/{case_id}", responses=problem_responses(404))
+def get_review(account: Reviewer, context: RequestContext, case_id: Line) -> Review:
+    """Where a case stands. Until your first read, it holds no grade of the model's or of a colleague's."""
+    return service.get_review(context, account, case_id)
+
+
+@router.post("/reviews/{case_id}/claim", responses=problem_responses(404))
+def claim_case(account: Pathologist, context: RequestContext, case_id: Line) -> Review:
+    """Take or renew the claim on a case that you have yet to read. A colleague's stands: see `claim.own`."""
+    return claims.claim(context, account, case_id)
+
+
+@router.delete("/reviews/{case_id}/claim", responses=problem_responses(404))
+def drop_claim(account: Pathologist, context: RequestContext, case_id: Line) -> Review:
+    """Give up your claim, if you hold it."""
+    return claims.release(context, account, case_id)
+
+
+@router.post("/reviews/{case_id}/reads", responses=problem_responses(404, 409))
+def commit_read(account: Pathologist, context: RequestContext, case_id: Line, read: NewRead) -> Review:
+    """Commit a read, which reveals the case. All your reads are kept, and the latest is your vote."""
+    return service.commit_read(context, account, case_id, read)
+
+
+@router.post("/reviews/{case_id}/reveal", responses=problem_responses(404, 409))
+def reveal_case(account: Pathologist, context: RequestContext, case_id: Line) -> Review:
+    """See the grades before you have read. It is logged, and your read will not be a blind one."""
+    return service.reveal(context, account, case_id)
+
+
+@router.post("/reviews/{case_id}/requests", responses=problem_responses(404, 409))
+def ask_colleagues(
+    account: Pathologist, context: RequestContext, case_id: Line, asked: NewReadRequest
+) -> Review:
+    """Put the case on colleagues' worklists. From then on it needs a quorum."""
+    return service.request_reads(context, account, case_id, asked)
+
+
+@router.post("/reviews/{case_id}/meetings", responses=problem_responses(404, 409))
+def record_meeting(
+    account: Pathologist, context: RequestContext, case_id: Line, meeting: NewMeeting
+) -> Review:
+    """Record what a meeting decided, when the quorum has no consensus."""
+    return service.record_meeting(context, account, case_id, meeting)
+
+
+@router.post("/reviews/{case_id}/sign", responses=problem_responses(404, 409))
+def sign_case(account: Pathologist, context: RequestContext, case_id: Line, asked: Signing) -> Review:
+    """Sign the `result` of a case that is `ready`, which tells the LIS."""
+    return sign_off.sign(context, account, case_id, asked)
+
+
+@router.post("/reviews/{case_id}/amend", responses=problem_responses(404, 409))
+def amend_case(account: Pathologist, context: RequestContext, case_id: Line, amendment: Amendment) -> Review:
+    """Sign a new revision of a signed result. The earlier ones stay."""
+    return sign_off.amend(context, account, case_id, amendment)
+
+
+@router.get("/accessions/{id}/review", responses=problem_responses(404))
+def get_accession_review(account: Reviewer, context: RequestContext, id: Line) -> AccessionReview:
+    """Where each of an accession's cases stands."""
+    return service.get_accession_review(context, account, id)
+
+
+@router.post("/accessions/{id}/sign", responses=problem_responses(404, 409))
+def sign_accession(
+    account: Pathologist, context: RequestContext, id: Line, asked: AccessionSigning
+) -> AccessionReview:
+    """Sign all of an accession's unsigned cases, or none. It is refused while expected cases are missing."""
+    return sign_off.sign_accession(context, account, id, asked)
+
+
+@router.get("/readers")
+def list_readers(_: Reviewer, context: RequestContext) -> Readers:
+    """The pathologists who can be asked, by name."""
+    return Readers(items=service.list_readers(context))

@@ -1,0 +1,1 @@
+"""The rules of a case, each stated once. They change nothing."""

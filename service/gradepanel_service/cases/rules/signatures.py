@@ -1,0 +1,91 @@
+"""Where an analysis stands as a report. Every format and every rule takes it from here."""
+
+from typing import Literal
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gradepanel.tasks.task import Task
+from gradepanel_service.cases.rules.votes import covers_slides
+from gradepanel_service.infra.tables.cases import UNFINISHED, Analysis
+from gradepanel_service.infra.tables.reviews import Review, Signature
+
+ReportState = Literal["waiting", "preliminary", "final", "amended", "withdrawn", "no_result"]
+
+
+def report_state(analysis: Analysis) -> ReportState:
+    """Only a pathologist's signature can make a report final or amended, never a model."""
+    if analysis.case.withdrawn_at is not None or analysis.status == "erased":
+        return "withdrawn"
+    if signature := signature_on(analysis):
+        return "amended" if signature.revision > 1 else "final"
+    if analysis.status in UNFINISHED:
+        return "waiting"
+    return "preliminary" if analysis.status == "done" else "no_result"
+
+
+def signature_on(analysis: Analysis) -> Signature | None:
+    """The latest for just its slides. A rerun has it too, or a model's grade would replace a signed one."""
+    if analysis.shadow_of is not None or analysis.case.withdrawn_at is not None or not analysis.slide_ids:
+        return None
+    current = analysis.case.current_analysis_id == analysis.id
+    for signature in reversed(analysis.case.review.signatures):
+        # What an erased revision had replaced must not stand for the case again.
+        if not signature.slide_ids and (current or signature.created_at < analysis.created_at):
+            return None
+        if set(signature.slide_ids) == set(analysis.slide_ids):
+            return signature
+    return None
+
+
+def reported_task(session: Session, analysis: Analysis) -> Task:
+    """The task of the grade that it reports. A rerun may have another than the signed result."""
+    if (signature := signature_on(analysis)) and signature.analysis_id != analysis.id:
+        analysis = session.scalars(select(Analysis).filter_by(id=signature.analysis_id)).one()
+    return analysis.task.task
+
+
+def late_doubts(session: Session, review: Review, signature: Signature) -> list[str]:
+    """A sentence for each flag and each other grade that no verdict had given when it was signed.
+
+    A further rerun takes none of them back. Only a pathologist does, by signing an amendment.
+    """
+    of_case = select(Analysis).filter_by(case_number=review.case_number, shadow_of=None)
+    analyses = session.scalars(of_case.order_by(Analysis.number)).all()
+    signed = next(each for each in analyses if each.id == signature.analysis_id)
+    on_signed_slides = [each for each in analyses if set(each.slide_ids) == set(signature.slide_ids)]
+    later = [each for each in on_signed_slides if _came_after(each, signed, signature)]
+    earlier = [each for each in on_signed_slides if each not in later]
+    was_flagged = any(map(_model_flagged, earlier))
+    other_grades = set(signed.task.task.classes) - {signature.grade, *(each.grade for each in earlier)}
+    doubts = []
+    for each in later:
+        if each.grade in other_grades:
+            doubts.append(f"Since it was signed, the model {each.model} has graded it {each.grade}.")
+        if _model_flagged(each) and not was_flagged:
+            doubts.append(f"Since it was signed, the model {each.model} has flagged it.")
+    if doubts and review.task_name != signature.task_name:
+        doubts.append(
+            f"It now has the classes of {review.task_name}. To keep a result of {signature.task_name}, "
+            "have it rerun with a model of that task before you amend it."
+        )
+    return list(dict.fromkeys(doubts))
+
+
+def _came_after(analysis: Analysis, signed: Analysis, signature: Signature) -> bool:
+    """The order of the rows holds even if a worker's clock is behind."""
+    finished_after = analysis.finished_at is not None and analysis.finished_at > signature.created_at
+    return analysis.number > signed.number or finished_after
+
+
+def _model_flagged(analysis: Analysis) -> bool:
+    """`Analysis.flagged` is also set for causes that are not the model's."""
+    return bool(analysis.verdict and analysis.verdict["flagged"])
+
+
+def standing_signature(review: Review) -> Signature | None:
+    """The latest revision, unless the case has other graded slides by now, or was withdrawn."""
+    if not review.signatures or review.case.withdrawn_at is not None:
+        return None
+    latest = review.signatures[-1]
+    return latest if covers_slides(latest, review.case) else None

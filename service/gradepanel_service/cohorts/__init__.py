@@ -1,1 +1,0 @@
-"""Blind reads and their bags, exported as a cohort to learn from."""

@@ -1,1 +1,0 @@
-"""The page on which a pathologist reads, discusses and signs one case."""

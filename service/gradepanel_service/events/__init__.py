@@ -1,1 +1,0 @@
-"""What has happened to an account's analyses and accessions, in order."""

@@ -1,1 +1,0 @@
-"""Where the model looked: drawn by a child process when first asked for, and then kept."""

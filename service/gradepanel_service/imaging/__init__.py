@@ -1,0 +1,1 @@
+"""Pictures of slides, made in child processes."""

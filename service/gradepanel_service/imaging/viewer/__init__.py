@@ -1,0 +1,1 @@
+"""A slide as tiles, for deep zoom."""

@@ -1,0 +1,56 @@
+"""From a slide's id to its file, for those who may see it."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from fastapi.concurrency import run_in_threadpool
+from sqlalchemy import select
+
+from gradepanel.files import renamed_into_place
+from gradepanel_service.auth.audit_log import audit_view
+from gradepanel_service.auth.permissions import visible_to
+from gradepanel_service.imaging.viewer.messages import ThumbnailOrder
+from gradepanel_service.imaging.viewer.open_slides import OpenSlides
+from gradepanel_service.imaging.viewer.process import Answer
+from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.problems import Problem, not_found
+from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.cases import Case, Slide
+
+_FACTS = select(Slide.sha256, Slide.extension, Slide.given_mpp, Slide.expired_at, Case.id).join(Case)
+
+
+class ViewedSlide(NamedTuple):
+    path: Path
+    given_mpp: float | None
+    thumbnail: Path
+
+
+def find_viewable_slide(context: Context, caller: Account, slide_id: str, action: str) -> ViewedSlide:
+    """Asked for every tile, so that an erasure counts at once, even where another account has the file."""
+    with context.database.transaction() as session:
+        slide = session.connection().execute(_FACTS.where(visible_to(caller, Case), Slide.id == slide_id))
+        if (row := slide.one_or_none()) is None:
+            raise not_found("slide: it was erased, or it is another account's")
+        if row.expired_at:
+            raise Problem(410, "slide_gone", "The slide's file was deleted when its time of keeping ended.")
+        if not (path := context.store.path(row.sha256, row.extension)).is_file():
+            raise Problem(410, "slide_gone", "The slide's file is gone. Submit it again.")
+        audit_view(session, caller, action, slide_id)
+    return ViewedSlide(path, row.given_mpp, context.store.group_folder(row.id, [slide_id]) / "thumbnail.jpg")
+
+
+async def thumbnail_of(slides: OpenSlides, slide: ViewedSlide) -> Answer:
+    with suppress(FileNotFoundError):
+        return Answer(await run_in_threadpool(slide.thumbnail.read_bytes), damaged=False)
+    answer = await slides.glance(slide.path, ThumbnailOrder())
+    if not answer.damaged:  # The read error may pass.
+        await run_in_threadpool(_keep, slide.thumbnail, answer.body)
+    return answer
+
+
+def _keep(path: Path, jpeg: bytes) -> None:
+    # A full disk is no reason to withhold the picture.
+    with suppress(OSError), renamed_into_place(path) as draft:
+        draft.write_bytes(jpeg)

@@ -1,0 +1,98 @@
+"""An open slide as a pyramid of JPEG tiles, inside the slide's process."""
+
+import math
+from dataclasses import asdict
+from typing import Literal
+
+import simplejpeg
+
+from gradepanel.reasons import NotGradable
+from gradepanel.slides.colour import recipe_colours
+from gradepanel.slides.plane import Cutout
+from gradepanel.slides.scale import believed_scale
+from gradepanel.slides.slide import Box, Header, Slide
+from gradepanel.slides.viewing.display import Display
+from gradepanel_service.imaging.viewer.messages import Order, Outcome, PyramidOrder, ThumbnailOrder, TileOrder
+from gradepanel_service.imaging.viewer.schemas import PixelSize, Pyramid, ScannedArea
+from gradepanel_service.infra.problems import not_found
+
+TILE_PX = 512
+THUMBNAIL_PX = 384
+JPEG_QUALITY = 90
+
+
+class TileServer:
+    """Tiles are counted from the canvas's corner, as a bag's coordinates are, wherever the scan begins."""
+
+    def __init__(self, slide: Slide) -> None:
+        self._header, self._display = slide.header, Display(slide)
+        self._bounds = _scanned(slide.header)
+        self._levels = 1 + max(0, math.ceil(math.log2(max(slide.header.size) / TILE_PX)))
+
+    def answer(self, order: Order) -> tuple[Outcome, bytes]:
+        match order:
+            case PyramidOrder():
+                return Outcome.WHOLE, self._pyramid(order.given_mpp).model_dump_json().encode()
+            case TileOrder():
+                return _jpeg(self._tile(order))
+            case ThumbnailOrder():
+                return _jpeg(self._thumbnail())
+
+    def _pyramid(self, given_mpp: float | None) -> Pyramid:
+        header = self._header
+        try:
+            scale = PixelSize(**asdict(believed_scale(header, given_mpp)))
+        except NotGradable:
+            scale = None
+        return Pyramid(
+            width=header.size[0],
+            height=header.size[1],
+            bounds=ScannedArea(**self._bounds._asdict()),
+            tile_size=TILE_PX,
+            levels=self._levels,
+            mpp=scale,
+            colour_profile=_state_of(header.icc_profile),
+            simulated=header.simulated,
+            warnings=[finding.message for finding in header.findings],
+        )
+
+    def _tile(self, order: TileOrder) -> Cutout:
+        if order.level >= self._levels:
+            raise not_found(f"level. The last is {self._levels - 1}")
+        downsample = 2**order.level
+        width, height = (
+            min(TILE_PX, math.ceil(side / downsample) - index * TILE_PX)
+            for side, index in zip(self._header.size, (order.x, order.y), strict=True)
+        )
+        if min(width, height) < 1:
+            raise not_found("tile at this level")
+        step = TILE_PX * downsample
+        return self._display.cut_region(
+            order.x * step, order.y * step, downsample, (width, height), order.colour
+        )
+
+    def _thumbnail(self) -> Cutout:
+        x, y, width, height = self._bounds
+        downsample = max(1, max(width, height) / THUMBNAIL_PX)
+        size = max(1, round(width / downsample)), max(1, round(height / downsample))
+        return self._display.cut_region(x, y, downsample, size)
+
+
+def _scanned(header: Header) -> Box:
+    """A file's bounds can reach past its canvas."""
+    canvas = Box(0, 0, *header.size)
+    x, y, width, height = header.bounds or canvas
+    left, top = max(x, 0), max(y, 0)
+    right, bottom = min(x + width, canvas.width), min(y + height, canvas.height)
+    return Box(left, top, right - left, bottom - top) if right > left and bottom > top else canvas
+
+
+def _state_of(profile: bytes | None) -> Literal["applied", "none", "damaged"]:
+    _, faults = recipe_colours("srgb", profile)
+    return "damaged" if faults else "applied" if profile else "none"
+
+
+def _jpeg(cutout: Cutout) -> tuple[Outcome, bytes]:
+    # Colour is kept for every pixel, since a nucleolus is only a few across.
+    jpeg = simplejpeg.encode_jpeg(cutout.pixels, JPEG_QUALITY, colorsubsampling="444")
+    return Outcome.WHOLE if cutout.lost is None else Outcome.DAMAGED, jpeg

@@ -1,0 +1,124 @@
+"""The files in the home. No other module knows where one lies, or what it belongs to.
+
+slides/ab/HASH.EXT       A slide or region. Cases that were sent the same bytes share it
+bags/ab/HASH/            That slide's bags, shared likewise
+cases/ab/CASE/GROUP/     What was made from a group of one case's slides, and can be made again
+uploads/ID               A resumable upload
+"""
+
+import fcntl
+import hashlib
+import shutil
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+from uuid import uuid4
+
+from gradepanel.recipe import Recipe
+from gradepanel.values import Value
+from gradepanel_service.infra.incoming_file import EXTENSIONS, IncomingFile
+
+if TYPE_CHECKING:
+    from gradepanel_service.infra.tables.cases import Slide
+
+
+class StoredSlide(Value):
+    """A slide's files and scale, which is all that a child process needs to know of it."""
+
+    path: Path
+    sha256: str
+    mpp: float | None
+    region: Path | None
+    region_sha256: str | None
+    bag_folder: Path
+
+    def bag_path(self, recipe: Recipe) -> Path:
+        return self.bag_folder / f"{recipe.key}-{_digest(f'{self.mpp!r} {self.region_sha256}')}.h5"
+
+
+class FileStore:
+    def __init__(self, home: Path) -> None:
+        self._home, self._incoming, self._trash = home, home / "slides" / "incoming", home / "trash"
+
+    def path(self, sha256: str, extension: str) -> Path:
+        return self._home / "slides" / sha256[:2] / f"{sha256}{extension}"
+
+    def copies(self, sha256: str) -> list[Path]:
+        """The files that hold these bytes, which may have come with several extensions."""
+        return [path for ending in ("", *EXTENSIONS) if (path := self.path(sha256, ending)).exists()]
+
+    def bag_folder(self, sha256: str) -> Path:
+        return self._home / "bags" / sha256[:2] / sha256
+
+    def locate(self, slide: "Slide") -> StoredSlide:
+        region = self.path(slide.region_sha256, slide.region_extension or "") if slide.region_sha256 else None
+        return StoredSlide(
+            path=self.path(slide.sha256, slide.extension),
+            sha256=slide.sha256,
+            mpp=slide.given_mpp,
+            region=region,
+            region_sha256=slide.region_sha256,
+            bag_folder=self.bag_folder(slide.sha256),
+        )
+
+    def case_folder(self, case_id: str) -> Path:
+        return self._home / "cases" / case_id[:2] / case_id
+
+    def group_folder(self, case_id: str, slide_ids: Collection[str]) -> Path:
+        """The folder for whatever is made from these slides of a case. It goes when any of them does."""
+        return self.case_folder(case_id) / _digest(" ".join(sorted(slide_ids)))
+
+    def upload_path(self, upload_id: str) -> Path:
+        return self._home / "uploads" / upload_id
+
+    def upload_ids(self) -> set[str]:
+        return {path.name for path in (self._home / "uploads").glob("*")}
+
+    def receive(self, client_name: str) -> IncomingFile:
+        with self._sweeping_lock(fcntl.LOCK_SH):
+            return IncomingFile(self._incoming / uuid4().hex, client_name)
+
+    def adopt(self, path: Path, client_name: str) -> IncomingFile:
+        """Receive a file on this volume by a hard link, so that it stays if the submission is refused."""
+        with self._sweeping_lock(fcntl.LOCK_SH):
+            (link := self._incoming / uuid4().hex).hardlink_to(path)
+            return IncomingFile(link, client_name)
+
+    def keep(self, file: IncomingFile) -> None:
+        file.move_to(self.path(file.sha256, file.extension))
+
+    def move_to_trash(self, paths: Iterable[Path]) -> None:
+        """Take files and folders away at once, where deleting gigabytes would hold a lock for long."""
+        self._trash.mkdir(exist_ok=True)
+        for path in paths:
+            with suppress(FileNotFoundError):
+                path.rename(self._trash / uuid4().hex)
+
+    def empty_trash(self) -> None:
+        for path in self._trash.glob("*"):
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            else:
+                path.unlink(missing_ok=True)
+
+    def sweep_abandoned_uploads(self) -> None:
+        """Delete what killed servers were receiving."""
+        # A server that is taking a file in right now is not waited for. The next sweep will do.
+        with suppress(BlockingIOError), self._sweeping_lock(fcntl.LOCK_EX | fcntl.LOCK_NB):
+            for path in self._incoming.glob("*"):
+                with suppress(BlockingIOError, FileNotFoundError), path.open("r+b") as file:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    path.unlink()
+
+    @contextmanager
+    def _sweeping_lock(self, mode: int) -> Iterator[None]:
+        """A new file has no lock of its own yet, and another process would sweep it away."""
+        self._incoming.mkdir(parents=True, exist_ok=True)
+        with (self._home / "incoming.lock").open("a+") as lock:
+            fcntl.flock(lock, mode)
+            yield
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

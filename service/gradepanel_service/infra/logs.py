@@ -1,0 +1,87 @@
+"""The log: one JSON object a line, on stderr. Text that may quote a patient's data is kept out of it."""
+
+import json
+import logging
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import UTC, datetime
+
+QUOTED_LOGGERS = ("gradepanel", "gradepanel_service", "uvicorn", "dbos", "alembic")
+"""Others, such as the readers of slides and forms, quote file names and tags. Only their place is logged."""
+QUOTED_ERRORS = ("sqlalchemy", "psycopg", "sqlite3", "onnxruntime", "dbos")
+"""Their first lines hold no value. Any other error is logged by its type and its frames."""
+REPEAT_S = 30
+
+_fields: ContextVar[dict[str, object]] = ContextVar("log_fields")
+
+
+@contextmanager
+def logging_with(**fields: object) -> Iterator[None]:
+    """Add these fields to all that is logged on behalf of the block."""
+    token = _fields.set(_fields.get({}) | fields)
+    try:
+        yield
+    finally:
+        _fields.reset(token)
+
+
+class JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        quoted = record.name.partition(".")[0] in QUOTED_LOGGERS
+        line: dict[str, object] = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "message": record.getMessage() if quoted else f"From {record.filename}:{record.lineno}",
+            "logger": record.name,
+            "process": record.process,
+            **_fields.get({}),
+        }
+        if record.exc_info and record.exc_info[1]:
+            line["errors"] = list(_chain(record.exc_info[1]))
+        return json.dumps(line)
+
+
+class RepeatFilter(logging.Filter):
+    """Whatever polls would report a lost database many times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._last: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        place = record.pathname, record.lineno
+        if record.created - self._last.get(place, 0) < REPEAT_S:
+            return False
+        self._last[place] = record.created
+        return True
+
+
+def log_to_stderr() -> None:
+    (handler := logging.StreamHandler()).setFormatter(JsonLines())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.captureWarnings(True)
+    (ours := logging.getLogger("gradepanel_service")).setLevel(logging.INFO)
+    # Finding no handler, the queue would add one with a format of its own.
+    (queue := logging.getLogger("dbos")).addHandler(logging.NullHandler())
+    queue.addFilter(RepeatFilter())
+    sys.excepthook = lambda _, error, __: ours.critical("The process failed", exc_info=error)
+    threading.excepthook = lambda failed: ours.error("A thread failed", exc_info=failed.exc_value)
+
+
+def _chain(error: BaseException | None) -> Iterator[dict[str, object]]:
+    """The error, and then its causes."""
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        kind, frames = type(error), traceback.extract_tb(error.__traceback__)
+        quoted = kind.__module__.partition(".")[0] in QUOTED_ERRORS
+        yield {
+            "type": kind.__name__,
+            "message": str(error).partition("\n")[0] if quoted else getattr(error, "strerror", None),
+            "frames": [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames],
+        }
+        error = error.__cause__ or error.__context__

@@ -1,0 +1,96 @@
+"""The tables of accounts, their credentials, and the audit log."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import JSON, ForeignKey, Index, String, Text, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from gradepanel_service.infra.tables.base import CreatedAt, PublicId, RowNumber, Table
+
+Role = Literal["lis", "pathologist", "ops", "admin"]
+MAX_NAME_LENGTH = 100
+
+
+class Account(Table):
+    """A system or a person. Analyses belong to the account, so that a key can be replaced."""
+
+    __tablename__ = "accounts"
+    __table_args__ = (UniqueConstraint("name", "role"),)
+
+    number: Mapped[RowNumber]
+    id: Mapped[PublicId]
+    name: Mapped[str] = mapped_column(String(MAX_NAME_LENGTH))
+    role: Mapped[Role] = mapped_column(String(16))
+    created_at: Mapped[CreatedAt]
+    disabled_at: Mapped[datetime | None]
+
+
+class Key(Table):
+    __tablename__ = "keys"
+
+    number: Mapped[RowNumber]
+    id: Mapped[PublicId]
+    account_number: Mapped[int] = mapped_column(ForeignKey(Account.number))
+    sha256: Mapped[str] = mapped_column(String(64), unique=True)
+    created_at: Mapped[CreatedAt]
+    expires_at: Mapped[datetime | None]
+    revoked_at: Mapped[datetime | None]
+
+    account: Mapped[Account] = relationship(lazy="joined", innerjoin=True)
+
+
+MAX_ADDRESS_LENGTH = 64
+
+
+class Password(Table):
+    """An account that has one can sign in."""
+
+    __tablename__ = "passwords"
+
+    number: Mapped[RowNumber]
+    account_number: Mapped[int] = mapped_column(ForeignKey(Account.number), unique=True)
+    folded_name: Mapped[str] = mapped_column(Text, unique=True)
+    """The form asks for no role and ignores case, so this is unique where the account's name need not be."""
+    argon2: Mapped[str] = mapped_column(Text)
+
+    account: Mapped[Account] = relationship(lazy="joined", innerjoin=True)
+
+
+class BrowserSession(Table):
+    __tablename__ = "browser_sessions"
+
+    number: Mapped[RowNumber]
+    account_number: Mapped[int] = mapped_column(ForeignKey(Account.number), index=True)
+    sha256: Mapped[str] = mapped_column(String(64), unique=True)
+    created_at: Mapped[CreatedAt]
+    used_at: Mapped[datetime]
+
+    account: Mapped[Account] = relationship(lazy="joined", innerjoin=True)
+
+
+class SignInAttempt(Table):
+    """A recent try at a password, which failed or is being checked."""
+
+    __tablename__ = "sign_in_attempts"
+
+    number: Mapped[RowNumber]
+    name_sha256: Mapped[str] = mapped_column(String(64), index=True)
+    """Of whatever was typed as the name, which now and then is a password."""
+    address: Mapped[str] = mapped_column(String(MAX_ADDRESS_LENGTH), index=True)
+    created_at: Mapped[CreatedAt] = mapped_column(index=True)
+
+
+class AuditEntry(Table):
+    """The migration adds triggers that refuse any change or deletion."""
+
+    __tablename__ = "audit_entries"
+    __table_args__ = (Index(None, "subject", "number"),)
+
+    number: Mapped[RowNumber]
+    time: Mapped[CreatedAt] = mapped_column(index=True)
+    actor: Mapped[str] = mapped_column(String(100))
+    role: Mapped[str | None] = mapped_column(String(16))
+    action: Mapped[str] = mapped_column(String(64))
+    subject: Mapped[str] = mapped_column(String(255))
+    details: Mapped[dict[str, Any]] = mapped_column(JSON)

@@ -1,0 +1,24 @@
+"""Every feature's tables, gathered for Alembic."""
+
+from gradepanel_service.infra.tables.accounts import (
+    Account,
+    AuditEntry,
+    BrowserSession,
+    Key,
+    Password,
+    SignInAttempt,
+)
+from gradepanel_service.infra.tables.cases import Accession, Analysis, Case, Discard, IdempotencyKey, Slide
+from gradepanel_service.infra.tables.events import Delivery, Endpoint, Event
+from gradepanel_service.infra.tables.models import Deployment, StoredTask
+from gradepanel_service.infra.tables.operations import Home, Tally, Turn, Upload, Worker
+from gradepanel_service.infra.tables.reviews import Meeting, Read, ReadRequest, Reveal, Review, Signature
+
+TABLES = (
+    *(Turn, Home, Account, Key, AuditEntry),
+    *(Password, BrowserSession, SignInAttempt),
+    *(Accession, Case, Slide, Discard, Upload),
+    *(StoredTask, Deployment, Analysis, IdempotencyKey),
+    *(Review, Read, Reveal, ReadRequest, Meeting, Signature),
+    *(Event, Endpoint, Delivery, Worker, Tally),
+)

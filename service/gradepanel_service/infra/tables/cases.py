@@ -1,0 +1,186 @@
+"""The tables of what a LIS submits: accessions, cases, slides and analyses."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, String, Text, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.base import CreatedAt, PublicId, RowNumber, Table
+from gradepanel_service.infra.tables.models import StoredTask
+from gradepanel_service.infra.text import MAX_IDENTIFIER_LENGTH
+
+if TYPE_CHECKING:
+    from gradepanel_service.infra.tables.reviews import Review
+
+AccessionStatus = Literal["open", "complete"]
+
+
+class Accession(Table):
+    __tablename__ = "accessions"
+    __table_args__ = (
+        UniqueConstraint("identifier", "issuer", "account_number"),
+        Index(None, "account_number", "number", "status"),
+        Index(None, "status", "number", "account_number"),
+    )
+
+    number: Mapped[RowNumber]
+    id: Mapped[PublicId]
+    account_number: Mapped[int] = mapped_column(ForeignKey(Account.number))
+    identifier: Mapped[str] = mapped_column(String(MAX_IDENTIFIER_LENGTH))
+    issuer: Mapped[str] = mapped_column(String(MAX_IDENTIFIER_LENGTH))
+    """Empty if none was given, since nulls would not count as equal in the constraint."""
+    expected_cases: Mapped[int | None]
+    status: Mapped[AccessionStatus] = mapped_column(String(16), default="open")
+    """As last announced."""
+    created_at: Mapped[CreatedAt]
+
+    account: Mapped[Account] = relationship()
+
+    @property
+    def page(self) -> str:
+        return f"/accessions/{self.id}"
+
+
+Opaque = Annotated[str | None, mapped_column(String(MAX_IDENTIFIER_LENGTH))]
+
+
+class Case(Table):
+    """What gets one grade."""
+
+    __tablename__ = "cases"
+
+    number: Mapped[RowNumber]
+    id: Mapped[PublicId]
+    account_number: Mapped[int] = mapped_column(ForeignKey(Account.number))
+    accession_number: Mapped[int | None] = mapped_column(ForeignKey(Accession.number), index=True)
+    specimen: Mapped[Opaque]
+    site: Mapped[Opaque]
+    patient_key: Mapped[Opaque]
+    current_analysis_id: Mapped[str | None] = mapped_column(String(36))
+    """The analysis that counts. It is no foreign key, since analyses refer to cases."""
+    created_at: Mapped[CreatedAt]
+    withdrawn_at: Mapped[datetime | None]
+
+    account: Mapped[Account] = relationship()
+    accession: Mapped[Accession | None] = relationship(lazy="joined")
+    slides: Mapped[list["Slide"]] = relationship(
+        lazy="selectin", order_by="Slide.number", cascade="all, delete-orphan"
+    )
+    analyses: Mapped[list["Analysis"]] = relationship(order_by="Analysis.number", back_populates="case")
+    """Oldest first, shadows included."""
+    review: Mapped["Review"] = relationship(back_populates="case")
+
+
+class Slide(Table):
+    """A slide as it was submitted. Files are named by their hash, so several rows may share one."""
+
+    __tablename__ = "slides"
+    __table_args__ = (Index(None, "expired_at", "created_at"),)
+
+    number: Mapped[RowNumber]
+    id: Mapped[PublicId]
+    case_number: Mapped[int] = mapped_column(ForeignKey(Case.number), index=True)
+    sha256: Mapped[str] = mapped_column(String(64), index=True)
+    extension: Mapped[str] = mapped_column(String(16))
+    size_bytes: Mapped[int]
+    given_mpp: Mapped[float | None]
+    region_sha256: Mapped[str | None] = mapped_column(String(64), index=True)
+    region_extension: Mapped[str | None] = mapped_column(String(16))
+    block: Mapped[Opaque]
+    barcode: Mapped[Opaque] = mapped_column(index=True)
+    stain: Mapped[Opaque]
+    graded: Mapped[bool]
+    """False for another stain, which is only shown."""
+    created_at: Mapped[CreatedAt]
+    expired_at: Mapped[datetime | None]
+    """When retention gave up its file."""
+
+
+class Discard(Table):
+    """A hash whose files are to go unless a slide still needs them. It makes deletion survive a crash."""
+
+    __tablename__ = "discards"
+
+    number: Mapped[RowNumber]
+    sha256: Mapped[str] = mapped_column(String(64))
+    case_id: Mapped[str | None] = mapped_column(String(36))
+    """The case that gave it up, whose folder is looked through too."""
+    created_at: Mapped[CreatedAt]
+
+
+Status = Literal["queued", "running", "done", "failed", "cancelled", "skipped", "erased"]
+UNFINISHED: tuple[Status, ...] = ("queued", "running")
+Priority = Literal["routine", "urgent"]
+
+_FILTERS = ("account_number", "status", "model", "flagged")
+
+
+class Analysis(Table):
+    __tablename__ = "analyses"
+    __table_args__ = (
+        CheckConstraint("(status = 'done') = (verdict IS NOT NULL)", name="verdict_when_done"),
+        CheckConstraint("flagged OR status = 'done'", name="only_a_verdict_clears"),
+        CheckConstraint("(account_number IS NULL) = (shadow_of IS NOT NULL)", name="shadow_has_no_account"),
+        # Each holds the other filters too, so whichever the planner picks, it reads no row that it skips.
+        *(
+            Index(f"ix_analyses_{first}", first, "number", *(other for other in _FILTERS if other != first))
+            for first in _FILTERS
+        ),
+        Index(None, "shadow_folder"),
+    )
+
+    number: Mapped[RowNumber]
+    id: Mapped[PublicId]
+    account_number: Mapped[int | None] = mapped_column(ForeignKey(Account.number))
+    """The case's owner. A shadow has none, so no query for an account's own can find it."""
+    case_number: Mapped[int] = mapped_column(ForeignKey(Case.number), index=True)
+    slide_ids: Mapped[list[str]] = mapped_column(JSON)
+    """Its own slides, since the case may gain others."""
+    model: Mapped[str] = mapped_column(String(255))
+    task_sha256: Mapped[str] = mapped_column(ForeignKey(StoredTask.sha256))
+    samples: Mapped[int | None]
+    panel: Mapped[str | None] = mapped_column(Text)
+    priority: Mapped[Priority] = mapped_column(String(16))
+    shadow_of: Mapped[str | None] = mapped_column(String(36))
+    shadow_folder: Mapped[str | None] = mapped_column(String(255))
+
+    status: Mapped[Status] = mapped_column(String(16))
+    flagged: Mapped[bool]
+    """By the model, or for want of a verdict that holds. Callers see `blinding.flagged_for`."""
+    grade: Mapped[str | None] = mapped_column(Text)
+    """The model's."""
+    withheld: Mapped[bool] = mapped_column(default=False)
+    """The LIS gets no grade until a pathologist commits a read."""
+    worker_id: Mapped[str | None] = mapped_column(String(32))
+    device: Mapped[str | None] = mapped_column(String(16))
+    model_version: Mapped[str | None] = mapped_column(Text)
+
+    created_at: Mapped[CreatedAt]
+    started_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]
+
+    progress: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    error: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    verdict: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+
+    case: Mapped[Case] = relationship(lazy="joined", innerjoin=True, back_populates="analyses")
+    task: Mapped[StoredTask] = relationship()
+
+    @property
+    def slides(self) -> list[Slide]:
+        return [slide for slide in self.case.slides if slide.id in self.slide_ids]
+
+
+class IdempotencyKey(Table):
+    __tablename__ = "idempotency_keys"
+
+    sha256: Mapped[str] = mapped_column(String(64), primary_key=True)
+    """Of the account and its key, which may hold an identifier."""
+    request_sha256: Mapped[str] = mapped_column(String(64))
+    analysis_number: Mapped[int] = mapped_column(ForeignKey(Analysis.number), index=True)
+
+
+MAX_CASES = 500
+MAX_SLIDES = 64

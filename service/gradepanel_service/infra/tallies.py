@@ -1,0 +1,103 @@
+"""Metrics of the work done, kept in the database.
+
+They are written in the transaction that they count, so they are exact across workers and restarts, and
+a scrape reads a few rows however many analyses there are.
+"""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, product
+from typing import NamedTuple
+
+from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gradepanel_service.infra.database import upsert
+from gradepanel_service.infra.tables.operations import Tally
+
+Totals = dict[str, dict[str, float]]
+"""By labels, then by part."""
+
+
+def key(*labels: str) -> str:
+    return json.dumps(labels)
+
+
+class Increment(NamedTuple):
+    metric: str
+    labels: str
+    part: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Counter:
+    name: str
+    documentation: str
+    labels: tuple[str, ...]
+
+    def increment(self, *labels: str) -> Increment:
+        return Increment(self.name, key(*labels), "sum", 1)
+
+    def family(self, totals: Totals, *expected: Sequence[str]) -> Metric:
+        """Each label's `expected` values start at 0, or Prometheus would see no rise in their first count."""
+        family = CounterMetricFamily(self.name, self.documentation, labels=self.labels)
+        zeros = {key(*labels): {"sum": 0.0} for labels in product(*expected)}
+        for labels, parts in (zeros | totals).items():
+            family.add_metric(json.loads(labels), parts["sum"])
+        return family
+
+
+@dataclass(frozen=True)
+class Histogram:
+    name: str
+    documentation: str
+    labels: tuple[str, ...]
+    bounds: tuple[float, ...]
+
+    def observation(self, value: float, *labels: str) -> list[Increment]:
+        bucket = _bucket(next(bound for bound in self.bounds if value <= bound))
+        return [Increment(self.name, key(*labels), *part) for part in (("sum", value), (bucket, 1))]
+
+    def family(self, totals: Totals) -> Metric:
+        family = HistogramMetricFamily(self.name, self.documentation, labels=self.labels)
+        buckets = [_bucket(bound) for bound in self.bounds]
+        for labels, parts in totals.items():
+            counts = accumulate(parts.get(bucket, 0) for bucket in buckets)
+            family.add_metric(json.loads(labels), list(zip(buckets, counts, strict=True)), parts["sum"])
+        return family
+
+
+def _bucket(bound: float) -> str:
+    return "+Inf" if bound == math.inf else str(float(bound))
+
+
+STAGE_SECONDS = Histogram(
+    "gradepanel_stage_seconds",
+    "Time that analyses spent in each stage",
+    ("stage",),
+    (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, math.inf),
+)
+
+
+def add(session: Session, increments: Iterable[Increment], keep: float = 1) -> None:
+    """`keep` is the share of each earlier total that stays."""
+    row = upsert(session, Tally)
+    statement = row.on_conflict_do_update(
+        index_elements=["metric", "labels", "part"], set_={"value": Tally.value * keep + row.excluded.value}
+    )
+    # Two transactions that lock rows in one order can't deadlock.
+    session.connection().execute(statement, [increment._asdict() for increment in sorted(increments)])
+
+
+def read(session: Session) -> dict[str, Totals]:
+    totals: dict[str, Totals] = defaultdict(lambda: defaultdict(dict))
+    for metric, labels, part, value in session.execute(
+        select(Tally.metric, Tally.labels, Tally.part, Tally.value)
+    ):
+        totals[metric][labels][part] = value
+    return totals

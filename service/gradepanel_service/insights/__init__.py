@@ -1,0 +1,1 @@
+"""What the stored reads and verdicts add up to."""

@@ -1,0 +1,1 @@
+"""The export of blind reads for training."""

@@ -1,0 +1,67 @@
+"""Choosing the one recipe that a cohort can have, and finding each case's bags of it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from gradepanel.bags.storage import read_bag_header
+from gradepanel.bundles.bundle import Bundle
+from gradepanel.errors import BagError
+from gradepanel.recipe import Recipe
+from gradepanel_service.infra.catalog import Catalog
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.problems import Problem
+from gradepanel_service.insights.cohorts.queries import ReadCase
+from gradepanel_service.insights.cohorts.schemas import CohortRequest, Reason
+from gradepanel_service.registry.deployments import deployment_of
+
+Source = tuple[Bundle, Recipe]
+"""The bundle gives the task and the encoder."""
+
+
+def sources_for(database: Database, catalog: Catalog, asked: CohortRequest) -> list[Source]:
+    """Every version of the task's models, live ones first. Of a model that is named, the live one alone."""
+    bundles, _ = catalog.survey(catalog.names())
+    with database.transaction() as session:
+        live = [each for each in bundles if deployment_of(session, each.name).live_folder == each.folder.name]
+    ordered = [*live, *(each for each in bundles if each not in live)]
+    sources = [(each, each.manifest.recipe) for each in ordered if each.manifest.recipe]
+    of_task = [source for source in sources if source[0].manifest.task.name == asked.task]
+    if not of_task:
+        tasks = ", ".join(sorted({bundle.manifest.task.name for bundle, _ in sources})) or "none"
+        detail = f"No usable model in the models folder has this task. Their tasks are: {tasks}."
+        raise Problem(422, "unknown_task", detail)
+    if asked.model is None:
+        return of_task
+    if not (named := [source for source in of_task if source[0] in live and source[0].name == asked.model]):
+        models = ", ".join(bundle.name for bundle, _ in of_task if bundle in live) or "none"
+        raise Problem(422, "unknown_model", f"The task has no such model. Its models are: {models}.")
+    return named
+
+
+def commonest_source(sources: Sequence[Source], cases: Sequence[ReadCase]) -> Source:
+    """The first of those whose recipe the most cases have bags of."""
+    recipes = {recipe.key: recipe for _, recipe in sources}
+    covered = {
+        key: sum(all(path.is_file() for path in bags_of(case, recipe).values()) for case in cases)
+        for key, recipe in recipes.items()
+    }
+    return max(sources, key=lambda source: covered[source[1].key])
+
+
+def bags_of(case: ReadCase, recipe: Recipe) -> dict[str, Path]:
+    """By slide id."""
+    return {slide_id: slide.bag_path(recipe) for slide_id, slide in case.slides.items()}
+
+
+def find_bag_fault(case: ReadCase, recipe: Recipe) -> Reason | None:
+    """The readers saw all the case's slides, so it needs every bag."""
+    for path in bags_of(case, recipe).values():
+        if not path.is_file():
+            return (
+                "other_recipe" if any(path.parent.glob(path.name.replace(recipe.key, "*", 1))) else "no_bag"
+            )
+        try:
+            read_bag_header(path)
+        except BagError:
+            return "damaged_bag"
+    return None

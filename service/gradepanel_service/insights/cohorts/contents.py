@@ -1,0 +1,77 @@
+"""The files of an exported cohort. They hold the service's ids and rater names, and no other identifier."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from gradepanel.bundles.manifest import ENCODER
+from gradepanel.cohorts.table import FEATURES, OUTSIDE, RATINGS, as_text
+from gradepanel.tasks.task import Task
+from gradepanel_service.insights.cohorts.bags import Source, bags_of
+from gradepanel_service.insights.cohorts.ratings import CaseRatings
+from gradepanel_service.insights.cohorts.schemas import Summary
+
+Contents = dict[str, str | Path]
+"""By name: a file's text, or the file to copy."""
+LEFT_OUT = "left_out.csv"
+COLUMNS = {
+    RATINGS: ("case", "patient", "slides", "audit_sample", "consensus", "rater", "grade"),
+    LEFT_OUT: ("case", "audit_sample", "read", "reason"),
+}
+
+
+def contents_of(sifted: Sequence[CaseRatings], source: Source, summary: Summary) -> Contents:
+    bundle, recipe = source
+    kept = [each for each in sifted if each.kept]
+    left_out = (
+        (each.case.id, _yes(each.case.audit_sample), read.id, reason)
+        for each in sifted
+        for read, reason in each.left_out
+    )
+    return {
+        RATINGS: _table(COLUMNS[RATINGS], (row for each in kept for row in _rows(each))),
+        LEFT_OUT: _table(COLUMNS[LEFT_OUT], left_out),
+        "summary.json": summary.model_dump_json(indent=2) + "\n",
+        "task.toml": _task_file(bundle.manifest.task),
+        **{
+            f"{FEATURES}/{name}": bundle.folder / name
+            for name in bundle.manifest.files
+            if name.startswith(f"{ENCODER}/")
+        },
+        **{
+            f"{FEATURES}/{slide_id}.h5": path
+            for each in kept
+            for slide_id, path in bags_of(each.case, recipe).items()
+        },
+    }
+
+
+def _rows(sifted: CaseRatings) -> list[tuple[str, ...]]:
+    case, consensus = sifted.case, OUTSIDE if sifted.outside else ""
+    facts = (case.id, case.patient, ";".join(case.slides), _yes(case.may_judge), consensus)
+    return [(*facts, as_text(rater), grade) for _, rater, grade in sifted.ratings] or [(*facts, "", "")]
+
+
+def _yes(it_is: bool) -> str:
+    return "yes" if it_is else "no"
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    # Without the mark, Excel would read a rater's name in the machine's own code page.
+    (text := io.StringIO()).write("\ufeff")
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([header, *rows])
+    return text.getvalue()
+
+
+def _task_file(task: Task) -> str:
+    fields = task.model_dump(mode="json", exclude_none=True)
+    return "".join(f"{name} = {_toml(value)}\n" for name, value in fields.items())
+
+
+def _toml(value: object) -> str:
+    """TOML writes text, numbers and lists as JSON does."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(inner)}" for key, inner in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)

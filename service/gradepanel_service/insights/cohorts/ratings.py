@@ -1,0 +1,76 @@
+"""Which of a case's reads become ratings, and why each of the others does not."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gradepanel.tasks.task import Task
+from gradepanel_service.insights.cohorts.queries import ReadCase, StoredRead
+from gradepanel_service.insights.cohorts.schemas import Reason
+
+
+@dataclass(eq=False)
+class CaseRatings:
+    case: ReadCase
+    ratings: list[tuple[StoredRead, str, str]] = field(default_factory=list)
+    """Each with its rater and grade."""
+    left_out: list[tuple[StoredRead, Reason]] = field(default_factory=list)
+    reason: Reason | None = None
+    """Why the case is not in the table."""
+    outside: bool = False
+    """No grade has more reads than the answers outside the classes, so a model that clears it is wrong."""
+
+    @property
+    def kept(self) -> bool:
+        return self.reason is None
+
+    def leave_out(self, reason: Reason) -> None:
+        self.leave_out_ratings(reason)
+        self.reason = reason
+
+    def leave_out_ratings(self, reason: Reason) -> None:
+        self.left_out += [(read, reason) for read, _, _ in self.ratings]
+        self.ratings = []
+
+
+def select_ratings(case: ReadCase, task: Task, raters: Mapping[str, str]) -> CaseRatings:
+    sifted, heard, outside = CaseRatings(case), set(), 0
+    for read in case.reads:
+        rater = raters[read.account]
+        if reason := _reason_to_leave_out(case, read, task) or ("same_rater" if rater in heard else None):
+            sifted.left_out.append((read, reason))
+            continue
+        heard.add(rater)
+        if grade := read.grade or _abstention(read, task):
+            sifted.ratings.append((read, rater, grade))
+        else:
+            sifted.left_out.append((read, "outside"))
+            outside += 1
+    votes = Counter(task.answer(grade) for _, _, grade in sifted.ratings)
+    sifted.outside = outside >= max(votes.values(), default=1)
+    if outside and outside >= len(sifted.ratings):
+        # The few grades that remain would pass for a panel in full accord.
+        sifted.leave_out_ratings("mostly_outside")
+        # A promise that never met such cases would be kept on the easy ones alone.
+        sifted.reason = None if case.may_judge else "mostly_outside"
+    elif not sifted.ratings:
+        sifted.leave_out(sifted.left_out[0][1])
+    return sifted
+
+
+def _reason_to_leave_out(case: ReadCase, read: StoredRead, task: Task) -> Reason | None:
+    if case.withdrawn:
+        return "withdrawn"
+    if case.slides.keys() != set(read.slide_ids):
+        return "slides_changed"
+    if not read.blind:
+        return "not_blind"
+    return None if read.grade is None or task.answer(read.grade) is not None else "unknown_grade"
+
+
+def _abstention(read: StoredRead, task: Task) -> str | None:
+    """A task's own word for the answer, or else any by which a rater declines to grade."""
+    answer = task.answer((read.outside or "").replace("_", " "))
+    if answer is not None and answer < len(task.classes):
+        return task.classes[answer]
+    return next(iter(task.abstentions), None)

@@ -1,0 +1,108 @@
+"""From the desk's reads to a cohort, as a folder or a zip."""
+
+import io
+import shutil
+import zipfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO, cast
+
+from gradepanel.files import renamed_into_place
+from gradepanel_service.auth.audit_log import Actor, write_audit
+from gradepanel_service.infra.catalog import Catalog
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.file_store import FileStore
+from gradepanel_service.infra.problems import Problem, invalid
+from gradepanel_service.infra.request_body import BATCH_BYTES
+from gradepanel_service.insights.cohorts import bags
+from gradepanel_service.insights.cohorts.contents import Contents, contents_of
+from gradepanel_service.insights.cohorts.queries import read_records
+from gradepanel_service.insights.cohorts.raters import name_raters
+from gradepanel_service.insights.cohorts.ratings import select_ratings
+from gradepanel_service.insights.cohorts.schemas import CohortRequest, Summary
+from gradepanel_service.insights.cohorts.summary import left_out_sentences, summarise
+
+
+def export_folder(
+    database: Database, catalog: Catalog, home: Path, actor: Actor, asked: CohortRequest, out: Path
+) -> Summary:
+    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
+        raise invalid(f"{out} exists and is not an empty folder. Give --out a new one.")
+    with renamed_into_place(out.resolve()) as draft:
+        draft.mkdir(mode=0o700)
+        summary, contents = _gather(database, catalog, home, actor, asked)
+        for name, content in contents.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            with _opened(content) as source, (draft / name).open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+    return summary
+
+
+def export_zip(
+    database: Database, catalog: Catalog, home: Path, actor: Actor, asked: CohortRequest
+) -> Iterator[bytes]:
+    """Any refusal comes before the first byte. It takes no room on the disk."""
+    _, contents = _gather(database, catalog, home, actor, asked)
+    return _zipped(contents)
+
+
+def _gather(
+    database: Database, catalog: Catalog, home: Path, actor: Actor, asked: CohortRequest
+) -> tuple[Summary, Contents]:
+    sources = bags.sources_for(database, catalog, asked)
+    records = read_records(database, FileStore(home), asked.task)
+    readers = {read.account for case in records.cases for read in case.reads}
+    raters = name_raters(readers, records.pathologists, asked.raters)
+    source = bundle, recipe = bags.commonest_source(sources, records.cases)
+    sifted = [select_ratings(case, bundle.manifest.task, raters) for case in records.cases]
+    for each in sifted:
+        if each.kept and (fault := bags.find_bag_fault(each.case, recipe)):
+            each.leave_out(fault)
+    summary = summarise(sifted, source, records.erased_cases)
+    if not summary.reads:
+        causes = " ".join(left_out_sentences(summary)) or "Nobody has read a case of this task yet."
+        raise Problem(409, "nothing_to_export", f"There is no blind read to export. {causes}")
+    with database.writing() as session:
+        # The cases are named, so that whoever must erase one can find each export that holds it.
+        cases = [each.case.id for each in sifted if each.kept]
+        facts = summary.model_dump(include={"task", "model", "reads"})
+        write_audit(session, actor, "cohort.exported", summary.id, **facts, raters=raters, cases=cases)
+    return summary, contents_of(sifted, source, summary)
+
+
+def _opened(content: str | Path) -> IO[bytes]:
+    if isinstance(content, str):
+        return io.BytesIO(content.encode())
+    try:
+        return content.open("rb")
+    except FileNotFoundError as error:
+        detail = "A slide was erased, or the model replaced, during the export. Export again."
+        raise Problem(409, "stale", detail) from error
+
+
+class _Chunks(list[bytes]):
+    """All that `zipfile` needs of a file that it can't seek in."""
+
+    def write(self, data: bytes) -> int:
+        self.append(bytes(data))
+        return len(data)
+
+    def flush(self) -> None:
+        pass
+
+    def take(self) -> bytes:
+        taken = b"".join(self)
+        self.clear()
+        return taken
+
+
+def _zipped(contents: Contents) -> Iterator[bytes]:
+    chunks = _Chunks()
+    with zipfile.ZipFile(cast(IO[bytes], chunks), "w") as archive:
+        for name, content in contents.items():
+            with _opened(content) as source, archive.open(name, "w", force_zip64=True) as member:
+                for block in iter(partial(source.read, BATCH_BYTES), b""):
+                    member.write(block)
+                    yield chunks.take()
+    yield chunks.take()

@@ -1,0 +1,1 @@
+"""A reader's place among a model's raters."""

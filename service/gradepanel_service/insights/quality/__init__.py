@@ -1,0 +1,1 @@
+"""Quality figures of the desk and its models."""

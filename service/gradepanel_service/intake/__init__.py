@@ -1,0 +1,1 @@
+"""Every way in for slides, and for corrections to what was sent."""

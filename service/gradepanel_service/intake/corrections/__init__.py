@@ -1,0 +1,1 @@
+"""Cancelling, withdrawing, and changing an accession's count."""

@@ -1,0 +1,34 @@
+from fastapi import APIRouter
+
+from gradepanel_service.auth.permissions import Submitter
+from gradepanel_service.cases.accessions.schemas import Accession
+from gradepanel_service.cases.analyses.schemas import Analysis
+from gradepanel_service.infra.context import RequestContext
+from gradepanel_service.infra.problems import problem_responses
+from gradepanel_service.infra.text import Line
+from gradepanel_service.intake.corrections import service
+from gradepanel_service.intake.corrections.schemas import AccessionChange, Withdrawal
+
+router = APIRouter(prefix="/v1", responses=problem_responses(401, 403, 404, 422, 503))
+
+
+@router.post("/analyses/{id}/cancel", tags=["analyses"], responses=problem_responses(409))
+def cancel_analysis(account: Submitter, context: RequestContext, id: Line) -> Analysis:
+    """End an analysis that is queued or running."""
+    return service.cancel_analysis(context.database, account, id)
+
+
+@router.post("/analyses/{id}/withdraw", tags=["analyses"])
+def withdraw_analysis(
+    account: Submitter, context: RequestContext, id: Line, withdrawal: Withdrawal
+) -> Analysis:
+    """Mark the case, with all its analyses, as entered in error. This can't be undone."""
+    return service.withdraw_case(context.database, account, id, withdrawal)
+
+
+@router.patch("/accessions/{id}", tags=["accessions"])
+def change_accession(
+    account: Submitter, context: RequestContext, id: Line, change: AccessionChange
+) -> Accession:
+    """Say how many cases to expect."""
+    return service.set_expected_cases(context.database, account, id, change.expected_cases)

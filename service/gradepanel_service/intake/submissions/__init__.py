@@ -1,0 +1,1 @@
+"""Submitting a case, or running it again."""

@@ -1,0 +1,99 @@
+"""The case and the accession that a submission belongs to."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gradepanel_service.auth.permissions import visible_to
+from gradepanel_service.cases.lifecycle import require_not_withdrawn
+from gradepanel_service.infra.problems import Problem, invalid
+from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.cases import MAX_CASES, Accession, Case, Slide
+from gradepanel_service.intake.submissions.schemas import CaseFields
+
+
+def find_or_create_case(session: Session, caller: Account, fields: CaseFields) -> Case:
+    case = (
+        _create_case(session, caller, fields)
+        if fields.case_id is None
+        else _find_case(session, caller, fields)
+    )
+    if case.accession is not None and fields.expected_cases is not None:
+        # Lowering it could complete the accession, so that takes a PATCH, which is audited.
+        case.accession.expected_cases = max(fields.expected_cases, case.accession.expected_cases or 0)
+    return case
+
+
+def _create_case(session: Session, caller: Account, fields: CaseFields) -> Case:
+    accession = None
+    if fields.accession is not None:
+        names = {"identifier": fields.accession, "issuer": fields.accession_issuer or ""}
+        accession = session.scalar(select(Accession).filter_by(**names, account_number=caller.number))
+        if accession is None:
+            accession = Accession(**names, account_number=caller.number)
+        else:
+            _require_fits_accession(session, accession, fields.patient_key)
+    identifiers = fields.model_dump(include={"specimen", "site", "patient_key"})
+    session.add(case := Case(account_number=caller.number, accession=accession, slides=[], **identifiers))
+    return case
+
+
+def _require_fits_accession(session: Session, accession: Accession, patient_key: str | None) -> None:
+    standing = select(Case.patient_key).filter_by(accession_number=accession.number, withdrawn_at=None)
+    keys = session.scalars(standing).all()
+    if len(keys) >= MAX_CASES:
+        raise invalid(f"accession: It already has the limit of {MAX_CASES} cases.")
+    if patient_key is not None and set(keys) - {None, patient_key}:
+        detail = (
+            "patient_key: This accession holds another patient's cases. Withdraw those if they are wrong."
+        )
+        raise Problem(409, "identifier_mismatch", detail)
+
+
+def _find_case(session: Session, caller: Account, fields: CaseFields) -> Case:
+    case = session.scalar(select(Case).where(visible_to(caller, Case), Case.id == fields.case_id))
+    if case is None or not case.slides:
+        raise invalid("case_id: There is no such case, or it is another account's.")
+    require_not_withdrawn(case)
+    known = {
+        "accession": case.accession and case.accession.identifier,
+        "accession_issuer": case.accession and case.accession.issuer,
+        "specimen": case.specimen,
+        "site": case.site,
+        "patient_key": case.patient_key,
+    }
+    for name, value in known.items():
+        if getattr(fields, name) not in (None, value):
+            raise Problem(409, "identifier_mismatch", f"{name}: Not that of the case that case_id names.")
+    return case
+
+
+def require_no_duplicate(session: Session, case: Case, slides: Sequence[Slide]) -> None:
+    """For slides that have just been flushed into `case`. A withdrawn case stands in nobody's way."""
+    others = (
+        select(Case.id)
+        .join(Slide)
+        .where(Case.account_number == case.account_number, Case.number != case.number)
+        .where(Case.withdrawn_at.is_(None))
+        .limit(1)
+    )
+    for slide in slides:
+        holders = others.where(Slide.sha256 == slide.sha256)
+        if case.patient_key is not None and (
+            other := session.scalar(holders.where(Case.patient_key != case.patient_key))
+        ):
+            detail = (
+                f"patient_key: Case {other} holds this slide for another patient. "
+                "Send this patient's own slide, or withdraw that case if it is wrong."
+            )
+            raise Problem(409, "identifier_mismatch", detail)
+        if case.accession_number is None or not slide.graded:
+            continue
+        counted = holders.where(Case.accession_number == case.accession_number, Slide.graded)
+        if other := session.scalar(counted.where(Slide.region_sha256 == slide.region_sha256)):
+            detail = (
+                f"Case {other} of this accession already holds this slide. "
+                "Rerun that case to grade it again, or withdraw it if it is wrong."
+            )
+            raise Problem(409, "duplicate_slide", detail)

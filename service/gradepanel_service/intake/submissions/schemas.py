@@ -1,0 +1,76 @@
+"""What a caller can ask of analyses."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from gradepanel.values import Value
+from gradepanel.verdict import MAX_SAMPLES
+from gradepanel_service.infra.tables.cases import MAX_CASES, MAX_SLIDES, Priority
+from gradepanel_service.infra.text import Identifier, Line, Sha256
+
+
+class Grading(Value):
+    model: Line = Field(max_length=255, description="A name from /v1/models")
+    priority: Priority = Field(default="routine", description="`urgent` goes ahead of all routine work")
+    samples: int | None = Field(
+        default=None, ge=1, le=MAX_SAMPLES, description="Adds a view with this many latent doctors"
+    )
+    panel: Line | None = Field(
+        default=None, description="Adds a view of this panel, or of these members joined by commas"
+    )
+
+
+class CaseFields(Grading):
+    case_id: Identifier | None = Field(
+        default=None, description="Adds the slides to this case, which is then graded as a whole again"
+    )
+    accession: Identifier | None = None
+    accession_issuer: Identifier | None = None
+    expected_cases: int | None = Field(default=None, ge=1, le=MAX_CASES, description="In the accession")
+    specimen: Identifier | None = None
+    site: Identifier | None = Field(default=None, description="In the organ")
+    patient_key: Identifier | None = Field(default=None, description="A pseudonym, never a name")
+
+    @model_validator(mode="after")
+    def _accession_is_named(self) -> Self:
+        if self.accession is None and (self.accession_issuer or self.expected_cases):
+            raise ValueError("accession_issuer and expected_cases need an accession")
+        return self
+
+
+class SlideFields(Value):
+    sha256: Sha256 | None = Field(default=None, description="The slide is refused unless it has this hash")
+    slide_mpp: float | None = Field(
+        default=None, gt=0, description="The scan's µm/px, in place of the file's"
+    )
+    block: Identifier | None = None
+    barcode: Identifier | None = None
+    stain: Identifier | None = Field(default=None, description="H&E if left out. Another is not graded")
+
+
+class Form(SlideFields, CaseFields):
+    """One slide in the request itself. Parts may come in any order."""
+
+
+class Source(Value):
+    """Either `upload` or `path`."""
+
+    upload: Line | None = Field(default=None, max_length=2048, description="A tus upload's id or address")
+    path: Line | None = Field(default=None, max_length=4096, description="Absolute, under a slide root")
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.upload is None) == (self.path is None):
+            raise ValueError("give either upload or path")
+        return self
+
+
+class SlideReference(SlideFields, Source):
+    region: Source | None = Field(default=None, description="The part to grade: a mask image, or GeoJSON")
+
+
+class Submission(CaseFields):
+    """One case, whose slides are already uploaded or lie under a slide root. Their bags are pooled."""
+
+    slides: tuple[SlideReference, ...] = Field(min_length=1, max_length=MAX_SLIDES)

@@ -1,0 +1,75 @@
+"""Adding a request's body to an upload."""
+
+import fcntl
+import os
+from typing import BinaryIO
+
+from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
+
+from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.disk_space import require_room_on_disk
+from gradepanel_service.infra.problems import Problem, connection_cut, not_found
+from gradepanel_service.infra.request_body import BATCH_BYTES, allow_streaming, next_chunk
+from gradepanel_service.infra.tables.operations import Upload
+from gradepanel_service.intake.uploads.protocol import CHUNK_TYPE
+from gradepanel_service.intake.uploads.service import GONE, extend_expiry
+
+
+async def append_chunk(context: Context, upload: Upload, offset: int, request: Request) -> int:
+    """The new offset. Whatever arrived before a cut is kept."""
+    if request.headers.get("content-type") != CHUNK_TYPE:
+        raise Problem(415, "unsupported_media_type", f"Send 'Content-Type: {CHUNK_TYPE}'.")
+    allow_streaming(request.scope)
+    with await run_in_threadpool(_locked_at, context, upload, offset) as file:
+        _require_within_length(upload, offset + int(request.headers.get("content-length", 0)))
+        await run_in_threadpool(require_room_on_disk, context.settings)
+        await run_in_threadpool(extend_expiry, context, upload)
+        chunks, batch = request.stream(), bytearray()
+        try:
+            while chunk := await next_chunk(chunks, context.settings.upload_silence_s, context.stopping):
+                _require_within_length(upload, offset := offset + len(chunk))
+                batch += chunk
+                if len(batch) >= BATCH_BYTES:
+                    # Emptied first, so that a write that fails halfway is not repeated below.
+                    full, batch = batch, bytearray()
+                    await run_in_threadpool(_write, context, file, full)
+        except ClientDisconnect:
+            raise connection_cut() from None
+        finally:
+            await run_in_threadpool(_finish, file, batch)
+    return offset
+
+
+def _locked_at(context: Context, upload: Upload, offset: int) -> BinaryIO:
+    try:
+        file = context.store.upload_path(upload.id).open("r+b")
+    except FileNotFoundError:
+        raise not_found(GONE) from None
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        detail = "Another request is using this upload. Try again shortly."
+        raise Problem(423, "upload_locked", detail, {"Retry-After": "5"}) from None
+    if (size := file.seek(0, os.SEEK_END)) != offset:
+        file.close()
+        raise Problem(409, "offset_mismatch", f"Upload-Offset: {size} bytes have arrived. Go on from there.")
+    return file
+
+
+def _require_within_length(upload: Upload, end: int) -> None:
+    if end > upload.length:
+        raise Problem(413, "too_large", f"The body goes past the Upload-Length of {upload.length} bytes.")
+
+
+def _write(context: Context, file: BinaryIO, data: bytearray) -> None:
+    require_room_on_disk(context.settings, len(data))
+    file.write(data)
+
+
+def _finish(file: BinaryIO, rest: bytearray) -> None:
+    file.write(rest)
+    file.flush()
+    os.fsync(file.fileno())

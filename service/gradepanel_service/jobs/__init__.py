@@ -1,1 +1,0 @@
-"""The durable queue and the workers that empty it."""

@@ -1,0 +1,1 @@
+"""Results as FHIR and HL7."""

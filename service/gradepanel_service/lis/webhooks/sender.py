@@ -1,0 +1,106 @@
+"""Delivering what is owed, at least once. Any number of processes may do so together."""
+
+import asyncio
+import logging
+import ssl
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from threading import Event, Thread
+
+import httpx
+from sqlalchemy import delete, exists, select, update
+
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.tables.base import now
+from gradepanel_service.infra.tables.events import Delivery, Endpoint
+from gradepanel_service.lis.events import schemas
+from gradepanel_service.lis.webhooks.signature import signed_headers
+
+TIMEOUT_S = 15
+CLAIM = timedelta(seconds=2 * TIMEOUT_S)
+"""If the sender dies, the delivery falls due again after this."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Claim:
+    endpoint: Endpoint
+    event_number: int
+    event: schemas.Event
+    attempt: int
+
+
+class WebhookSender:
+    """One thread for each endpoint that is owed something, so that a slow one holds up no other."""
+
+    def __init__(self, database: Database, retry_s: Sequence[float], stopped: Event) -> None:
+        self._database, self._retry_s, self._stopped = database, retry_s, stopped
+        self._threads: dict[int, Thread] = {}
+
+    def dispatch(self) -> None:
+        due = exists().where(Delivery.endpoint_number == Endpoint.number, Delivery.due_at <= now())
+        with self._database.transaction() as session:
+            owed = session.scalars(select(Endpoint.number).where(due)).all()
+        self._threads = {number: thread for number, thread in self._threads.items() if thread.is_alive()}
+        for number in set(owed) - self._threads.keys():
+            self._threads[number] = Thread(target=self._drain, args=[number], name="webhook", daemon=True)
+            self._threads[number].start()
+
+    def _drain(self, endpoint_number: int) -> None:
+        try:
+            while not self._stopped.is_set() and (claim := claim_next(self._database, endpoint_number)):
+                self._record(claim, asyncio.run(_post(claim)))
+        except Exception:
+            log.exception("A webhook's delivery was cut short, and will be tried again")
+
+    def _record(self, claim: Claim, outcome: str) -> None:
+        endpoint = claim.endpoint
+        this = {"endpoint_number": endpoint.number, "event_number": claim.event_number}
+        with self._database.writing() as session:
+            if outcome.startswith("2"):
+                session.execute(delete(Delivery).filter_by(**this))
+            else:
+                waits = self._retry_s[claim.attempt - 1 :]
+                due_at = now() + timedelta(seconds=waits[0]) if waits else None
+                session.execute(
+                    update(Delivery).filter_by(**this, attempts=claim.attempt).values(due_at=due_at)
+                )
+                log.warning("Webhook %s did not accept event %s: %s", endpoint.id, claim.event.id, outcome)
+            noted = update(Endpoint).filter_by(id=endpoint.id)
+            session.execute(noted.values(last_outcome=outcome, last_attempt_at=now()))
+
+
+def claim_next(database: Database, endpoint_number: int) -> Claim | None:
+    due = select(Delivery).filter_by(endpoint_number=endpoint_number).where(Delivery.due_at <= now())
+    with database.writing() as session:
+        delivery = session.scalar(due.order_by(Delivery.due_at, Delivery.event_number).limit(1))
+        if delivery is None:
+            return None
+        delivery.attempts, delivery.due_at = delivery.attempts + 1, now() + CLAIM
+        endpoint, event = session.get_one(Endpoint, endpoint_number), delivery.event
+        return Claim(endpoint, event.number, schemas.Event.model_validate(event), delivery.attempts)
+
+
+async def _post(claim: Claim) -> str:
+    """The HTTP status, or the kind of error. A redirect is not followed, and the answer's body not read."""
+    body = claim.event.model_dump_json().encode()
+    headers = signed_headers(claim.endpoint.secret, claim.event.id, body)
+    try:
+        async with (
+            # httpx's own limits are for each read, which an endpoint that drips its answer never passes.
+            asyncio.timeout(TIMEOUT_S),
+            httpx.AsyncClient(verify=_system_trust(), trust_env=False, timeout=None) as client,
+            client.stream("POST", claim.endpoint.url, content=body, headers=headers) as response,
+        ):
+            return str(response.status_code)
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
+        return type(error).__name__
+
+
+@cache
+def _system_trust() -> ssl.SSLContext:
+    """A hospital's own certificate authority is in the system's store, and not in httpx's."""
+    return ssl.create_default_context()

@@ -1,1 +1,0 @@
-"""The bundles that the service offers."""

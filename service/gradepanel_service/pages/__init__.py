@@ -1,1 +1,0 @@
-"""The review desk's pages. They call the same functions as the API."""

@@ -1,0 +1,75 @@
+"""From a model's name to the bundle that serves it now."""
+
+import hashlib
+import logging
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gradepanel.bundles.bundle import Bundle
+from gradepanel.errors import BundleError
+from gradepanel.tasks.task import Task
+from gradepanel_service.infra.catalog import Catalog, model_of
+from gradepanel_service.infra.database import Database, upsert
+from gradepanel_service.infra.problems import Problem
+from gradepanel_service.infra.tables.models import Deployment, StoredTask
+
+log = logging.getLogger(__name__)
+
+
+def deployment_of(session: Session, name: str) -> Deployment:
+    """A model that was never changed gets one that is not in the session."""
+    return session.get(Deployment, name) or Deployment(name=name, live_folder=name, stopped=False, earlier=[])
+
+
+def bundle_for_slides(database: Database, catalog: Catalog, name: str) -> Bundle:
+    if name not in (models := catalog.models()):
+        detail = f"There is no such model. The models are: {', '.join(models) or 'none'}."
+        raise Problem(422, "unknown_model", detail)
+    with database.transaction() as session:
+        deployment = deployment_of(session, name)
+    if deployment.stopped:
+        raise Problem(409, "model_stopped", f"An operator has stopped {name}. Ask for another model.")
+    if deployment.live_folder not in catalog.names():
+        raise Problem(503, "model_unavailable", f"{name} has no live version. An operator can promote one.")
+    try:
+        return require_encoder(catalog.get(deployment.live_folder))
+    except BundleError as error:
+        raise Problem(503, "model_unavailable", str(error)) from error
+
+
+def require_encoder(bundle: Bundle) -> Bundle:
+    if bundle.manifest.recipe is None:
+        detail = (
+            f"{bundle.name} was trained on another tool's bags and has no encoder, so it can't take slides."
+        )
+        raise Problem(422, "model_takes_no_slides", detail)
+    return bundle
+
+
+def live_bundles(database: Database, catalog: Catalog) -> tuple[list[Bundle], dict[str, str]]:
+    """The live bundles of the models that are not stopped, and by folder what is wrong with any of those."""
+    live = {name: name for name in catalog.names() if name == model_of(name)}
+    with database.transaction() as session:
+        for deployment in session.scalars(select(Deployment)):
+            if deployment.stopped:
+                live.pop(deployment.name, None)
+            elif deployment.live_folder != deployment.name and deployment.name in catalog.models():
+                live[deployment.name] = deployment.live_folder
+    return catalog.survey(sorted(live.values()))
+
+
+def log_models(database: Database, catalog: Catalog) -> None:
+    usable, _ = live_bundles(database, catalog)
+    if not usable:
+        log.warning("No usable model in %s. Put a bundle there, or set GRADEPANEL_MODELS.", catalog.folder)
+    for model in (bundle.identity for bundle in usable):
+        note = ", a demonstration trained on simulated data" if model.demonstration else ""
+        log.info("Model %s, version %s%s", model.name, model.version, note)
+
+
+def store_task(session: Session, task: Task) -> str:
+    sha256 = hashlib.sha256(task.model_dump_json().encode()).hexdigest()
+    row = upsert(session, StoredTask).values(sha256=sha256, definition=task.model_dump(mode="json"))
+    session.execute(row.on_conflict_do_nothing())
+    return sha256

@@ -1,1 +1,0 @@
-"""An analysis in the formats of hospital systems."""

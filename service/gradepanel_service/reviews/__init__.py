@@ -1,1 +1,0 @@
-"""Pathologists' reads of a case, their consensus, and signing."""

@@ -1,1 +1,0 @@
-"""Personal accounts: passwords, sessions, and what protects them."""

@@ -1,1 +1,0 @@
-"""Cases and their slides: receiving the files and keeping them."""

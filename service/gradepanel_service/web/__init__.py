@@ -1,0 +1,1 @@
+"""The pages, and what holds for every HTTP request."""

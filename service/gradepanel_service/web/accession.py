@@ -1,0 +1,73 @@
+"""An accession with all its cases, for its page and its report."""
+
+from dataclasses import dataclass
+
+from gradepanel_service.cases.accessions import service as accessions
+from gradepanel_service.cases.accessions.schemas import AccessionSummary, OpenCode
+from gradepanel_service.cases.reviews.schemas import Review
+from gradepanel_service.cases.reviews.service import get_accession_cases
+from gradepanel_service.cases.rules.highest_grade import highest_of
+from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.tables.accounts import Account
+
+
+@dataclass(frozen=True)
+class WholeAccession:
+    summary: AccessionSummary
+    cases: list[Review]
+
+    @property
+    def counted(self) -> list[Review]:
+        return [case for case in self.cases if case.state != "closed"]
+
+    @property
+    def unsigned(self) -> list[Review]:
+        return [case for case in self.counted if not case.is_signed]
+
+    @property
+    def withheld(self) -> list[Review]:
+        return [case for case in self.counted if case.blind]
+
+    @property
+    def missing(self) -> int:
+        return self._open_because("missing", "erased")
+
+    @property
+    def surplus(self) -> int:
+        return self._open_because("more_than_expected")
+
+    @property
+    def patient_key(self) -> str | None:
+        """A submission with another is refused, so the cases that count have one at most."""
+        return next(filter(None, (case.analysis.patient_key for case in self.counted)), None)
+
+    @property
+    def can_sign(self) -> bool:
+        return bool(self.unsigned) and not self.missing and all(case.can_sign for case in self.unsigned)
+
+    @property
+    def all_signed(self) -> bool:
+        """Every case is here and signed, and the caller may see all their results."""
+        return bool(self.counted) and not (self.unsigned or self.withheld or self.missing)
+
+    @property
+    def final(self) -> bool:
+        """Never while the LIS is told otherwise, as when it has not said how many cases to expect."""
+        return self.all_signed and self.summary.report_state != "preliminary"
+
+    @property
+    def highest_grade(self) -> str | None:
+        """Of the signed results alone. While one is outstanding, a higher grade may yet come."""
+        grades = [
+            (case.scale, case.result.grade) for case in self.counted if case.result and case.result.grade
+        ]
+        return highest_of(grades) if self.all_signed else None
+
+    def _open_because(self, *codes: OpenCode) -> int:
+        return sum(reason.count or 0 for reason in self.summary.open_reasons if reason.code in codes)
+
+
+def load_whole_accession(context: Context, caller: Account, accession_id: str) -> WholeAccession:
+    # In this order, a case that arrives in between shows as unsigned, and never as none.
+    summary = accessions.get_accession(context.database, caller, accession_id)
+    return WholeAccession(summary, get_accession_cases(context, caller, accession_id))

@@ -1,0 +1,72 @@
+"""Which acts the desk offers. The API decides again on each, so this only spares a reader its refusals."""
+
+from typing import Literal, NamedTuple
+
+from gradepanel_service.cases.accessions import service as accessions
+from gradepanel_service.cases.analyses.schemas import Slide
+from gradepanel_service.cases.reviews.schemas import Review, ReviewSummary
+from gradepanel_service.cases.reviews.service import get_accession_review, get_review, list_readers
+from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.reviews import UNSIGNED
+from gradepanel_service.web.grade_keys import grade_keys
+
+Offer = Literal["claim", "read", "reveal", "ask", "meeting", "sign", "amend", "rerun", "next"]
+
+
+def offers_to(caller: Account, review: Review) -> list[Offer]:
+    if caller.role != "pathologist":
+        return []
+    unsigned = review.state in UNSIGNED
+    offered: dict[Offer, bool] = {
+        "claim": unsigned and not review.read_by_you,
+        "read": unsigned,
+        "reveal": review.blind and review.state != "closed",
+        "ask": unsigned,
+        "meeting": review.state == "meeting" or (review.state == "ready" and bool(review.meetings)),
+        "sign": review.can_sign,
+        "amend": review.is_signed and not review.blind,
+        "rerun": unsigned and review.analysis.status in ("failed", "cancelled"),
+        "next": True,
+    }
+    return [offer for offer, holds in offered.items() if holds]
+
+
+class TrayCase(NamedTuple):
+    case: ReviewSummary
+    slides: list[Slide]
+
+
+class Desk(NamedTuple):
+    review: Review
+    tray: list[TrayCase]
+    """The accession's cases, this one included."""
+    offers: list[Offer]
+    grade_keys: dict[str, str]
+    colleagues: list[str]
+    claim_minutes: float
+
+
+def load_desk(context: Context, caller: Account, case_id: str) -> Desk:
+    review = get_review(context, caller, case_id)
+    return Desk(
+        review=review,
+        tray=_tray(context, caller, review),
+        offers=offers_to(caller, review),
+        grade_keys=grade_keys(review.scale.classes),
+        colleagues=[each.name for each in list_readers(context) if each.name != caller.name],
+        claim_minutes=context.settings.claim_minutes,
+    )
+
+
+def _tray(context: Context, caller: Account, review: Review) -> list[TrayCase]:
+    """A withdrawn case's slides may be another patient's, so they are never on it."""
+    if review.accession_id is None:
+        return [] if review.analysis.report_state == "withdrawn" else [TrayCase(review, review.slides)]
+    held = accessions.get_accession(context.database, caller, review.accession_id).cases
+    slides = {case.id: case.slides for case in held if case.analysis.report_state != "withdrawn"}
+    return [
+        TrayCase(review, review.slides) if case.case_id == review.case_id else TrayCase(case, own)
+        for case in get_accession_review(context, caller, review.accession_id).cases
+        if (own := slides.get(case.case_id))
+    ]

@@ -1,0 +1,123 @@
+"""Examples for the OpenAPI document. The case is made up, and the responses come from the real code."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from gradepanel.tasks.loading import load_task
+from gradepanel_service.cases.analyses.schemas import Analysis
+from gradepanel_service.lis.results.report import Report
+from gradepanel_service.web.reference.quality_example import EXAMPLE as QUALITY
+
+_TIME = datetime(2026, 3, 2, 9, 30, tzinfo=UTC).isoformat()
+_ID = "6f1c0b7e-52a4-4c5e-9d0a-3b8e7c41d2{:02}".format
+_ACCESSION = {"accession": "S26-1042", "accession_issuer": "north-lab"}
+_CASE = _ACCESSION | {"specimen": "A", "site": "left apex", "patient_key": "p-7f3a"}
+_MODEL = {
+    "name": "prostate",
+    "version": "3f9c2a71b0de",
+    "method": "ldm",
+    "task": "isup",
+    "demonstration": False,
+}
+_SHARES = {"benign": 0.02, "GG1": 0.38, "GG2": 0.52, "GG3": 0.06, "GG4": 0.01, "GG5": 0.01}
+_VERDICT = {
+    "outcome": "graded",
+    "model": _MODEL,
+    "grade": "GG2",
+    "distribution": _SHARES,
+    "entropy": 1.05,
+    "agreement": 0.64,
+    "split_probability": 0.71,
+    "flagged": True,
+    "reasons": [{"code": "likely_split", "message": "A panel would likely miss consensus."}],
+    "slide": {"mpp": 0.25, "tiles": 412, "tissue_mm2": 14.2},
+}
+_SLIDE = {"id": _ID(2), "sha256": "9b" * 32, "size_bytes": 412_000_000, "block": "A1", "barcode": "1042-A1-1"}
+_SLIDE |= {"graded": True} | dict.fromkeys(("slide_mpp", "region_sha256", "stain", "expired_at"))
+ANALYSIS = Analysis.model_validate(
+    {"id": _ID(1), "status": "done", "report_state": "preliminary", "flagged": True, "grade": "GG2"}
+    | {"current": True, "priority": "routine", "model": "prostate", "model_version": _MODEL["version"]}
+    | {"case_id": _ID(3), "accession_id": _ID(4), **_CASE, "slides": [_SLIDE], "other_slides": []}
+    | {"device": "cpu", "verdict": _VERDICT, "withheld": False}
+    | {"case_page": f"/cases/{_ID(3)}", "accession_page": f"/accessions/{_ID(4)}"}
+    | dict.fromkeys(("created_at", "started_at", "finished_at"), _TIME)
+    | dict.fromkeys(("signed", "error", "progress", "shadow_of"))
+)
+REPORT = Report(ANALYSIS, load_task("isup"))
+
+_SUMMARY = ANALYSIS.summary().model_dump(mode="json")
+_KEY = {
+    "id": _ID(6),
+    "name": "north-lab",
+    "role": "lis",
+    "state": "valid",
+    "created_at": _TIME,
+    "expires_at": None,
+}
+_HOOK = {"account": "north-lab", "url": "https://lis.example.org/gradepanel"}
+_WEBHOOK = {"id": _ID(7), **_HOOK, "pending": 0, "given_up": 0, "last_outcome": "204"}
+_WEBHOOK |= {"last_attempt_at": _TIME, "created_at": _TIME}
+
+BY_SCHEMA: dict[str, dict[str, Any]] = {
+    "Submission": {"model": "prostate", **_CASE, "expected_cases": 2}
+    | {"slides": [{"path": "/scans/1042-A1-1.svs", "block": "A1", "barcode": "1042-A1-1"}]},
+    "Grading": {"model": "prostate-panel", "priority": "urgent"},
+    "Withdrawal": {"reason": "wrong_patient"},
+    "AccessionChange": {"expected_cases": 12},
+    "NewRead": {"grade": "GG2", "comment": "Pattern 4 in about a fifth of the tumour."},
+    "NewReadRequest": {"colleagues": ["reader-2"], "note": "Are the glands at the tip fused?"},
+    "NewMeeting": {"grade": "GG2", "attendees": ["reader-1", "reader-2", "reader-3"], "version": 7},
+    "Signing": {"version": 8},
+    "Amendment": {"grade": "GG3", "reason": "Deeper levels show mostly pattern 4.", "version": 9},
+    "AccessionSigning": {"versions": {_ID(3): 8}},
+    "ReviewSummary": {"case_id": _ID(3), "accession_id": _ID(4), "task": "isup", "urgent": False}
+    | {name: _CASE[name] for name in ("accession", "specimen", "site")}
+    | {"state": "reading", "flagged": True, "blind": True, "reads_given": 2, "reads_needed": 5, "version": 0}
+    | {"read_by_you": False, "asked_of_you": False, "can_sign": False, "claim": None, "result": None}
+    | {"created_at": _TIME},
+    "KeyRequest": {"name": "north-lab", "role": "lis", "days": 365},
+    "AccountRequest": {"name": "new-reader", "role": "pathologist"},
+    "PasswordChoice": {"password": None},
+    "PasswordChange": {"current_password": "what was handed out", "new_password": "a few words of my own"},
+    "CohortRequest": {"task": "isup", "raters": {"reader-1": "rater_03"}},
+    "WebhookRequest": _HOOK,
+    "NewVersion": {"folder": ".retrained"},
+    "ChosenVersion": {"version": "8d04e6c15a92"},
+    "Analysis": ANALYSIS.model_dump(mode="json"),
+    "Accession": {"id": _ID(4), **_ACCESSION, "status": "open", "expected_cases": 2, "received_cases": 1}
+    | {"highest_grade": "GG2", "created_at": _TIME, "accession_page": ANALYSIS.accession_page}
+    | {"report_state": "preliminary", "signed_cases": 0, "outside_case_ids": []}
+    | {
+        "open_reasons": [
+            {"code": "flagged", "count": 1, "case_ids": [_ID(3)]},
+            {"code": "missing", "count": 1},
+        ]
+    }
+    | {"cases": [{"id": _ID(3), "counted": True, "slides": [_SLIDE], "analysis": _SUMMARY}]},
+    "Event": {
+        "id": _ID(5),
+        "type": "analysis.done",
+        "timestamp": _TIME,
+        "subject_id": _ID(1),
+        "data": _SUMMARY,
+    },
+    "PersonalPrediction": {"available": True, "why_not": None, "reads_used": 41, "reads_needed": 16}
+    | {"grade": "GG2", "distribution": _SHARES | {"GG1": 0.24, "GG2": 0.66}},
+    "RaterMap": {"available": False, "reads_used": 9, "reads_needed": 16, "model": _MODEL, "you": None}
+    | {"why_not": "This takes 16 of your blind reads, and the model can use 9 so far."}
+    | {"x_axis": {"low": "benign", "high": "GG5", "in_grades": True}}
+    | {"y_axis": {"low": "GG1", "high": "GG2", "in_grades": False}}
+    | {"raters": [{"name": "rater-1", "x": -0.14, "y": 0.02, "reads": 256}]},
+    "Pyramid": {"width": 84_000, "height": 41_000, "tile_size": 512, "levels": 9, "colour_profile": "applied"}
+    | {"bounds": {"x": 0, "y": 0, "width": 84_000, "height": 41_000}, "simulated": False, "warnings": []}
+    | {"mpp": {"x": 0.25, "y": 0.25, "source": "file"}},
+    "Key": _KEY,
+    "KeyWithSecret": _KEY | {"key": "gp_…"},
+    "Webhook": _WEBHOOK,
+    "WebhookWithSecret": _WEBHOOK | {"secret": "whsec_…"},
+    "Lifecycle": {"name": "prostate", "stopped": False, "rolls_back_to": None, "shadow": None}
+    | {"versions": [{"version": _MODEL["version"], "folder": "prostate", "role": "live", "damage": None}]},
+    "Quality": QUALITY,
+    "ProblemDocument": {"type": "about:blank", "title": "Not Found", "status": 404, "code": "not_found"}
+    | {"detail": "There is no such analysis, or it is another account's."},
+}

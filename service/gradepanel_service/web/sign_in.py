@@ -1,0 +1,134 @@
+"""The pages to sign in and out, and to change one's password."""
+
+import re
+import secrets
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi.responses import RedirectResponse
+
+from gradepanel_service.auth import csrf
+from gradepanel_service.auth.accounts import credentials, passwords
+from gradepanel_service.auth.accounts.routes import ClientAddress
+from gradepanel_service.auth.accounts.schemas import PasswordChange
+from gradepanel_service.auth.cookies import SESSION, SIGN_IN_FORM
+from gradepanel_service.auth.sessions import end_session
+from gradepanel_service.infra.context import RequestContext
+from gradepanel_service.infra.problems import Problem, invalid
+from gradepanel_service.web.pages import render
+from gradepanel_service.web.visitor import Visitor, visit_of
+
+NEWS = {
+    "signed-out": "You have signed out.",
+    "password-changed": "Your password is changed, and your sessions have ended. Sign in again.",
+}
+# A browser takes //host and /\host for another site, and drops tabs and line breaks before it looks.
+_OWN_PAGE = re.compile(r"/(?!/|sign-(in|out)\b)[!-\[\]-~]{0,2000}")
+
+Field = Annotated[str, Form()]
+Destination = Annotated[str, Query(alias="next")]
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/sign-in")
+def sign_in_page(
+    context: RequestContext, request: Request, destination: Destination = "/", news: str = ""
+) -> Response:
+    if visit_of(context, request):
+        return _go_to(destination)
+    return _sign_in_form(request, destination, news=NEWS.get(news))
+
+
+@router.post("/sign-in")
+def sign_in(
+    context: RequestContext,
+    request: Request,
+    address: ClientAddress,
+    name: Field = "",
+    password: Field = "",
+    csrf_token: Field = "",
+    destination: Annotated[str, Form(alias="next")] = "/",
+) -> Response:
+    try:
+        csrf.require_token(request, SIGN_IN_FORM.read(request), csrf_token)
+        token = credentials.sign_in(context.database, context.settings, name, password, address)
+    except Problem as problem:
+        return _refusing(_sign_in_form(request, destination, name=name, problem=problem), problem)
+    if earlier := SESSION.read(request):
+        end_session(context.database, earlier)
+    SESSION.write(request, response := _go_to(destination), token)
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(context: RequestContext, request: Request, csrf_token: Field = "") -> Response:
+    response = RedirectResponse("/sign-in?news=signed-out", 303)
+    if token := SESSION.read(request):
+        csrf.require_token(request, token, csrf_token)
+        end_session(context.database, token)
+        SESSION.delete(request, response)
+    return response
+
+
+@router.get("/account")
+def account_page(visitor: Visitor, context: RequestContext) -> Response:
+    return _account_form(visitor, context)
+
+
+@router.post("/account")
+def change_password(
+    visitor: Visitor,
+    context: RequestContext,
+    request: Request,
+    address: ClientAddress,
+    current_password: Field = "",
+    new_password: Field = "",
+    repeated_password: Field = "",
+) -> Response:
+    try:
+        if new_password != repeated_password:
+            raise invalid("The two new passwords differ.")
+        change = PasswordChange(current_password=current_password, new_password=new_password)
+        credentials.change_password(context.database, visitor.account, change, address)
+    except Problem as problem:
+        return _refusing(_account_form(visitor, context, problem), problem)
+    SESSION.delete(request, response := RedirectResponse("/sign-in?news=password-changed", 303))
+    return response
+
+
+def _go_to(destination: str) -> Response:
+    return RedirectResponse(destination if _OWN_PAGE.fullmatch(destination) else "/", 303)
+
+
+def _sign_in_form(
+    request: Request,
+    destination: str,
+    *,
+    name: str = "",
+    news: str | None = None,
+    problem: Problem | None = None,
+) -> Response:
+    # The cookie is kept, so that a form in another tab stays good.
+    cookie = SIGN_IN_FORM.read(request) or secrets.token_urlsafe(32)
+    form = {"csrf_token": csrf.token_for(cookie), "destination": destination, "name": name}
+    response = render(None, "sign_in.html", 200, news=news, problem=problem, **form)
+    SIGN_IN_FORM.write(request, response, cookie)
+    return response
+
+
+def _account_form(visitor: Visitor, context: RequestContext, problem: Problem | None = None) -> Response:
+    return render(
+        visitor,
+        "account.html",
+        problem=problem,
+        min_length=passwords.MIN_LENGTH,
+        idle_minutes=context.settings.session_idle_minutes,
+        hours=context.settings.session_hours,
+    )
+
+
+def _refusing(page: Response, problem: Problem) -> Response:
+    page.status_code = problem.document.status
+    page.headers.update(problem.headers or {})
+    return page

@@ -1,0 +1,50 @@
+"""The worklist as a page. All that a reader chooses is in its address."""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from sqlalchemy import select
+
+from gradepanel_service.cases.reviews import worklist
+from gradepanel_service.cases.reviews.schemas import Worklist
+from gradepanel_service.cases.reviews.worklist import Show, WorklistFilter
+from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.models import StoredTask
+from gradepanel_service.web.pages import FormQuery
+
+
+class WorklistQuery(FormQuery, WorklistFilter):
+    def address(self, **changes: object) -> str:
+        """Of the first page of these filters, with some changed. None takes one away."""
+        unsaid = {"cursor": None} | ({"limit": None} if self.limit == WorklistQuery().limit else {})
+        fields = self.model_dump() | unsaid | changes
+        said = {name: value for name, value in fields.items() if value is not None}
+        spelt = {name: str(value).lower() for name, value in said.items() if isinstance(value, bool)}
+        return "/?" + urlencode(said | spelt)
+
+    @property
+    def narrowed(self) -> bool:
+        return any(each is not None for each in (self.flagged, self.urgent, self.task, self.accession))
+
+
+@dataclass(frozen=True)
+class WorklistPage:
+    choice: WorklistQuery
+    found: Worklist
+    counts: dict[Show, int]
+    tasks: list[str]
+
+    def tally(self, show: Show) -> str:
+        count = self.counts[show]
+        return f"{count - 1}+" if count >= worklist.MOST_COUNTED else str(count)
+
+
+def load_worklist_page(context: Context, caller: Account, choice: WorklistQuery) -> WorklistPage:
+    if caller.role != "pathologist" and choice.show in ("to_read", "asked"):
+        choice = choice.model_copy(update={"show": "open"})
+    with context.database.transaction() as session:
+        tasks = sorted(set(session.scalars(select(StoredTask.definition["name"].as_string()))))
+    return WorklistPage(
+        choice, worklist.list_worklist(context, caller, choice), worklist.count_lists(context, caller), tasks
+    )

@@ -1,1 +1,0 @@
-"""Sending events to registered endpoints, as Standard Webhooks."""

@@ -1,0 +1,1 @@
+"""The worker: grading jobs, recovery from dead workers, and scheduled tasks."""

@@ -1,0 +1,64 @@
+"""What every worker does besides grading. Each chore is safe to run in several processes at once."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from threading import Event, Thread
+
+from gradepanel_service.cases.slides.discards import delete_discarded
+from gradepanel_service.cases.slides.retention import expire_slides
+from gradepanel_service.infra.catalog import Catalog
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.file_store import FileStore
+from gradepanel_service.infra.job_queue import JobQueue
+from gradepanel_service.infra.outages import describe_error, is_outage
+from gradepanel_service.infra.settings import Settings
+from gradepanel_service.intake.uploads.service import delete_expired_uploads
+from gradepanel_service.lis.webhooks.sender import WebhookSender
+from gradepanel_service.monitoring.audit_sample import RECOUNT_S, recount
+
+HOUR_S = 3600
+AFTER_FAILURE_S = 1
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def run_schedule(settings: Settings, database: Database, queue: JobQueue) -> Iterator[None]:
+    stopped, store = Event(), FileStore(settings.home)
+    chores: dict[str, tuple[Callable[[], None], float]] = {
+        "webhooks": (WebhookSender(database, settings.webhook_retry_s, stopped).dispatch, 0.25),
+        "discards": (partial(delete_discarded, database, store), 10),
+        "uploads": (partial(delete_expired_uploads, database, store), HOUR_S),
+        "abandoned files": (store.sweep_abandoned_uploads, 60),
+        "finished jobs": (queue.delete_finished, 60),
+        "audit sample": (partial(recount, database, Catalog(settings.models)), RECOUNT_S),
+    }
+    if days := settings.slide_retention_days:
+        chores["retention"] = partial(expire_slides, database, days), min(HOUR_S, max(1, days * 24 * HOUR_S))
+    for name, (chore, every_s) in chores.items():
+        # Any of them may be cut off at any point, so none delays an exit.
+        Thread(target=repeat, args=(name, chore, every_s, stopped), name=name, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()
+
+
+def repeat(name: str, chore: Callable[[], None], every_s: float, stopped: Event) -> None:
+    """Of a run of failures, the log gets the first and the end."""
+    pause, failing = 0.0, False
+    while not stopped.wait(pause):
+        try:
+            chore()
+        except Exception as error:
+            if not failing and is_outage(error):
+                log.warning("The chore of %s waits for the database: %s", name, describe_error(error))
+            elif not failing:
+                log.exception("The chore of %s failed, and will be tried again", name)
+            pause, failing = AFTER_FAILURE_S, True
+        else:
+            if failing:
+                log.info("The chore of %s works again", name)
+            pause, failing = every_s, False

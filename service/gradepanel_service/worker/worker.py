@@ -1,0 +1,63 @@
+"""A worker grades one analysis at a time, shows that it is alive, and takes over from those that are not."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from threading import Event, Thread
+from uuid import uuid4
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from gradepanel_service.grading.process import GradingProcess
+from gradepanel_service.infra import heartbeats
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.job_queue import JobQueue
+from gradepanel_service.infra.outages import describe_error
+from gradepanel_service.infra.settings import Settings
+from gradepanel_service.worker import steps
+from gradepanel_service.worker.job_runner import JobRunner
+from gradepanel_service.worker.recovery import BEAT_S, Recovery
+from gradepanel_service.worker.schedule import repeat, run_schedule
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def run_worker(
+    settings: Settings, database: Database, queue: JobQueue, grading: GradingProcess, stopping: Event
+) -> Iterator[None]:
+    """Work in background threads during the block. An unfinished job then goes back to the queue.
+
+    A worker that can grade no more sets `stopping`, and raises the cause as the block ends.
+    """
+    device = grading.wait_until_ready()
+    shift = JobRunner(uuid4().hex, settings, database, queue, grading, stopping)
+    watch, stopped = Recovery(shift, device), Event()
+    # The first beat comes before the first job, or another worker would take that job over.
+    watch.beat()
+    with ExitStack() as stack:
+        stack.callback(_shut_down, shift)
+        stack.enter_context(queue.consumed_by(shift.worker_id, shift.run))
+        stack.enter_context(run_schedule(settings, database, queue))
+        rounds = Thread(target=repeat, args=("heartbeat", watch.make_round, BEAT_S, stopped))
+        rounds.start()
+        stack.callback(rounds.join)
+        stack.callback(stopped.set)
+        log.info("Worker %s grades on %s", shift.worker_id, device)
+        yield
+    if shift.breakdown:
+        raise shift.breakdown
+
+
+def _shut_down(shift: JobRunner) -> None:
+    shift.stopping.set()
+    shift.grading.close()
+    try:
+        steps.requeue_running(shift.database, [shift.worker_id])
+        for job, holder in shift.queue.holders().items():
+            if holder == shift.worker_id:
+                shift.queue.hand_back(job)
+        heartbeats.delete_workers(shift.database, [shift.worker_id])
+    except SQLAlchemyError as error:
+        log.warning("Any unfinished job is left for another worker to take over: %s", describe_error(error))
+    log.info("Worker %s has stopped", shift.worker_id)

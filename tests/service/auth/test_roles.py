@@ -1,0 +1,71 @@
+import re
+from pathlib import Path
+
+import pytest
+from tests.support.service import Caller
+
+from gradepanel_service.app import FEATURES
+
+ROLES = ("lis", "pathologist", "ops", "admin")
+OPEN = {"/healthz", "/readyz", "/metrics", "/docs", "/docs.js"}
+
+
+def documented_roles():
+    """From the table in the manual, which is the promise."""
+    table = (Path(__file__).parents[3] / "docs" / "api.md").read_text()
+    promised = {}
+    for routes, roles in re.findall(r"^\| (`[A-Z]+ /v1.*?) \|.*\| (`.*) \|$", table, re.MULTILINE):
+        for method, path in re.findall(r"`([A-Z]+) (\S+)`", routes):
+            promised[method, path] = set(re.findall(r"`(\w+)`", roles))
+    return promised
+
+
+@pytest.mark.only("sqlite")
+def test_every_route_admits_exactly_the_roles_that_the_manual_lists(site):
+    routes = {
+        (method, route.path) for each in FEATURES for route in each.router.routes for method in route.methods
+    }
+    promised = documented_roles()
+    keys = {role: site.key("walker", role) for role in ROLES} | {None: {"Authorization": ""}}
+    walked = set()
+    for method, path in routes:
+        address = re.sub(r"\{.*?\}", "0", path)
+        statuses = {
+            role: site.client.request(method, address, headers=key).status_code for role, key in keys.items()
+        }
+        if path in OPEN:
+            assert set(statuses.values()) == {200}, path
+            continue
+        if not path.startswith("/v1"):
+            # A page takes a session, and no key.
+            open_page = {("GET", "/sign-in"): 200, ("POST", "/sign-in"): 403}
+            assert set(statuses.values()) == {open_page.get((method, path), 303)}, path
+            continue
+        walked.add(listed := (method, path))
+        assert statuses.pop(None) == 401, listed
+        assert {role for role, status in statuses.items() if status not in (401, 403)} == promised[listed], (
+            listed
+        )
+    assert walked == promised.keys()
+
+
+def test_a_lis_can_neither_see_nor_change_what_is_anothers(site, lis, slide):
+    analysis = lis.upload(slide, accession="mine").json()
+    stranger = Caller(site, "stranger", "lis")
+    ids = {
+        "analyses": analysis["id"],
+        "accessions": analysis["accession_id"],
+        "slides": analysis["slides"][0]["id"],
+    }
+    bodies = {"rerun": {"model": "ldm"}, "withdraw": {"reason": "other"}, "{id}": {"expected_cases": 1}}
+    tried = 0
+    for path, operations in site.client.get("/openapi.json").json()["paths"].items():
+        if "{id}" in path and (own := ids.get(path.split("/")[2])):
+            for method in (name for name, it in operations.items() if "lis" in it["security"][0]["key"]):
+                address = path.format(id=own, index=0, rank=1, picture="heatmap", level=0, x=0, y=0)
+                body = bodies.get(path.rpartition("/")[2])
+                assert stranger(method, address, json=body).status_code == 404, (method, path)
+                tried += 1
+    assert tried >= 13
+    assert [stranger.get(f"/v1/{kind}")["items"] for kind in ("analyses", "accessions", "events")] == [[]] * 3
+    assert lis.read(analysis) == analysis

@@ -1,0 +1,112 @@
+"""Reads made through the API, and what the export makes of them."""
+
+import csv
+import io
+import json
+import shutil
+import zipfile
+from uuid import uuid4
+
+import pytest
+from tests.support.bundles import write_tiny_bundle
+from tests.support.reviews import accepted, panel, read, reveal
+from tests.support.service import Caller, refusal, small_slide
+
+from gradepanel import load_task, read_bag
+from gradepanel.cohorts.patients import fingerprint
+from gradepanel_service.insights.patients import Identity, name_patients
+
+FORMULA = '=HYPERLINK("x")<b>'
+
+
+@pytest.fixture
+def task(site, tmp_path):
+    """A model and its task, of one name, so that the export holds no other test's reads."""
+    name = f"loop-{uuid4().hex[:8]}"
+    (tmp_path / "task.toml").write_text(f'extends = "isup"\nname = "{name}"')
+    write_tiny_bundle(site.models / name, task=tmp_path / "task.toml")
+    yield name
+    shutil.rmtree(site.models / name)
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.only("postgresql")
+def test_blind_reads_are_exported_with_their_bags_and_every_other_read_is_counted(
+    site, lis, admin, task, tmp_path
+):
+    slides = [small_slide(tmp_path / f"{seed}.tiff", 7000 + seed) for seed in range(4)]
+    first, second, third = panel(site, 3)
+    marked = Caller(site, f"{FORMULA}{task}", "pathologist")
+
+    kept = accepted(lis.upload(slides[0], task, accession=FORMULA, patient_key="007"))
+    read(third, kept, "benign")
+    kept = accepted(lis.upload(slides[1], task, case_id=kept["case_id"]))
+    read(first, kept, "GG2", comment=FORMULA)
+    read(first, kept, "GG5")
+    read(marked, kept, "GG3")
+    reveal(second, kept)
+    read(second, kept, "GG2")
+    withdrawn = accepted(lis.upload(slides[2], task))
+    read(first, withdrawn, "GG1")
+    accepted(lis.act(withdrawn, "withdraw", reason="wrong_patient"))
+    erased = accepted(lis.upload(slides[3], task))
+    read(second, erased, "GG1")
+    assert lis("DELETE", f"/v1/slides/{erased['slides'][0]['id']}").is_success
+
+    out = tmp_path / "cohort"
+    said = site.invoke("export-cohort", "--task", task, "--out", out, "--rater", f"{first.name}=rater_01")
+    rows, ids = rows_of(out / "ratings.csv"), [slide["id"] for slide in kept["slides"]]
+    assert [(row["rater"], row["grade"]) for row in rows] == [("rater_01", "GG2"), (f"'{marked.name}", "GG3")]
+    assert {(row["case"], row["slides"], row["audit_sample"]) for row in rows} == {
+        (kept["case_id"], ";".join(ids), "no")
+    }
+    assert fingerprint(rows[0]["patient"]) == fingerprint("007")
+    tiles = [len(read_bag(out / "features" / f"{name}.h5").features) for name in ids]
+    assert sum(tiles) == kept["verdict"]["slide"]["tiles"]
+    assert len(list((out / "features").glob("*.h5"))) == 2
+    assert load_task(out / "task.toml") == load_task(tmp_path / "task.toml")
+
+    summary = json.loads((out / "summary.json").read_text())
+    counts = {reason: (each["reads"], each["cases"]) for reason, each in summary["left_out"].items()}
+    assert counts == {"withdrawn": (1, 1), "slides_changed": (1, 0), "not_blind": (2, 0)}
+    assert (summary["erased_cases"], len(rows_of(out / "left_out.csv")), said.count("Left out")) == (1, 4, 3)
+    entry = admin.get("/v1/audit", subject=summary["id"])
+    assert (entry["action"], entry["actor"]) == ("cohort.exported", "command line")
+    assert entry["details"]["cases"] == [kept["case_id"]]
+
+    answer = admin("POST", "/v1/cohorts", json={"task": task, "raters": {first.name: "rater_01"}})
+    archive = zipfile.ZipFile(io.BytesIO(answer.content))
+    files = {path.relative_to(out).as_posix(): path for path in out.rglob("*") if path.is_file()}
+    assert set(archive.namelist()) == files.keys()
+    assert [name for name in files if archive.read(name) != files[name].read_bytes()] == ["summary.json"]
+    assert admin.get("/v1/audit", subject=json.loads(archive.read("summary.json"))["id"])["actor"] == "root"
+
+
+@pytest.mark.only("sqlite")
+def test_an_export_that_cant_be_made_is_refused_before_its_first_byte(admin, task):
+    for body, expected in (
+        ({}, (409, "nothing_to_export")),
+        ({"task": "no such"}, (422, "unknown_task")),
+        ({"model": "ldm"}, (422, "unknown_model")),
+        ({"raters": {"nobody": "rater_01"}}, (422, "invalid_request")),
+    ):
+        assert refusal(admin("POST", "/v1/cohorts", json={"task": task} | body)) == expected
+
+
+def test_a_key_an_accession_or_a_slide_in_common_makes_cases_one_patients():
+    cases = [
+        Identity("1", None, ("north", "S1"), ["a"]),
+        Identity("2", None, ("north", "S2"), ["b"]),
+        Identity("3", "P7", ("north", "S1"), ["c"]),
+        Identity("4", "p7", ("north", "s2"), ["d"]),
+        Identity("5", None, None, ["e", "d"]),
+        Identity("6", None, ("south", "S1"), ["f"]),
+        Identity("7", "S1", None, ["g"]),
+    ]
+    names = [patient.name for patient in name_patients(cases)]
+    assert [fingerprint(name) for name in names] == [*map(fingerprint, ["P7"] * 5 + ["6", "S1"])]
+    assert name_patients(cases[:6])[5].name == names[5]

@@ -1,0 +1,250 @@
+"""A reader who has not committed tries every route on twin sites, and must not be able to tell them apart."""
+
+import hashlib
+import re
+from collections import defaultdict
+from difflib import unified_diff
+from itertools import product
+from pprint import pformat
+from typing import Literal, get_args, get_origin
+
+import pytest
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.params import ParamTypes
+from fastapi.routing import iter_route_contexts
+from sqlalchemy import select
+from tests.support.local_site import LocalSite
+from tests.support.twins import READER, fill_twin
+
+from gradepanel_service.auth import csrf
+from gradepanel_service.auth.cookies import SESSION
+from gradepanel_service.auth.sessions import begin_session
+from gradepanel_service.infra.tables.accounts import Account
+
+ANSWER = {"outside": "indefinite", "version": 0}
+TUS = {"Tus-Resumable": "1.0.0"}
+PASSWORDS = {"current_password": "none", "new_password": "a few new words of mine"}
+CHANGES = {
+    "POST /v1/reviews/next": {},
+    "POST /v1/reviews/{case_id}/claim": {},
+    "DELETE /v1/reviews/{case_id}/claim": {},
+    "POST /v1/reviews/{case_id}/meetings": {"json": ANSWER | {"attendees": ["first"]}},
+    "POST /v1/reviews/{case_id}/sign": {"json": {"version": 0}},
+    "POST /v1/reviews/{case_id}/amend": {"json": ANSWER | {"reason": "None."}},
+    "POST /v1/accessions/{id}/sign": lambda case: {"json": {"versions": {case["case_id"]: 0}}},
+    "PATCH /v1/accessions/{id}": {"json": {"expected_cases": 1}},
+    "POST /v1/reviews/{case_id}/requests": {"json": {"colleagues": ["second"]}},
+    "POST /v1/analyses/{id}/cancel": {},
+    "POST /v1/analyses/{id}/rerun": lambda case: {"json": {"model": case["model"]}},
+    "POST /v1/uploads": {"headers": TUS | {"Upload-Length": "2"}},
+    "PATCH /v1/uploads/{id}": {
+        "headers": TUS | {"Upload-Offset": "0", "Content-Type": "application/offset+octet-stream"},
+        "content": b"0",
+    },
+    "HEAD /openapi.json": {},
+    "HEAD /v1/uploads/{id}": {"headers": TUS},
+    "DELETE /v1/uploads/{id}": {"headers": TUS},
+    "PUT /v1/account/password": {"json": PASSWORDS},
+    "POST /account": {"data": PASSWORDS | {"repeated_password": PASSWORDS["new_password"]}},
+    "POST /sign-in": {},
+    "POST /v1/analyses/{id}/withdraw": {"json": {"reason": "other"}},
+    "POST /sign-out": {},
+}
+"""What is sent to each route that a pathologist may change something by, in this order."""
+SENT_BY_HAND = {"POST /v1/analyses"}
+WAYS_OUT = {
+    "POST /v1/reviews/{case_id}/reads": {"json": {"outside": "indefinite"}},
+    "POST /v1/reviews/{case_id}/reveal": {},
+}
+TOTALS = {"GET /metrics"}
+"""Sums over all cases, for the operator's scraper. They differ, and must name no case and no grade."""
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+CHANCE = re.compile(
+    r"\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|\+00:00)?|(?<=>)[^<>]*(?=</time>)|\w{3}, \d\d \w{3} \d{4} [\d:]+ GMT"
+    r'|\d{14}\+0000|(?<=name="csrf_token" value=")\w+|(?<=_hours":)[\d.e-]+'
+)
+"""Times, tokens and durations."""
+
+
+class Walk:
+    """What one site has told the reader, without the ids and times in which any two sites differ."""
+
+    def __init__(self, site, cases):
+        self.site, self.cases, self.told, self.reached = site, cases, [], set()
+        with site.database.writing() as session:
+            account = session.scalars(select(Account).filter_by(name=READER)).one()
+            token = begin_session(session, site.settings, account)
+        del site.client.headers["Authorization"]
+        site.client.cookies.set(SESSION.name, token)
+        site.client.headers[csrf.HEADER] = csrf.token_for(token)
+        self.models = site.client.get("/v1/models").json()["items"]
+        self.aliases = {model["version"]: "version" for model in self.models} | {
+            csrf.token_for(token): "token"
+        }
+        self.upload = "none"
+        # All but the mounts, which serve files of the package.
+        routes = [route for route in iter_route_contexts(site.app.routes) if route.methods]
+        self.routes = {(method, route.path): route for route in routes for method in sorted(route.methods)}
+
+    def send(self, route, address, **options):
+        answer = self.site.client.request(route.split()[0], address, **options)
+        assert answer.status_code < 500 or address == "/readyz", (address, answer.text)
+        if answer.status_code not in (404, 405, 422) or "forbidden" in answer.text:
+            self.reached.add(route)
+        if route == "POST /v1/uploads":
+            self.upload = answer.headers["Location"].rpartition("/")[2]
+        is_text = re.search("text|json|hl7", answer.headers.get("Content-Type", "text"))
+        body = answer.text if is_text else hashlib.sha256(answer.content).hexdigest()
+        if route in TOTALS:
+            assert not re.search(rf"{UUID.pattern}|NDBE|[LH]GD|GG\d", body)
+            return answer
+        headers = {name: value for name, value in answer.headers.items() if name not in UNTELLING}
+        self.told.append(
+            (self._plain(f"{route} {answer.url}"), self._plain(f"{answer.status_code} {headers}\n{body}"))
+        )
+        return answer
+
+    def look_everywhere(self):
+        for (method, path), route in self.routes.items():
+            name = f"{method} {path}"
+            if method in ("GET", "OPTIONS"):
+                first, *others = self._addresses(path)
+                if '"forbidden"' not in self.send(name, first).text:
+                    for address in others:
+                        self.send(name, address)
+                    for query in self._queries(route):
+                        self.send(name, first, params=query)
+
+    def try_what_is_not_listed(self):
+        """Only a route that no pathologist may use is covered by this."""
+        for method, path in self.routes:
+            name = f"{method} {path}"
+            if method not in ("GET", "OPTIONS") and name not in {*CHANGES, *WAYS_OUT, *SENT_BY_HAND}:
+                answer = self.send(name, re.sub(r"\{.*?\}", "0", path))
+                assert '"forbidden"' in answer.text, f"{name} is not covered: add it to CHANGES"
+
+    def submit(self, slide):
+        """A repeat of the reader's own submission, a duplicate, and a new one."""
+        own = {
+            "model": "oesophagus",
+            "samples": 3,
+            "accession": "unread",
+            "specimen": "unread",
+            "expected_cases": 1,
+        }
+        files = {"file": (slide.name, slide.read_bytes())}
+        for data, key, status in (
+            (own, "own", 200),
+            (own, "again", 409),
+            ({"model": "oesophagus"}, "new", 202),
+        ):
+            options = {"data": data, "files": files, "headers": {"Idempotency-Key": key}}
+            assert self.send("POST /v1/analyses", "/v1/analyses", **options).status_code == status
+        self.site.work()
+
+    def change(self, route, options):
+        for address, case in self._addresses(route.split()[1]).items():
+            self.send(route, address, **(options(case) if callable(options) else options))
+
+    def _addresses(self, path):
+        found = {}
+        for case, model in product(self.cases.values(), self.models):
+            own = {"analyses": case["id"], "accessions": case["accession_id"], "uploads": self.upload}
+            own["slides"] = case["slides"][0]["id"]
+            values = {
+                "id": next((value for kind, value in own.items() if f"/{kind}/" in path), "0"),
+                "case_id": case["case_id"],
+                "name": model["name"],
+            } | {"picture": "heatmap", "rank": 1, "index": 0, "level": 0, "x": 0, "y": 0}
+            unknown = set(re.findall(r"\{(.*?)\}", path)) - values.keys()
+            assert not unknown, f"{path} is not covered: give {unknown} a value"
+            found.setdefault(path.format(**values), case)
+        return found
+
+    def _queries(self, route):
+        """Each value of each filter, and each of the worklist's lists by flag."""
+        choices = defaultdict(list)
+        for field in get_flat_params(route.dependant) if getattr(route, "dependant", None) else ():
+            if getattr(field.field_info, "in_", ParamTypes.query) == ParamTypes.query:
+                choices[field.alias] = self._values(route.path, field.alias, field.field_info.annotation)
+        alone = [{name: value} for name, values in choices.items() for value in values]
+        return alone + [{"show": show, "flagged": "false"} for show in choices["show"]]
+
+    def _values(self, path, name, kind):
+        unread = self.cases["unread"]
+        known = {"accession": "unread", "model": "oesophagus", "task": "barrett", "limit": 3}
+        known |= {"case_id": unread["case_id"], "slide_sha256": unread["slides"][0]["sha256"]}
+        if name in known:
+            return [known[name]]
+        if name in ("cursor", "barcode", "issuer", "accession_issuer", "next", "news"):
+            return []
+        values = list(_choices(kind))
+        assert values, f"{path} is not covered: give its parameter {name} a value"
+        return values
+
+    def _plain(self, text):
+        for known in UUID.findall(text):
+            self.aliases.setdefault(known, f"id-{len(self.aliases)}")
+        text = UUID.sub(lambda found: self.aliases[found[0]], CHANCE.sub("", text))
+        for known, alias in self.aliases.items():
+            text = text.replace(known if not UUID.fullmatch(known) else known[:8], alias)
+        return text
+
+
+UNTELLING = ("x-request-id", "content-length", "etag", "last-modified", "set-cookie")
+
+
+def _choices(kind):
+    if kind is bool:
+        yield from ("true", "false")
+    elif get_origin(kind) is Literal:
+        yield from get_args(kind)
+    else:
+        for part in get_args(kind):
+            yield from _choices(part)
+
+
+def differences(mild, grave):
+    """Those since the last call."""
+    found = {}
+    for (asked, one), (also_asked, other) in zip(mild.told, grave.told, strict=True):
+        if (asked, one) != (also_asked, other):
+            lines = unified_diff(*(re.split(r"[,\n]", text) for text in (one, other)), n=0, lineterm="")
+            found[asked] = [line for line in lines if not line.startswith(("@@", "---", "+++"))][:8]
+    mild.told, grave.told = [], []
+    return found
+
+
+@pytest.fixture
+def twins(tmp_path, slide, other_slide):
+    with LocalSite(tmp_path / "mild", quorum=2) as mild, LocalSite(tmp_path / "grave", quorum=2) as grave:
+        yield (
+            Walk(mild, fill_twin(mild, slide, other_slide, grave=False)),
+            Walk(grave, fill_twin(grave, slide, other_slide, grave=True)),
+        )
+
+
+def test_no_route_tells_a_reader_who_has_not_committed_anything_of_the_grade(twins, slide):
+    *while_signed_in, withdrawing, signing_out = CHANGES.items()
+    for walk in twins:
+        walk.submit(slide)
+        walk.look_everywhere()
+        walk.try_what_is_not_listed()
+        for route, options in while_signed_in:
+            walk.change(route, options)
+        walk.site.work()
+        walk.send("GET /v1/analyses", "/v1/analyses")
+    assert not (found := differences(*twins)), pformat(found, width=200)
+
+    # The comparison can fail: either way out of blindness tells the sites apart at once.
+    for (route, options), name in zip(WAYS_OUT.items(), ("unread", "claimed"), strict=True):
+        for walk in twins:
+            walk.send(route, route.split()[1].format(**walk.cases[name]), **options)
+        assert "HGD" in repr(differences(*twins))
+
+    for walk in twins:
+        del walk.cases["unread"], walk.cases["claimed"]
+        walk.change(*withdrawing)
+        walk.change(*signing_out)
+        assert walk.reached == {f"{method} {path}" for method, path in walk.routes}, "a route is not covered"
+    assert not (found := differences(*twins)), pformat(found, width=200)
