@@ -43,6 +43,7 @@ def list_webhooks() -> None:
 def retry(webhook_id: Id) -> None:
     """Send now all that an endpoint is owed, including what had been given up."""
     from gradepanel_service.auth.audit_log import COMMAND_LINE
+    from gradepanel_service.lis.webhooks.service import retry_deliveries
 
     print(f"{retry_deliveries(open_records(), COMMAND_LINE, webhook_id).pending} events are due now.")
 

@@ -16,7 +16,7 @@ from tests.support.slides import glass_picture, levels_apart, read_tile_at, tiss
 
 from gradepanel_service.imaging.evidence.messages import Subject
 from gradepanel_service.imaging.evidence.process import draw
-from gradepanel_service.infra.file_store import StoredSlide
+from gradepanel_service.infra.file_store import FileStore, StoredSlide
 from gradepanel_service.infra.problems import Problem
 from gradepanel_service.infra.settings import Settings
 
@@ -139,9 +139,14 @@ def test_a_reader_that_hangs_is_ended_and_leaves_nothing(site, tmp_path):
     os.mkfifo(tmp_path / "silent.tiff")
     sha256 = analysis["slides"][0]["sha256"]
     silent = StoredSlide(
-        path=tmp_path / "silent.tiff", sha256=sha256, mpp=None, region=None, region_sha256=None
+        path=tmp_path / "silent.tiff",
+        sha256=sha256,
+        mpp=None,
+        region=None,
+        region_sha256=None,
+        bag_folder=FileStore(site.home).bag_folder(sha256),
     )
-    subject = Subject(model=analysis["verdict"]["model"], slides=(silent,))
+    subject = Subject(model=analysis["verdict"]["model"], slides=(silent,), folder=tmp_path)
     settings = Settings(home=site.home, models=site.models, grading_timeout_s=4)
     with pytest.raises(Problem) as refused:
         asyncio.run(draw(settings, subject, 0, tmp_path / "kept" / "evidence"))

@@ -38,8 +38,8 @@ def bag_file(site, case):
     return path
 
 
-def kept_summaries(site, case):
-    return list((site.home / "bags").glob(f"*/{case['slides'][0]['sha256']}/**/*.npz"))
+def kept_summaries(site, analysis):
+    return list(FileStore(site.home).case_folder(analysis["case_id"]).rglob("*.npz"))
 
 
 def test_16_blind_reads_of_other_slides_give_a_prediction_that_changes_nothing(site, lis, desk, tmp_path):

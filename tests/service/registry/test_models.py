@@ -82,5 +82,5 @@ def test_a_bundle_replaced_just_before_its_encoder_loads_is_not_passed_off_as_th
     )
     result = CaseGrader("cpu", folder.parent).grade(Order(model="a", slides=[ordered], view=None))
     assert [result.verdict.model.version] == versions
-    (bag,) = tmp_path.glob("bags/*/*/*.h5")
+    (bag,) = tmp_path.glob("*.h5")
     assert bag.name.startswith(load_bundle(folder).manifest.recipe.key)
