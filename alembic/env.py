@@ -27,5 +27,6 @@ def migrate(connection: Connection) -> None:
 if given := context.config.attributes.get("connection"):
     migrate(given)
 else:
-    with Database(load_settings()).engine.begin() as own:
+    context.config.attributes["home"] = (settings := load_settings()).home
+    with Database(settings).engine.begin() as own:
         migrate(own)

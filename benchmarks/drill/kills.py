@@ -39,7 +39,7 @@ class Fleet:
 
     def busy(self):
         """The places of the processes that are grading."""
-        with self.site.database.transaction() as session:
+        with self.site.database.reading() as session:
             ids = session.scalars(select(Analysis.worker_id).filter_by(status="running")).all()
         logs = [process.log for process in self.processes]
         return [place for place, log in enumerate(logs) if any(f"Worker {id} grades" in log for id in ids)]
@@ -80,7 +80,7 @@ def strike(fleet, fault, chance):
 
 
 def is_settled(site):
-    with site.database.transaction() as session:
+    with site.database.reading() as session:
         unfinished = select(func.count()).where(Analysis.status.in_(UNFINISHED))
         return not session.scalar(unfinished) and not session.scalar(select(func.count(Delivery.due_at)))
 

@@ -9,12 +9,13 @@ and all others are open, as many are after an upgrade.
 import json
 import time
 from statistics import median
+from typing import get_args
 
 from benchmarks.drill.sites import Slides, site_in
 from sqlalchemy import text
 
 from gradepanel import Grader, load_bundle
-from gradepanel_service.cases.reviews.worklist import STATES
+from gradepanel_service.cases.worklist.schemas import Show
 from gradepanel_service.infra.database import lift_timeouts
 from gradepanel_service.registry.deployments import store_task
 
@@ -53,7 +54,7 @@ FILLERS = {
         "task_sha256": ":task",
         "priority": f"CASE WHEN {URGENT} THEN 'urgent' ELSE 'routine' END",
         "status": f"CASE WHEN {FAILED} THEN 'failed' ELSE 'done' END",
-        "flagged": FLAGGED,
+        **dict.fromkeys(("flagged", "needs_panel", "flagged_for_lis", "flagged_when_blind"), FLAGGED),
         "withheld": "false",
         "grade": f"CASE WHEN {FAILED} THEN NULL ELSE :grade END",
         "verdict": f"json_of(CASE WHEN {FAILED} THEN NULL "
@@ -63,13 +64,16 @@ FILLERS = {
         "case_number": "n",
         "state": f"CASE WHEN {SIGNED} THEN 'signed' ELSE 'reading' END",
         "urgent": URGENT,
-        "flagged": FLAGGED,
+        "is_open": f"NOT {SIGNED}",
+        "accession_number": "n / 10 * 10",
+        **dict.fromkeys(("needs_panel", "flagged_when_blind"), FLAGGED),
+        **dict.fromkeys(("revealed_to", "voters"), f"CASE WHEN {SIGNED} THEN ',3,' ELSE ',' END"),
         "held_panel_size": f"CASE WHEN n % 3 = 0 AND NOT {FAILED} THEN 5 ELSE 0 END",
         "task_name": "'isup'",
         "position": "n / 10 * 10",
         "version": "1",
     }
-    | dict.fromkeys(("audit_sample", "flag_tells_grade", "has_quorum"), "false"),
+    | dict.fromkeys(("audit_sample", "has_quorum"), "false"),
 }
 
 
@@ -82,7 +86,7 @@ def fill(site, stored):
     site.key("reader-1", "pathologist")
     with site.database.writing() as session:
         values["task"], on_sqlite = (
-            store_task(session, bundle.manifest.task),
+            store_task(session, bundle.manifest.task).sha256,
             site.database.engine.name == "sqlite",
         )
         lift_timeouts(session.connection())
@@ -131,7 +135,7 @@ def requests(stored):
 def worklists(stored):
     middle = stored // 20 * 10
     filters = (
-        *(f"show={show}" for show in STATES),
+        *(f"show={show}" for show in get_args(Show)),
         *("flagged=true", "flagged=false", "urgent=true", "urgent=false", "task=none", "show=all&task=none"),
         *(f"cursor=1-{middle}", f"show=all&cursor=1-{middle}"),
         # One accession, none, a run of a thousand, one in a hundred, and all.
@@ -155,7 +159,7 @@ def milliseconds(site, path, headers, method="GET"):
 
 def run(kind, options):
     with site_in(options.work / f"stored-{options.stored}-{kind}", kind, kept=True) as (site, _):
-        with site.database.transaction() as session:
+        with site.database.reading() as session:
             filled = session.scalar(text("SELECT 1 FROM analyses LIMIT 1"))
         if not filled:
             fill(site, options.stored)

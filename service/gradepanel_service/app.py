@@ -11,8 +11,10 @@ from gradepanel_service.auth.audit import routes as audit
 from gradepanel_service.auth.keys import routes as keys
 from gradepanel_service.cases.accessions import routes as accessions
 from gradepanel_service.cases.analyses import routes as analyses
+from gradepanel_service.cases.analyses.watcher import AnalysisWatcher
 from gradepanel_service.cases.reviews import routes as reviews
 from gradepanel_service.cases.slides import routes as slides
+from gradepanel_service.cases.worklist import routes as worklist
 from gradepanel_service.imaging.evidence import routes as evidence
 from gradepanel_service.imaging.viewer import routes as viewer
 from gradepanel_service.imaging.viewer.open_slides import OpenSlides
@@ -41,7 +43,7 @@ from gradepanel_service.web.reference.document import TAGS, openapi_document
 FEATURES = (
     *(submissions, analyses, corrections, uploads),
     *(results, events, webhooks),
-    *(accessions, reviews, slides, evidence, viewer),
+    *(accessions, worklist, reviews, slides, evidence, viewer),
     *(quality, cohorts, colleagues),
     *(models, keys, accounts, audit, monitoring),
     *(pages, sign_in_pages, reference),
@@ -64,6 +66,7 @@ def create_app(context: Context) -> FastAPI:
     )
     app.openapi = cache(lambda: openapi_document(app, context.settings))  # type: ignore[method-assign]
     app.state.context = context
+    app.state.watcher = AnalysisWatcher(context)
     app.state.open_slides = OpenSlides(context.settings.max_open_slides)
     app.state.request_metrics = RequestMetrics()
     app.add_middleware(CommonRules)

@@ -55,7 +55,7 @@ class Lab(Site):
             reasons = (Reason(code=reason, message=f"Because of {reason}."),) if reason else ()
             changes = {"grade": grade, "flagged": bool(reason), "reasons": reasons}
             result = graded.model_copy(update={"verdict": graded.verdict.model_copy(update=changes)})
-        steps.finish(self.database, self.context.queue, analysis["id"], result)
+        steps.store_result(self.database, self.context.queue, analysis["id"], result)
         return analysis
 
     def cleared(self, grade="GG1", **fields):

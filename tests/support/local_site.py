@@ -46,11 +46,11 @@ class LocalSite(Site):
     def work(self):
         queued = select(Analysis.id).filter_by(status="queued").order_by(Analysis.number).limit(1)
         while True:
-            with self.database.transaction() as session:
+            with self.database.reading() as session:
                 if (analysis_id := session.scalar(queued)) is None:
                     return
-            order = steps.start(self.database, self.context.store, analysis_id, "local")
-            steps.finish(self.database, self.context.queue, analysis_id, self._bench.grade(order))
+            order = steps.start_grading(self.database, self.context.store, analysis_id, "local")
+            steps.store_result(self.database, self.context.queue, analysis_id, self._bench.grade(order))
 
     def post(self, slide, model="ldm", *, wait=True, headers=None, **fields):
         answer = super().post(slide, model, wait=0, headers=headers, **fields)

@@ -99,7 +99,7 @@ def store(site, stories, live, shadow=None, first=0, opinions=lambda number: ())
     with site.database.writing() as session:
         lift_timeouts(session.connection())
         accounts = dict(session.execute(select(Account.name, Account.number)).all())
-        task = store_task(session, manifests[0].task)
+        task = store_task(session, manifests[0].task).sha256
         for number, story in enumerate(stories, first):
             own = {"number": number, "created_at": SUBMITTED_AT}
             rows[Case].append(
@@ -129,10 +129,12 @@ def store(site, stories, live, shadow=None, first=0, opinions=lambda number: ())
                     | {"flagged": bool(shares.max() < 0.5) if in_shadow else story.flagged}
                     | {"verdict": {"distribution": distribution, "opinions": opinions(number)}}
                 )
+            readers = {accounts[reader] for reader in story.reads}
             rows[Review].append(
                 own
                 | {"case_number": number, "audit_sample": story.drawn, "state": story.state}
                 | {"urgent": story.urgent, "position": number, "task_name": "isup"}
+                | {"is_open": story.state != "signed", "revealed_to": readers, "voters": readers}
             )
             for reader, answer in story.reads.items():
                 by = {"review_number": number, "account_number": accounts[reader]}

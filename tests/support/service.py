@@ -141,7 +141,7 @@ class Site:
         self.client.close()
         for process in self._processes:
             process.stop(signal.SIGKILL)
-        self.database.engine.dispose()
+        self.database.close()
 
     def key(self, name, role):
         return {"Authorization": f"Bearer {create_key(self.database, name, role)}"}

@@ -7,12 +7,14 @@ from datetime import timedelta
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from gradepanel_service.infra.database import take_turn
+from gradepanel_service.infra.database import defer, lock
 from gradepanel_service.infra.tables.accounts import Account, AuditEntry
 from gradepanel_service.infra.tables.base import now
 
 Actor = Account | str
 COMMAND_LINE, SERVICE = "command line", "service"
+AUDIT_LOG = "audit log"
+"""Writers share this lock, and so never wait for each other. An export takes it to see that none is left."""
 SAME_VIEW = timedelta(minutes=5)
 _LAST_VIEW = (
     select(AuditEntry.time)
@@ -23,25 +25,28 @@ _LAST_VIEW = (
 
 
 def write_audit(session: Session, actor: Actor, action: str, subject: str, **details: object) -> None:
-    """The entry commits or rolls back with what it records."""
-    take_turn(session)
+    """Add an entry, which commits or rolls back with what it records."""
+    lock(session, AUDIT_LOG, shared=True)
     name, role = (actor, None) if isinstance(actor, str) else (actor.name, actor.role)
     session.add(AuditEntry(actor=name, role=role, action=action, subject=subject, details=details))
 
 
 def audit_view(session: Session, viewer: Account, action: str, subject: str, **details: object) -> None:
-    """Repeats within a few minutes count as one view, so that polling does not write."""
+    """Record a view once the reading is over. Repeats within a few minutes write nothing."""
     same = {"subject": subject, "action": action, "actor": viewer.name, "role": viewer.role}
 
-    def is_new() -> bool:
-        last = session.connection().scalar(_LAST_VIEW, same)
+    def is_new(session: Session) -> bool:
+        last = session.scalar(_LAST_VIEW, same)
         return last is None or last < now() - SAME_VIEW
 
-    if is_new():
-        # A browser asks for several tiles at once, and another of them may have had the turn first.
-        take_turn(session)
-        if is_new():
+    def write(session: Session) -> None:
+        # A browser asks for several tiles at once.
+        lock(session, same)
+        if is_new(session):
             write_audit(session, viewer, action, subject, **details)
+
+    if is_new(session):
+        defer(session, write)
 
 
 def audit_listing(session: Session, viewer: Account, action: str, ids: Sequence[str]) -> None:

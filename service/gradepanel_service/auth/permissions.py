@@ -9,7 +9,6 @@ from sqlalchemy import ColumnElement, bindparam, select, true
 
 from gradepanel_service.auth import csrf
 from gradepanel_service.auth.cookies import SESSION
-from gradepanel_service.auth.keys import schemas
 from gradepanel_service.auth.sessions import account_in_session, hash_token
 from gradepanel_service.infra.context import Context, RequestContext
 from gradepanel_service.infra.database import Database
@@ -75,11 +74,11 @@ _KEY_BY_HASH = select(Key).filter_by(sha256=bindparam("sha256"))
 def account_with_key(database: Database, key: str | None) -> Account:
     row = None
     if key:
-        with database.transaction() as session:
+        with database.reading() as session:
             row = session.scalar(_KEY_BY_HASH, {"sha256": hash_token(key)})
     if row is None:
         detail = "Send 'Authorization: Bearer KEY', with a key from `gradepanel keys create`."
-    elif (state := schemas.Key.of(row).state) == "disabled":
+    elif (state := row.state) == "disabled":
         detail = "This key's account is disabled. Ask an administrator."
     elif state != "valid":
         detail = f"This key is {state}. Ask an administrator for a new one."

@@ -7,9 +7,11 @@ from datetime import timedelta
 
 from sqlalchemy import bindparam, delete, select, update
 from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm import Session
 
 from gradepanel_service.auth.audit_log import write_audit
+from gradepanel_service.auth.locks import changing_accounts
 from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.settings import Settings
 from gradepanel_service.infra.tables.accounts import Account, BrowserSession
@@ -28,7 +30,7 @@ def begin_session(session: Session, settings: Settings, account: Account) -> str
 
 
 def account_in_session(database: Database, settings: Settings, token: str) -> Account | None:
-    with database.transaction() as session:
+    with database.reading() as session:
         row = session.scalar(_BY_HASH, {"sha256": hash_token(token)})
     if row is None or row.account.disabled_at:
         return None
@@ -37,14 +39,14 @@ def account_in_session(database: Database, settings: Settings, token: str) -> Ac
         return None
     if idle >= allowed / NOTES_PER_IDLE_TIME:
         # A full disk is no reason to refuse a request that only reads.
-        with suppress(OperationalError), database.transaction() as session:
+        with suppress(OperationalError, PoolTimeout), database.writing() as session:
             unnoted = update(BrowserSession).filter_by(sha256=row.sha256, used_at=row.used_at)
             session.execute(unnoted.values(used_at=now()))
     return row.account
 
 
 def end_session(database: Database, token: str) -> None:
-    with database.writing() as session:
+    with changing_accounts(database) as session:
         if row := session.scalar(_BY_HASH, {"sha256": hash_token(token)}):
             session.delete(row)
             write_audit(session, row.account, "account.signed_out", row.account.id)

@@ -18,7 +18,7 @@ from gradepanel_service.backup.contents import (
     write_contents,
 )
 from gradepanel_service.infra.catalog import Catalog
-from gradepanel_service.infra.database import Database, snapshot_of
+from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.home import require_own_home
 from gradepanel_service.infra.migration import database_errors, open_database
@@ -41,13 +41,13 @@ def back_up(settings: Settings, folder: Path, previous: Path | None = None) -> S
     earlier, saved = read_contents(previous) if previous else {}, Saved()
     with database_errors(database := open_database(settings)), renamed_into_place(folder) as draft:
         with database.writing() as session:
-            if records.is_empty(session.connection()):
+            if records.is_empty(session):
                 raise BackupError("The service is empty. Check GRADEPANEL_HOME and GRADEPANEL_DATABASE_URL.")
             write_audit(session, COMMAND_LINE, "backup.begun", "backup")
         require_own_home(database, settings.home)
         # The records go first: a slide is on disk before its row, so each one that they name can be found.
         with records.records_in(draft) as copy:
-            with snapshot_of(database) as source, copy.engine.begin() as target:
+            with database.reading() as source, copy.writing() as target:
                 records.copy_tables(source, target)
             files = dict(_files(settings, copy))
         for name, path in files.items():
@@ -71,7 +71,7 @@ def back_up(settings: Settings, folder: Path, previous: Path | None = None) -> S
 def _files(settings: Settings, copy: Database) -> Iterator[tuple[str, Path]]:
     """Only those that the records name, since a restored service could never erase any other."""
     store = FileStore(settings.home)
-    with copy.transaction() as session:
+    with copy.reading() as session:
         for slide in session.scalars(select(Slide).execution_options(yield_per=records.BATCH)):
             paths = list(store.bag_folder(slide.sha256).glob("*.h5"))
             if slide.expired_at is None:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
 from gradepanel_service.backup.contents import BackupError
 from gradepanel_service.infra.database import Database, lift_timeouts
@@ -14,7 +15,7 @@ from gradepanel_service.infra.tables.all import TABLES
 from gradepanel_service.infra.tables.base import Table
 
 BATCH = 500
-_PASSING = {"turns", "homes", "workers", "uploads", "browser_sessions", "sign_in_attempts"}
+_PASSING = {"homes", "workers", "uploads", "browser_sessions", "sign_in_attempts"}
 """These describe processes and visits. So does the job queue, which is made again from the analyses."""
 _KEPT = {table.__tablename__ for table in TABLES} - _PASSING
 KEPT_TABLES = [table for table in Table.metadata.sorted_tables if table.name in _KEPT]
@@ -30,16 +31,17 @@ def records_in(folder: Path) -> Iterator[Database]:
     try:
         yield database
     finally:
-        database.engine.dispose()
+        database.close()
         (folder / "migration.lock").unlink()
 
 
-def is_empty(connection: Connection) -> bool:
-    return not any(connection.execute(table.select().limit(1)).first() for table in KEPT_TABLES)
+def is_empty(session: Session) -> bool:
+    return not any(session.execute(table.select().limit(1)).first() for table in KEPT_TABLES)
 
 
-def copy_tables(source: Connection, target: Connection) -> None:
-    lift_timeouts(target)
+def copy_tables(reader: Session, writer: Session) -> None:
+    lift_timeouts(source := reader.connection())
+    lift_timeouts(target := writer.connection())
     for table in KEPT_TABLES:
         rows = source.execute(table.select(), execution_options={"yield_per": BATCH})
         for batch in rows.mappings().partitions(BATCH):

@@ -3,11 +3,12 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradepanel.files import renamed_into_place, sha256_of
 from gradepanel_service.auth.audit_log import COMMAND_LINE, write_audit
+from gradepanel_service.auth.locks import changing_accounts
 from gradepanel_service.backup import records
 from gradepanel_service.backup.contents import (
     CONTENTS,
@@ -17,7 +18,7 @@ from gradepanel_service.backup.contents import (
     copy_hashed,
     read_contents,
 )
-from gradepanel_service.infra.database import snapshot_of
+from gradepanel_service.cases import lifecycle
 from gradepanel_service.infra.home import require_own_home
 from gradepanel_service.infra.job_queue import JobQueue
 from gradepanel_service.infra.migration import database_errors, open_database
@@ -29,7 +30,7 @@ def restore_from(settings: Settings, folder: Path) -> int:
     """The number of unfinished analyses, which are queued again."""
     contents = read_contents(folder)
     with database_errors(database := open_database(settings)):
-        with database.transaction() as session:
+        with database.reading() as session:
             _require_empty(session)
         require_own_home(database, settings.home)
         queue = JobQueue(database)
@@ -38,15 +39,15 @@ def restore_from(settings: Settings, folder: Path) -> int:
             _place(folder / RECORDS, Path(workshop, RECORDS), contents.pop(RECORDS))
             with records.records_in(Path(workshop)) as copy:
                 _place_files(settings, folder, contents)
-                with snapshot_of(copy) as source, database.writing() as session:
+                with copy.reading() as source, changing_accounts(database) as session:
                     _require_empty(session)
-                    records.copy_tables(source, session.connection())
+                    records.copy_tables(source, session)
                     write_audit(session, COMMAND_LINE, "backup.restored", "backup")
                     return _queue_again(session, queue)
 
 
 def _require_empty(session: Session) -> None:
-    if not records.is_empty(session.connection()):
+    if not records.is_empty(session):
         raise BackupError("This service already has records. Restore to a new home, with a new database.")
 
 
@@ -71,16 +72,9 @@ def _place(source: Path, target: Path, sha256: str) -> None:
 
 
 def _queue_again(session: Session, queue: JobQueue) -> int:
-    unfinished = Analysis.status.in_(UNFINISHED)
-    session.execute(
-        update(Analysis)
-        .where(unfinished)
-        .values(status="queued", worker_id=None, started_at=None, progress=None)
-    )
-    jobs = (
-        select(Analysis.id, Analysis.priority, Analysis.shadow_of).where(unfinished).order_by(Analysis.number)
-    )
-    rows = session.execute(jobs).all()
-    for analysis_id, priority, shadow_of in rows:
-        queue.enqueue(session, analysis_id, "shadow" if shadow_of else priority)
-    return len(rows)
+    unfinished = select(Analysis).where(Analysis.status.in_(UNFINISHED)).order_by(Analysis.number)
+    analyses = session.scalars(unfinished).all()
+    for analysis in analyses:
+        lifecycle.requeue_analysis(analysis)
+        queue.enqueue(session, analysis.id, "shadow" if analysis.shadow_of else analysis.priority)
+    return len(analyses)

@@ -1,161 +1,227 @@
-"""Telling a case's owner of a change."""
+"""A case's life: every change of its state, in the order in which they come.
 
-from collections.abc import Sequence
+    Analysis    queued ⇄ running ──► done | failed      or cancelled before that, or erased at any time
+                skipped                                 for another stain
+    Review      waiting ──► reading ──► meeting ──► ready ──► signed ⇄ doubted        or closed
+    Accession   open ⇄ complete ⇄ all signed
+
+Each transition stores one fact, and `advance_case` works out all that follows from the facts. Callers have
+locked the case, and checked that the change is allowed.
+"""
+
+from collections.abc import Mapping, Sequence
 from secrets import SystemRandom
 
-from sqlalchemy import exists, select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradepanel_service.auth.audit_log import SERVICE, write_audit
-from gradepanel_service.cases.accessions import schemas
-from gradepanel_service.cases.accessions.views import _SIGNED, accession_view
-from gradepanel_service.cases.analyses.views import analysis_view
-from gradepanel_service.cases.events import erase_payloads, latest_event, write_event
-from gradepanel_service.cases.rules.blinding import ANY_LIS, flag_tells_grade, flagged_for, is_held_back
+from gradepanel_service.cases.events import erase_payloads, report_accession, report_analysis
+from gradepanel_service.cases.rules import votes
+from gradepanel_service.cases.rules.blinding import ANY_LIS, is_held_back
+from gradepanel_service.cases.rules.completeness import completeness_of
+from gradepanel_service.cases.rules.flags import case_needs_panel, store_flags
 from gradepanel_service.cases.rules.signatures import late_doubts, signature_on, standing_signature
-from gradepanel_service.cases.rules.votes import (
-    is_on_scale,
-    outcome_of,
-    quorum_of,
-    reads_needed,
-    still_applies,
-    votes_of,
-)
-from gradepanel_service.infra.database import Database
+from gradepanel_service.grading.messages import Failure, Graded
 from gradepanel_service.infra.job_queue import JobQueue
-from gradepanel_service.infra.problems import Problem
-from gradepanel_service.infra.tables.base import new_id, now
-from gradepanel_service.infra.tables.cases import UNFINISHED, Accession, Analysis, Case
-from gradepanel_service.infra.tables.models import Deployment
-from gradepanel_service.infra.tables.reviews import UNDER_REVIEW, UNSIGNED, Read, Review, State
+from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.base import AccountSet, new_id, now
+from gradepanel_service.infra.tables.cases import UNFINISHED, Accession, Analysis, Case, Slide
+from gradepanel_service.infra.tables.reviews import (
+    OPEN,
+    UNDER_REVIEW,
+    UNSIGNED,
+    Meeting,
+    Read,
+    ReadRequest,
+    Reveal,
+    Review,
+    Signature,
+    State,
+)
+from gradepanel_service.registry.deployments import store_task
 
-
-def announce(session: Session, analysis: Analysis, change: str | None = None) -> None:
-    """Write the analysis's event, named by default after its status, and any that its accession is due."""
-    if analysis.shadow_of is not None:
-        return
-    restate(session, analysis.case)
-    _write(session, analysis, change or analysis.status)
-    _take_back_clearances(session, analysis.case)
-    _settle(session, analysis.case)
-
-
-def announce_reading(session: Session, analysis: Analysis) -> None:
-    """After a read or a request for one. The first releases a withheld grade, and doubt flags the case."""
-    case, released = analysis.case, False
-    if any(read.counts for read in case.review.reads):
-        for each in analyses_of(session, case):
-            awaited, each.withheld = is_held_back(each), False
-            if awaited:
-                write_audit(session, SERVICE, "analysis.released", each.id)
-                _write(session, each, "released")
-                released = True
-    if _take_back_clearances(session, case) or released:
-        _settle(session, case)
-
-
-def announce_signatures(session: Session, analyses: Sequence[Analysis]) -> None:
-    """For the current analyses of one case, or of one accession's, which have just got a new revision."""
-    amended = False
-    for analysis in analyses:
-        restate(session, analysis.case)
-        *earlier, latest = analysis.case.review.signatures
-        # A LIS may have filed an earlier revision under the analysis that counted then.
-        others = {each.analysis_id for each in earlier} - {analysis.id}
-        filed = [each for each in analyses_of(session, analysis.case) if each.id in others] if others else []
-        for each in (*filed, analysis):
-            if signature_on(each) is latest:
-                _write(session, each, "amended" if earlier else "signed")
-        amended |= bool(earlier)
-    _settle(session, analyses[0].case, amended)
-
-
-def _take_back_clearances(session: Session, case: Case) -> bool:
-    """Of each analysis that is flagged now, and that the LIS was last told is cleared.
-
-    A LIS may have filed any of them, not only the one that counts.
-    """
-    taken_back = False
-    for analysis in analyses_of(session, case) if case.review.flagged else ():
-        if analysis.flagged or not flagged_for(ANY_LIS, analysis):
-            continue
-        told = latest_event(session, analysis.id)
-        if told and told.data and not told.data["flagged"]:
-            # A webhook that is still being retried would say cleared after this one.
-            erase_payloads(session, [analysis.id], sparing=("analysis.signed", "analysis.amended"))
-            _write(session, analysis, "flagged")
-            taken_back = True
-    return taken_back
-
-
-def _write(session: Session, analysis: Analysis, change: str) -> None:
-    summary = analysis_view(analysis, ANY_LIS).summary()
-    write_event(session, analysis.case.account_number, f"analysis.{change}", analysis.id, summary)
-
-
-def _settle(session: Session, case: Case, amended: bool = False) -> None:
-    if case.accession is not None:
-        settle(session, case.accession, amended)
-
-
-def supersede_earlier(session: Session, latest: Analysis) -> None:
-    for analysis in analyses_of(session, latest.case):
-        if analysis is latest:
-            continue
-        looked_cleared, analysis.flagged = not flagged_for(ANY_LIS, analysis), True
-        if analysis.status in UNFINISHED:
-            analysis.status, analysis.finished_at = "cancelled", now()
-            announce(session, analysis)
-        elif looked_cleared:
-            # A webhook that is still being retried would say cleared after the later result.
-            erase_payloads(session, [analysis.id])
-            announce(session, analysis, "superseded")
-        elif signature_on(analysis) and not _was_told_superseded(session, analysis):
-            announce(session, analysis, "superseded")
-
-
-def _was_told_superseded(session: Session, analysis: Analysis) -> bool:
-    told = latest_event(session, analysis.id)
-    return told is not None and told.type == "analysis.superseded"
+# Submission
 
 
 def open_review(session: Session, case: Case, audit_share: float, quorum: int | None = None) -> Review:
-    """The audit sample is drawn here, so that neither a verdict nor a submitter has a say in it."""
+    """Begin a new case. The audit sample is drawn here, so that no verdict or submitter has a say in it."""
     session.flush()
-    position = None
-    if case.accession_number is not None:
-        siblings = select(Review.position).join(Case).filter_by(accession_number=case.accession_number)
-        position = session.scalar(siblings.limit(1))
-    review = Review(
-        case=case,
-        audit_sample=SystemRandom().random() < audit_share,
-        state="waiting",
-        urgent=False,
-        quorum=quorum,
-        position=position or case.number,
-    )
+    siblings = select(Review.position).join(Case).filter_by(accession_number=case.accession_number)
+    position = session.scalar(siblings.limit(1)) if case.accession else None
+    drawn = SystemRandom().random() < audit_share
+    review = Review(case=case, position=position or case.number, audit_sample=drawn, quorum=quorum)
+    review.state, review.urgent = "waiting", False
     session.add(review)
     return review
 
 
-def adopt_quorum(database: Database, quorum: int | None) -> None:
-    """As the API starts. Otherwise a case could wait for good on more readers than the site has."""
-    outdated = Review.quorum.is_distinct_from(quorum)
-    with database.transaction() as session:
-        if session.scalar(select(Review.number).where(outdated).limit(1)) is None:
-            return
-    with database.writing() as session:
-        begun = exists().where(Read.review_number == Review.number)
-        for review in session.scalars(
-            select(Review).where(outdated, Review.state.in_(UNSIGNED), begun)
-        ).all():
-            review.quorum = quorum
-            restate(session, review.case)
-        session.execute(update(Review).where(outdated).values(quorum=quorum))
+def queue_analysis(session: Session, queue: JobQueue, case: Case, analysis: Analysis) -> None:
+    """Make a new analysis the one that counts, and queue it."""
+    analysis.status, case.current_analysis_id = "queued", analysis.id
+    case.analyses.append(analysis)
+    advance_case(session, case, {analysis: "queued"})
+    queue.enqueue(session, analysis.id, analysis.priority)
 
 
-def forget_answers(review: Review, slide_id: str) -> None:
-    """For a slide that has just left its case. Who was asked, and who saw the grades, stays on record."""
+def skip_analysis(session: Session, case: Case, analysis: Analysis) -> None:
+    """End a new analysis of other stains. It counts only for a case that has no other."""
+    analysis.status, analysis.finished_at = "skipped", now()
+    case.current_analysis_id = case.current_analysis_id or analysis.id
+    case.analyses.append(analysis)
+    advance_case(session, case, {analysis: "skipped"})
+
+
+def supersede_analyses(session: Session, case: Case, earlier_slide_ids: Sequence[str]) -> None:
+    """The case has gained slides, so no analysis of fewer may clear it, or pass for its signed result."""
+    changes = {}
+    for analysis in case.analyses:
+        if analysis.id == case.current_analysis_id:
+            continue
+        analysis.flagged = True
+        if analysis.status in UNFINISHED:
+            analysis.status, analysis.finished_at, changes[analysis] = "cancelled", now(), "cancelled"
+        elif not analysis.flagged_for_lis:
+            erase_payloads(session, [analysis.id])
+            changes[analysis] = "superseded"
+        elif signature_on(analysis) and set(analysis.slide_ids) == set(earlier_slide_ids):
+            changes[analysis] = "superseded"
+    advance_case(session, case, changes)
+
+
+# Grading
+
+
+def start_analysis(analysis: Analysis, worker_id: str) -> None:
+    analysis.status, analysis.worker_id, analysis.started_at = "running", worker_id, now()
+    analysis.progress = None
+
+
+def requeue_analysis(analysis: Analysis) -> None:
+    """Its worker will not finish it."""
+    analysis.status, analysis.worker_id, analysis.started_at, analysis.progress = "queued", None, None, None
+
+
+def finish_analysis(session: Session, analysis: Analysis, result: Graded | Failure) -> None:
+    if isinstance(result, Graded):
+        verdict, analysis.task = result.verdict, store_task(session, result.task)
+        analysis.status, analysis.verdict = "done", verdict.model_dump(mode="json")
+        analysis.flagged, analysis.grade = verdict.flagged, verdict.grade
+        analysis.model_version, analysis.device = verdict.model.version, result.device
+        if verdict.flagged and analysis.shadow_of is None:
+            # Now, since a rerun may be waiting in its place, and the case have other slides by its end.
+            _hold_panel(analysis.case.review, analysis)
+    else:
+        analysis.status, analysis.error = "failed", result.model_dump()
+    analysis.finished_at, analysis.progress = now(), None
+    advance_case(session, analysis.case, {analysis: analysis.status}, new_version=analysis.shadow_of is None)
+
+
+def queue_shadow(session: Session, queue: JobQueue, live: Analysis, shadow_folder: str) -> None:
+    """Have a version in shadow grade the same slides, after all other work."""
+    same = {name: getattr(live, name) for name in ("case", "slide_ids", "model", "task")}
+    shadow = Analysis(**same, id=new_id(), shadow_of=live.id, shadow_folder=shadow_folder)
+    shadow.priority, shadow.status = "routine", "queued"
+    session.add(shadow)
+    queue.enqueue(session, shadow.id, "shadow")
+
+
+# Review
+
+
+def reveal_case(session: Session, case: Case, reader: Account) -> None:
+    case.review.reveals.append(Reveal(account_number=reader.number, early=True))
+    # Reading has begun, but a signer has nothing new to see.
+    advance_case(session, case, new_version=False)
+
+
+def add_read(session: Session, case: Case, read: Read) -> None:
+    """A read reveals the case to its reader, and releases any grade that was withheld from the LIS."""
+    case.review.reads.append(read)
+    if read.account_number not in case.review.revealed_to:
+        case.review.reveals.append(Reveal(account_number=read.account_number, early=False))
+    released = list(filter(is_held_back, case.analyses))
+    for analysis in case.analyses:
+        analysis.withheld = False
+    for analysis in released:
+        write_audit(session, SERVICE, "analysis.released", analysis.id)
+    advance_case(session, case, dict.fromkeys(released, "released"))
+
+
+def add_requests(session: Session, case: Case, requests: Sequence[ReadRequest]) -> None:
+    case.review.requests.extend(requests)
+    advance_case(session, case)
+
+
+def add_meeting(session: Session, case: Case, meeting: Meeting) -> None:
+    case.review.meetings.append(meeting)
+    advance_case(session, case)
+
+
+def add_signatures(session: Session, signatures: Mapping[Case, Signature]) -> None:
+    """Sign or amend one case, or several of one accession."""
+    for case, signature in signatures.items():
+        # A LIS may have filed an earlier revision under the analysis that counted then.
+        filed = {each.analysis_id for each in case.review.signatures} - {signature.analysis_id}
+        case.review.signatures.append(signature)
+        session.flush()
+        told = [*(each for each in case.analyses if each.id in filed), case.current_analysis]
+        change = "amended" if signature.revision > 1 else "signed"
+        _update_case(session, case, {each: change for each in told if signature_on(each) is signature})
+    if accession := next(iter(signatures)).accession:
+        advance_accession(session, accession, amended=any(each.revision > 1 for each in signatures.values()))
+
+
+# Corrections
+
+
+def cancel_analysis(session: Session, analysis: Analysis) -> None:
+    """A cancelled rerun gives way to the analysis before it, if that was of the same slides."""
+    case = analysis.case
+    analysis.status, analysis.finished_at = "cancelled", now()
+    for other in case.analyses if case.current_analysis_id == analysis.id else ():
+        if other.shadow_of is None and other.status != "cancelled" and other.slide_ids == analysis.slide_ids:
+            case.current_analysis_id = other.id
+    advance_case(session, case, {analysis: "cancelled"}, new_version=analysis.shadow_of is None)
+
+
+def withdraw_case(session: Session, case: Case) -> None:
+    """All the case's analyses go, since what was wrong for one was wrong for the others."""
+    case.withdrawn_at = now()
+    for analysis in case.analyses:
+        analysis.flagged = True
+        if analysis.status in UNFINISHED:
+            analysis.status, analysis.finished_at = "cancelled", now()
+    # An accession's events hold its highest grade, which may be this case's.
+    erase_payloads(session, [each.id for each in (*case.analyses, case.accession) if each])
+    advance_case(session, case, dict.fromkeys(case.analyses, "withdrawn"))
+
+
+def erase_slide(session: Session, case: Case, slide: Slide) -> list[Analysis]:
+    """Take a slide from its case, with all that was said of it, and return the analyses that it erased."""
+    case.slides.remove(slide)
+    _erase_answers(case.review, slide.id)
+    accession, erased = case.accession, [each for each in case.analyses if slide.id in each.slide_ids]
+    for analysis in erased:
+        analysis.status, analysis.flagged, analysis.slide_ids = "erased", True, []
+        analysis.verdict = analysis.grade = analysis.error = analysis.progress = None
+        analysis.finished_at = analysis.finished_at or now()
+    if not case.slides:
+        case.accession = case.specimen = case.site = case.patient_key = None
+    # The event of an earlier erasure still holds the case's identifiers.
+    erase_payloads(
+        session, [each.id for each in (*(erased if case.slides else case.analyses), accession) if each]
+    )
+    _update_case(session, case, dict.fromkeys(erased, "erased"), new_version=bool(erased))
+    if accession and session.scalar(select(Case.id).filter_by(accession_number=accession.number).limit(1)):
+        advance_accession(session, accession)
+    elif accession:
+        session.delete(accession)
+    return erased
+
+
+def _erase_answers(review: Review, slide_id: str) -> None:
+    """Who was asked, and who saw the grades, stays on record."""
     review.reads = [read for read in review.reads if slide_id not in read.slide_ids]
     review.meetings = [meeting for meeting in review.meetings if slide_id not in meeting.slide_ids]
     for request in review.requests:
@@ -169,90 +235,77 @@ def forget_answers(review: Review, slide_id: str) -> None:
         review.reads, review.meetings, review.signatures = [], [], []
 
 
-def queue_shadow(session: Session, queue: JobQueue, live: Analysis, deployment: Deployment) -> None:
-    if deployment.shadow_folder is None or live.status != "done":
-        return
-    same = {name: getattr(live, name) for name in ("case_number", "slide_ids", "model", "task_sha256")}
-    shadow = Analysis(
-        **same,
-        id=new_id(),
-        shadow_of=live.id,
-        shadow_folder=deployment.shadow_folder,
-        priority="routine",
-        status="queued",
-        flagged=True,
-    )
-    session.add(shadow)
-    queue.enqueue(session, shadow.id, "shadow")
+# What follows from the facts
 
 
-def restate(session: Session, case: Case) -> None:
-    """After any change to the case that a signer must have seen."""
+def advance_case(
+    session: Session, case: Case, changes: Mapping[Analysis, str] = {}, *, new_version: bool = True
+) -> None:
+    """Bring the review, the flags and the accession in line with the facts, and report each change.
+
+    `changes` names what has just become of some analyses. With `new_version`, a signer must look again.
+    """
+    _update_case(session, case, changes, new_version=new_version)
+    if case.accession is not None:
+        advance_accession(session, case.accession)
+
+
+def advance_accession(session: Session, accession: Accession, *, amended: bool = False) -> None:
+    before, was_signed = accession.status, accession.all_signed
+    completeness = completeness_of(session, accession, ANY_LIS)
+    accession.status, accession.all_signed = completeness.status, completeness.all_signed
+    if accession.status != before:
+        report_accession(session, accession, "completed" if accession.status == "complete" else "reopened")
+    if accession.all_signed and (amended or not was_signed):
+        report_accession(session, accession, "amended" if was_signed else "signed")
+
+
+def _update_case(
+    session: Session, case: Case, changes: Mapping[Analysis, str], *, new_version: bool = True
+) -> None:
     session.flush()
-    reassess(session, case.review)
-    case.review.version += 1
-    session.flush()
+    _update_review(review := case.review)
+    review.version += new_version
+    changes = dict(changes)
+    for analysis in case.analyses:
+        was_cleared = not analysis.flagged_for_lis
+        store_flags(analysis)
+        if was_cleared and analysis.flagged_for_lis:
+            # The LIS may have filed any analysis, and a webhook that is retried would still say cleared.
+            erase_payloads(session, [analysis.id], sparing=("analysis.signed", "analysis.amended"))
+            changes.setdefault(analysis, "flagged")
+    review.flagged_when_blind = case.current_analysis.flagged_when_blind
+    for analysis, change in changes.items():
+        report_analysis(session, analysis, change)
 
 
-def reassess(session: Session, review: Review) -> None:
-    """Bring the stored columns in line with the case's analysis and what people have said."""
-    analysis = current_analysis(session, review.case)
+def _update_review(review: Review) -> None:
+    case, analysis = review.case, review.case.current_analysis
     task = analysis.task.task
-    reads = [read for read in review.reads if still_applies(read, review.case, task)]
-    latest = {read.account_number: read for read in reads}
+    latest = {read.account_number: read for read in review.reads if votes.still_applies(read, case, task)}
     for read in review.reads:
         read.counts = latest.get(read.account_number) is read
-    review.task_name, review.flag_tells_grade = task.name, flag_tells_grade(analysis)
+    review.voters = AccountSet(latest)
+    review.revealed_to = AccountSet(reveal.account_number for reveal in review.reveals)
+    review.accession_number, review.task_name = case.accession_number, task.name
     review.urgent = review.urgent or analysis.priority == "urgent"
-    # Every read is held against the model, so that giving way to it after the reveal clears nothing.
-    by_reader = bool(review.requests) or any(
-        _contradicts(read.grade, read.slide_ids, analysis) for read in review.reads if is_on_scale(read, task)
-    )
-    held = bool(review.held_panel_size)
-    review.flagged = (
-        analysis.flagged or review.audit_sample or by_reader or held or _flagged_by_another(session, analysis)
-    )
-    review.state = _state(session, review, analysis)
+    review.needs_panel = case_needs_panel(case)
+    review.state = state = _review_state(review, analysis)
     # A failure says nothing of the slide, so a rerun can still clear the case until reading has begun.
-    begun = review.state in UNDER_REVIEW and bool(review.reveals)
-    if review.flagged and review.state != "closed" and (analysis.status == "done" or begun):
-        review.held_panel_size = max(review.held_panel_size, task.panel_size)
-    review.has_quorum = len(latest) >= quorum_of(review, task)
-    if review.state not in UNSIGNED:
-        review.claimant = review.claimed_until = None
+    begun = state in UNDER_REVIEW and bool(review.reveals)
+    if review.needs_panel and state != "closed" and (analysis.status == "done" or begun):
+        _hold_panel(review, analysis)
+    review.has_quorum = len(latest) >= votes.quorum_of(review, task)
+    review.asked = AccountSet({each.colleague_number for each in review.requests} - review.voters)
+    if state not in UNSIGNED:
+        review.asked, review.claimant, review.claimed_until = AccountSet(), None, None
+    review.is_open = state in OPEN
+    review.shortlisted = bool(review.asked) or state in ("meeting", "ready", "doubted")
 
 
-def current_analysis(session: Session, case: Case) -> Analysis:
-    return session.scalars(select(Analysis).filter_by(id=case.current_analysis_id)).one()
-
-
-def _flagged_by_another(session: Session, current: Analysis) -> bool:
-    """A verdict flags the same slides, or gives a grade of this scale that contradicts the current one.
-
-    It counts even if a rerun had taken its place before it came.
-    """
-    columns = Analysis.status, Analysis.shadow_of, Analysis.slide_ids, Analysis.flagged, Analysis.grade
-    rows = session.execute(select(*columns).filter_by(case_number=current.case_number))
-    return any(
-        (row.flagged and row.slide_ids == current.slide_ids)
-        or (row.grade in current.task.task.classes and _contradicts(row.grade, row.slide_ids, current))
-        for row in rows
-        if row.status == "done" and row.shadow_of is None
-    )
-
-
-def _contradicts(grade: str | None, slide_ids: list[str], current: Analysis) -> bool:
-    """A further slide can show worse disease. It can't take away what an earlier one showed."""
-    task = current.task.task
-    on_fewer = set(slide_ids) < set(current.slide_ids)
-    if on_fewer and task.ordinal and grade in task.classes and current.grade in task.classes:
-        return task.classes.index(grade) > task.classes.index(current.grade)
-    return grade != current.grade
-
-
-def _state(session: Session, review: Review, analysis: Analysis) -> State:
+def _review_state(review: Review, analysis: Analysis) -> State:
     # A doubt outlasts the erasure of a slide that came later, since the LIS still has the signed result.
-    if (signature := standing_signature(review)) and late_doubts(session, review, signature):
+    if (signature := standing_signature(review)) and late_doubts(review, signature):
         return "doubted"
     if review.case.withdrawn_at is not None or analysis.status in ("skipped", "erased"):
         return "closed"
@@ -260,34 +313,10 @@ def _state(session: Session, review: Review, analysis: Analysis) -> State:
         return "signed"
     if analysis.status in UNFINISHED:
         return "waiting"
-    if len(votes_of(review)) < reads_needed(review, analysis.task.task):
+    if len(review.voters) < votes.reads_needed(review, analysis.task.task):
         return "reading"
-    return "ready" if outcome_of(review, analysis.task.task) else "meeting"
+    return "ready" if votes.outcome_of(review, analysis.task.task) else "meeting"
 
 
-def settle(session: Session, accession: Accession, amended: bool = False) -> None:
-    """After any change to its cases: tell the LIS if it has become complete, signed, or open again."""
-    rolled, changes = accession_view(session, accession, ANY_LIS), []
-    if rolled.status != accession.status:
-        accession.status = rolled.status
-        changes.append("completed" if rolled.status == "complete" else "reopened")
-    if rolled.report_state in _SIGNED:
-        told = latest_event(session, accession.id)
-        if told is None or told.type not in ("accession.signed", "accession.amended"):
-            changes.append("signed")
-        elif amended:
-            changes.append("amended")
-    for change in changes:
-        summary = schemas.AccessionSummary.model_validate(dict(rolled))
-        write_event(session, accession.account_number, f"accession.{change}", accession.id, summary)
-
-
-def analyses_of(session: Session, case: Case) -> Sequence[Analysis]:
-    """Oldest first, shadows included."""
-    own = select(Analysis).filter_by(case_number=case.number)
-    return session.scalars(own.order_by(Analysis.number)).all()
-
-
-def require_not_withdrawn(case: Case) -> None:
-    if case.withdrawn_at is not None:
-        raise Problem(409, "withdrawn", "The case was withdrawn. Submit its slides as a new case.")
+def _hold_panel(review: Review, analysis: Analysis) -> None:
+    review.held_panel_size = max(review.held_panel_size, analysis.task.task.panel_size)

@@ -1,20 +1,31 @@
-"""The engine and its sessions."""
+"""The database's transactions and locks."""
 
+import hashlib
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import URL, Connection, create_engine, event, make_url, update
+from sqlalchemy import (
+    URL,
+    BigInteger,
+    Connection,
+    Engine,
+    create_engine,
+    event,
+    func,
+    literal,
+    make_url,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
-from sqlalchemy.orm import Session, sessionmaker
+from sqlalchemy.orm import Session
 
 from gradepanel_service.infra.settings import Settings, SetupError
 from gradepanel_service.infra.tables import all  # noqa: F401 (relationships find their tables by name)
 from gradepanel_service.infra.tables.base import Table
-from gradepanel_service.infra.tables.operations import Turn
 
 DRIVERS = {"sqlite": "sqlite", "postgresql": "postgresql+psycopg", "postgres": "postgresql+psycopg"}
 NETWORK = {
@@ -26,46 +37,66 @@ NETWORK = {
 """Unless the URL has its own. Without them, a server that vanishes holds each request for many minutes."""
 
 
+Step = Callable[[Session], object]
+
+
 class Database:
     def __init__(self, settings: Settings) -> None:
-        url, timeout_ms = _url(settings), round(1000 * settings.database_timeout_s)
-        on_sqlite = url.drivername == "sqlite"
-        self.engine = create_engine(
-            url,
-            # Parameters hold accessions, which must not reach the log inside an error.
-            hide_parameters=True,
-            json_deserializer=from_json,
-            pool_pre_ping=not on_sqlite,
-            pool_size=10,
-            pool_timeout=2 * settings.database_timeout_s,
-            # A plan that is made once for all values would suit the common filter, and crawl for a rare one.
-            connect_args={} if on_sqlite else {"prepare_threshold": None},
-        )
-        set_up = _set_up_sqlite if on_sqlite else _set_up_postgresql
-        event.listen(self.engine, "connect", lambda connection, _: set_up(connection, timeout_ms))
-        self._sessions = sessionmaker(self.engine, expire_on_commit=False)
+        url, timeout_s = _url(settings), settings.database_timeout_s
+        self.on_sqlite = url.drivername == "sqlite"
+        self.engine = _engine(url, timeout_s, pool_size=10)
+        if self.on_sqlite:
+            # SQLite has one writer at a time. The others queue for this connection, and hold no reader's.
+            self._reader, self._writer = self.engine, _engine(url, timeout_s, pool_size=1, max_overflow=0)
+        else:
+            self._reader = self.engine.execution_options(
+                isolation_level="REPEATABLE READ", postgresql_readonly=True
+            )
+            self._writer = self.engine
 
-    def transaction(self) -> AbstractContextManager[Session]:
-        """A session that commits if the block succeeds."""
-        return self._sessions.begin()
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """Read all tables as of one moment. It takes no lock, and commits nothing."""
+        with Session(self._reader) as session:
+            if self.on_sqlite:
+                session.connection().exec_driver_sql("BEGIN")
+            yield session
+        if session.info.get("deferred"):
+            with self.writing() as writer:
+                writer.info["deferred"] = session.info["deferred"]
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        """A transaction that has the turn from its start, so what it reads still holds when it commits."""
-        with self.transaction() as session:
-            take_turn(session)
+        """Commit if the block succeeds. What it has read holds until then only where it has called `lock`."""
+        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+            if self.on_sqlite:
+                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield session
+            for step in session.info.get("deferred", ()):
+                step(session)
+
+    def close(self) -> None:
+        self.engine.dispose()
+        self._writer.dispose()
 
 
-def take_turn(session: Session) -> None:
-    """Wait until no other transaction has the turn, and keep it until this one ends.
+def lock(session: Session, *names: object, shared: bool = False) -> None:
+    """Wait for other transactions that hold any of these names, and hold them until this one ends."""
+    if session.get_bind().dialect.name == "sqlite":
+        return  # `writing` holds the whole file.
+    digests = (hashlib.sha256(repr(name).encode()).digest()[:8] for name in names)
+    take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
+    # Always in one order, so that no two transactions each hold what the other waits for.
+    for key in sorted({int.from_bytes(digest, signed=True) for digest in digests}):
+        session.connection().execute(select(take(literal(key, BigInteger))))
 
-    PostgreSQL then orders changes as SQLite does: rows are numbered in the order of their commits, so a
-    cursor skips none, and two cases that finish at once can't each see the other as unfinished.
+
+def defer(session: Session, step: Step) -> None:
+    """Run `step` just before the commit, so that its locks are held briefly.
+
+    After a `reading` block, the steps get a transaction of their own.
     """
-    if session.info.get("turn") is not (transaction := session.get_transaction()) or transaction is None:
-        session.connection().execute(update(Turn).values(taken=Turn.taken + 1))
-        session.info["turn"] = session.get_transaction()
+    session.info.setdefault("deferred", []).append(step)
 
 
 def upsert(session: Session, table: type[Table]) -> postgresql.Insert | sqlite.Insert:
@@ -95,7 +126,7 @@ def _url(settings: Settings) -> URL:
 
 
 def _set_up_postgresql(connection: Any, timeout_ms: int) -> None:
-    # The server ends a frozen holder of the turn. Those who wait for it outlast that, but not for good.
+    # The server ends a frozen holder of a lock. Those who wait for it outlast that, but not for good.
     connection.execute(
         f"SET idle_in_transaction_session_timeout = {timeout_ms}; SET lock_timeout = {2 * timeout_ms}"
     )
@@ -116,13 +147,19 @@ def _set_up_sqlite(connection: sqlite3.Connection, timeout_ms: int) -> None:
     connection.execute("PRAGMA secure_delete=ON")
 
 
-@contextmanager
-def snapshot_of(database: Database) -> Iterator[Connection]:
-    """Reads all tables as of one moment, and holds up no change."""
-    with database.engine.connect() as connection:
-        on_sqlite = connection.dialect.name == "sqlite"
-        connection.exec_driver_sql(
-            "BEGIN" if on_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-        )
-        lift_timeouts(connection)
-        yield connection
+def _engine(url: URL, timeout_s: float, **pool: int) -> Engine:
+    on_sqlite = url.drivername == "sqlite"
+    engine = create_engine(
+        url,
+        # Parameters hold accessions, which must not reach the log inside an error.
+        hide_parameters=True,
+        json_deserializer=from_json,
+        pool_pre_ping=not on_sqlite,
+        pool_timeout=2 * timeout_s,
+        # A plan that is made once for all values would suit the common filter, and crawl for a rare one.
+        connect_args={} if on_sqlite else {"prepare_threshold": None},
+        **pool,
+    )
+    set_up = _set_up_sqlite if on_sqlite else _set_up_postgresql
+    event.listen(engine, "connect", lambda connection, _: set_up(connection, round(1000 * timeout_s)))
+    return engine

@@ -11,14 +11,14 @@ from gradepanel_service.infra.tables.operations import Worker
 
 
 def record_heartbeat(database: Database, worker_id: str, device: str) -> None:
-    with database.transaction() as session:
+    with database.writing() as session:
         row = upsert(session, Worker).values(id=worker_id, device=device, heartbeat_at=func.now())
         session.execute(row.on_conflict_do_update(index_elements=["id"], set_={"heartbeat_at": func.now()}))
 
 
 def live_and_silent_workers(database: Database, silence_s: float) -> tuple[list[Worker], list[Worker]]:
     """The live workers and the silent ones."""
-    with database.transaction() as session:
+    with database.reading() as session:
         since = session.scalars(select(func.now(type_=UtcTime))).one() - timedelta(seconds=silence_s)
         workers = session.scalars(select(Worker)).all()
     live = [worker for worker in workers if worker.heartbeat_at >= since]
@@ -26,5 +26,5 @@ def live_and_silent_workers(database: Database, silence_s: float) -> tuple[list[
 
 
 def delete_workers(database: Database, worker_ids: Collection[str]) -> None:
-    with database.transaction() as session:
+    with database.writing() as session:
         session.execute(delete(Worker).where(Worker.id.in_(worker_ids)))

@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from gradepanel.files import renamed_into_place
-from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.database import Database, lock
 from gradepanel_service.infra.settings import SetupError
 from gradepanel_service.infra.tables.base import new_id
 from gradepanel_service.infra.tables.operations import Home
@@ -14,10 +14,11 @@ from gradepanel_service.infra.tables.operations import Home
 def require_own_home(database: Database, home: Path) -> None:
     """The first process to start pairs the two."""
     label = home / "home.id"
-    with database.transaction() as session:
+    with database.reading() as session:
         paired = session.scalar(select(Home.id))
     if paired is None:
         with database.writing() as session:
+            lock(session, "home")
             if (paired := session.scalar(select(Home.id))) is None:
                 if not label.exists():
                     with renamed_into_place(label) as draft:

@@ -40,7 +40,7 @@ def open_database(settings: Settings, *, upgrade: bool = False) -> Database:
         with (settings.home / "migration.lock").open("w") as lock, database_errors(database):
             fcntl.flock(lock, fcntl.LOCK_EX)
             with database.engine.begin() as connection:
-                _bring_up_to_date(connection, upgrade)
+                _bring_up_to_date(connection, settings.home, upgrade)
     except OSError as error:
         raise SetupError(
             f"Can't write in {settings.home}: {error.strerror}. Set GRADEPANEL_HOME to a folder of your own."
@@ -59,15 +59,15 @@ def database_errors(database: Database) -> Iterator[None]:
         raise SetupError(f"Can't use the database {url}: {describe_error(error)}") from error
 
 
-def alembic_config(connection: Connection) -> "Config":
+def alembic_config(connection: Connection, home: Path) -> "Config":
     from alembic.config import Config
 
-    config = Config(attributes={"connection": connection})
+    config = Config(attributes={"connection": connection, "home": home})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     return config
 
 
-def _bring_up_to_date(connection: Connection, upgrade: bool) -> None:
+def _bring_up_to_date(connection: Connection, home: Path, upgrade: bool) -> None:
     revision = None
     if inspect(connection).has_table("alembic_version"):
         revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
@@ -87,4 +87,4 @@ def _bring_up_to_date(connection: Connection, upgrade: bool) -> None:
     from alembic import command
 
     lift_timeouts(connection)
-    command.upgrade(alembic_config(connection), "head")
+    command.upgrade(alembic_config(connection, home), "head")

@@ -16,7 +16,7 @@ from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, M
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from gradepanel_service.infra.database import upsert
+from gradepanel_service.infra.database import defer, upsert
 from gradepanel_service.infra.tables.operations import Tally
 
 Totals = dict[str, dict[str, float]]
@@ -85,13 +85,14 @@ STAGE_SECONDS = Histogram(
 
 
 def add(session: Session, increments: Iterable[Increment], keep: float = 1) -> None:
-    """`keep` is the share of each earlier total that stays."""
+    """Add to the totals. `keep` is the share of each earlier total that stays."""
     row = upsert(session, Tally)
     statement = row.on_conflict_do_update(
         index_elements=["metric", "labels", "part"], set_={"value": Tally.value * keep + row.excluded.value}
     )
-    # Two transactions that lock rows in one order can't deadlock.
-    session.connection().execute(statement, [increment._asdict() for increment in sorted(increments)])
+    # Every transaction locks these rows, so it does so last, and in one order.
+    rows = [increment._asdict() for increment in sorted(increments)]
+    defer(session, lambda writer: writer.connection().execute(statement, rows))
 
 
 def read(session: Session) -> dict[str, Totals]:

@@ -11,7 +11,7 @@ from gradepanel.bundles.manifest import read_manifest
 from gradepanel.errors import BundleError
 from gradepanel_service.infra import tallies
 from gradepanel_service.infra.catalog import Catalog, model_of
-from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.database import Database, lock
 from gradepanel_service.infra.tables.operations import Tally
 from gradepanel_service.insights.quality.audit_sample import Counts, bounds, count
 from gradepanel_service.insights.quality.panels import VersionVerdicts
@@ -23,7 +23,7 @@ RECOUNT_S = 30
 
 def recount(database: Database, catalog: Catalog) -> None:
     """For every version on disk, so that a promotion or a rollback finds its counts ready."""
-    with database.transaction() as session:
+    with database.reading() as session:
         stored = tallies.read(session)[AUDIT]
         cases = load_cases(session, latest_drawn(session, true()))
     totals: tallies.Totals = {}
@@ -34,6 +34,7 @@ def recount(database: Database, catalog: Catalog) -> None:
                 totals[tallies.key(model_of(folder), manifest.version)] = counts._asdict()
     if totals != stored:
         with database.writing() as session:
+            lock(session, AUDIT)
             session.execute(delete(Tally).filter_by(metric=AUDIT))
             for labels, parts in totals.items():
                 tallies.add(session, (tallies.Increment(AUDIT, labels, *part) for part in parts.items()))

@@ -59,7 +59,7 @@ class ServiceMetrics(Collector):
         devices = {"cpu": 0, "cuda": 0} | Counter(worker.device for worker in live)
         yield _gauge("gradepanel_workers", "Live workers", "device", devices)
 
-        with database.transaction() as session:
+        with database.reading() as session:
             totals = tallies.read(session)
             yield from _queue(session)
             yield from _webhooks(session)

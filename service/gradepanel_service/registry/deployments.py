@@ -26,7 +26,7 @@ def bundle_for_slides(database: Database, catalog: Catalog, name: str) -> Bundle
     if name not in (models := catalog.models()):
         detail = f"There is no such model. The models are: {', '.join(models) or 'none'}."
         raise Problem(422, "unknown_model", detail)
-    with database.transaction() as session:
+    with database.reading() as session:
         deployment = deployment_of(session, name)
     if deployment.stopped:
         raise Problem(409, "model_stopped", f"An operator has stopped {name}. Ask for another model.")
@@ -50,7 +50,7 @@ def require_encoder(bundle: Bundle) -> Bundle:
 def live_bundles(database: Database, catalog: Catalog) -> tuple[list[Bundle], dict[str, str]]:
     """The live bundles of the models that are not stopped, and by folder what is wrong with any of those."""
     live = {name: name for name in catalog.names() if name == model_of(name)}
-    with database.transaction() as session:
+    with database.reading() as session:
         for deployment in session.scalars(select(Deployment)):
             if deployment.stopped:
                 live.pop(deployment.name, None)
@@ -68,8 +68,11 @@ def log_models(database: Database, catalog: Catalog) -> None:
         log.info("Model %s, version %s%s", model.name, model.version, note)
 
 
-def store_task(session: Session, task: Task) -> str:
+def store_task(session: Session, task: Task) -> StoredTask:
+    """Keep each distinct task once."""
     sha256 = hashlib.sha256(task.model_dump_json().encode()).hexdigest()
+    if stored := session.get(StoredTask, sha256):
+        return stored
     row = upsert(session, StoredTask).values(sha256=sha256, definition=task.model_dump(mode="json"))
     session.execute(row.on_conflict_do_nothing())
-    return sha256
+    return session.get_one(StoredTask, sha256)

@@ -13,7 +13,7 @@ from gradepanel.bundles.manifest import read_manifest
 from gradepanel.errors import BundleError
 from gradepanel_service.auth.audit_log import Actor, write_audit
 from gradepanel_service.infra.catalog import Catalog
-from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.database import Database, lock
 from gradepanel_service.infra.problems import Problem
 from gradepanel_service.infra.tables.cases import Analysis
 from gradepanel_service.infra.tables.models import Deployment
@@ -32,7 +32,7 @@ class ModelControl:
     def state(self) -> Lifecycle:
         versions = require_model(self.catalog, self.name)
         _, damaged = self.catalog.survey(versions)
-        with self.database.transaction() as session:
+        with self.database.reading() as session:
             row = deployment_of(session, self.name)
             comparison = _compare_shadow(session, row.shadow_folder) if row.shadow_folder else None
         roles = {row.shadow_folder: "shadow", row.live_folder: "live"}
@@ -94,6 +94,7 @@ class ModelControl:
     def _changing(self, action: str, **details: str) -> Iterator[Deployment]:
         require_model(self.catalog, self.name)
         with self.database.writing() as session:
+            lock(session, ("model", self.name))
             session.add(row := deployment_of(session, self.name))
             yield row
             write_audit(session, self.actor, action, self.name, **details)

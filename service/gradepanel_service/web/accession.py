@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gradepanel_service.cases.accessions import service as accessions
-from gradepanel_service.cases.accessions.schemas import AccessionSummary, OpenCode
+from gradepanel_service.cases.accessions.schemas import AccessionSummary
 from gradepanel_service.cases.reviews.schemas import Review
 from gradepanel_service.cases.reviews.service import get_accession_cases
 from gradepanel_service.cases.rules.highest_grade import highest_of
@@ -30,11 +30,11 @@ class WholeAccession:
 
     @property
     def missing(self) -> int:
-        return self._open_because("missing", "erased")
+        return self.summary.missing_cases
 
     @property
     def surplus(self) -> int:
-        return self._open_because("more_than_expected")
+        return self.summary.count_open("more_than_expected")
 
     @property
     def patient_key(self) -> str | None:
@@ -62,9 +62,6 @@ class WholeAccession:
             (case.scale, case.result.grade) for case in self.counted if case.result and case.result.grade
         ]
         return highest_of(grades) if self.all_signed else None
-
-    def _open_because(self, *codes: OpenCode) -> int:
-        return sum(reason.count or 0 for reason in self.summary.open_reasons if reason.code in codes)
 
 
 def load_whole_accession(context: Context, caller: Account, accession_id: str) -> WholeAccession:

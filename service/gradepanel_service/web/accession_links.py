@@ -35,5 +35,5 @@ def candidates_for(database: Database, link: Link) -> list[Candidate]:
         .group_by(Accession.number, Account.number)
         .order_by(Accession.number.desc())
     )
-    with database.transaction() as session:
+    with database.reading() as session:
         return [Candidate(*row) for row in session.execute(query)]

@@ -25,7 +25,7 @@ def offers_to(caller: Account, review: Review) -> list[Offer]:
         "ask": unsigned,
         "meeting": review.state == "meeting" or (review.state == "ready" and bool(review.meetings)),
         "sign": review.can_sign,
-        "amend": review.is_signed and not review.blind,
+        "amend": review.shows_signed_result,
         "rerun": unsigned and review.analysis.status in ("failed", "cancelled"),
         "next": True,
     }

@@ -25,9 +25,9 @@ def reported_accession(context: Context, caller: Account, accession_id: str) -> 
 
 def _as_signed(context: Context, caller: Account, case: Review) -> Review:
     """With the analysis that its signer saw, and the reads that counted then."""
-    if not case.is_signed or case.blind:
+    if not case.shows_signed_result:
         return case
-    with context.database.transaction() as session:
+    with context.database.reading() as session:
         review = load_case(session, case.case_id).case.review
         signature = standing_signature(review)
         if signature is None or signature.analysis_id == case.analysis.id:

@@ -5,9 +5,8 @@ from urllib.parse import urlencode
 
 from sqlalchemy import select
 
-from gradepanel_service.cases.reviews import worklist
-from gradepanel_service.cases.reviews.schemas import Worklist
-from gradepanel_service.cases.reviews.worklist import Show, WorklistFilter
+from gradepanel_service.cases.worklist.schemas import Show, Worklist, WorklistFilter
+from gradepanel_service.cases.worklist.service import MOST_COUNTED, count_lists, list_worklist
 from gradepanel_service.infra.context import Context
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.models import StoredTask
@@ -35,16 +34,14 @@ class WorklistPage:
     counts: dict[Show, int]
     tasks: list[str]
 
-    def tally(self, show: Show) -> str:
+    def count_text(self, show: Show) -> str:
         count = self.counts[show]
-        return f"{count - 1}+" if count >= worklist.MOST_COUNTED else str(count)
+        return f"{count - 1}+" if count >= MOST_COUNTED else str(count)
 
 
 def load_worklist_page(context: Context, caller: Account, choice: WorklistQuery) -> WorklistPage:
     if caller.role != "pathologist" and choice.show in ("to_read", "asked"):
         choice = choice.model_copy(update={"show": "open"})
-    with context.database.transaction() as session:
+    with context.database.reading() as session:
         tasks = sorted(set(session.scalars(select(StoredTask.definition["name"].as_string()))))
-    return WorklistPage(
-        choice, worklist.list_worklist(context, caller, choice), worklist.count_lists(context, caller), tasks
-    )
+    return WorklistPage(choice, list_worklist(context, caller, choice), count_lists(context, caller), tasks)

@@ -45,20 +45,22 @@ class JobRunner:
         with logging_with(analysis_id=analysis_id, worker_id=self.worker_id):
             try:
                 # A job must not end before its analysis does, whoever else may be at work on it.
-                if not self._settled(analysis_id, self.worker_id):
-                    while not self._settled(analysis_id, None):
+                if not self._try_job(analysis_id, self.worker_id):
+                    while not self._try_job(analysis_id, None):
                         pass
             except Exception:
                 log.exception("The job failed")
                 # The queue stores and logs an error's text, which may quote a row.
                 raise RuntimeError("The job failed. The log has the cause.") from None
 
-    def _settled(self, analysis_id: str, holder: str | None) -> bool:
+    def _try_job(self, analysis_id: str, holder: str | None) -> bool:
         while not has_room_to_grade(self.settings):
             waits.warning("Waiting for room on the disk")
             self._pause()
         store = FileStore(self.settings.home)
-        order = self._patiently(partial(steps.start, self.database, store, analysis_id, self.worker_id))
+        order = self._retry_on_outage(
+            partial(steps.start_grading, self.database, store, analysis_id, self.worker_id)
+        )
         try:
             check_in = partial(self._check_in, analysis_id)
             result = self.grading.grade(order, check_in) if isinstance(order, Order) else order
@@ -71,7 +73,9 @@ class JobRunner:
             return False
         if result is None:
             return True
-        return self._patiently(partial(steps.finish, self.database, self.queue, analysis_id, result, holder))
+        return self._retry_on_outage(
+            partial(steps.store_result, self.database, self.queue, analysis_id, result, holder)
+        )
 
     def _check_in(self, analysis_id: str, progress: Progress | None) -> bool:
         try:
@@ -80,7 +84,7 @@ class JobRunner:
             # Grading needs no database, which may well be back by the time there is a result.
             return True
 
-    def _patiently(self, step: Callable[[], T]) -> T:
+    def _retry_on_outage(self, step: Callable[[], T]) -> T:
         while True:
             try:
                 return step()

@@ -17,39 +17,39 @@ log = logging.getLogger(__name__)
 
 
 class Recovery:
-    def __init__(self, shift: JobRunner, device: str) -> None:
-        self._shift, self._device = shift, device
-        self._silence_s = shift.settings.worker_silence_s
+    def __init__(self, runner: JobRunner, device: str) -> None:
+        self._runner, self._device = runner, device
+        self._silence_s = runner.settings.worker_silence_s
         self._heard_at, self._trust_from = monotonic(), 0.0
         self._dropped_since: dict[str, float] = {}
 
     def beat(self) -> None:
-        heartbeats.record_heartbeat(self._shift.database, self._shift.worker_id, self._device)
+        heartbeats.record_heartbeat(self._runner.database, self._runner.worker_id, self._device)
         if monotonic() - self._heard_at > self._silence_s - BEAT_S:
             # What kept this worker from the database may have kept all, so they get time to be heard again.
             self._trust_from = monotonic() + self._silence_s
         self._heard_at = monotonic()
 
-    def make_round(self) -> None:
+    def check_workers(self) -> None:
         self.beat()
         if monotonic() < self._trust_from:
             return
-        shift = self._shift
-        # Read before the roll call, so that a worker that starts in between is not taken for a dead one.
-        holders = shift.queue.holders()
+        runner = self._runner
+        # Read before the heartbeats, so that a worker that starts in between is not taken for a dead one.
+        holders = runner.queue.holders()
         self._take_over(set(holders.values()))
-        self._hand_back_dropped({job for job, holder in holders.items() if holder == shift.worker_id})
-        for analysis_id in shift.queue.given_up():
-            steps.finish(shift.database, shift.queue, analysis_id, GIVEN_UP)
-            shift.queue.delete([analysis_id])
+        self._hand_back_dropped({job for job, holder in holders.items() if holder == runner.worker_id})
+        for analysis_id in runner.queue.given_up():
+            steps.store_result(runner.database, runner.queue, analysis_id, GIVEN_UP)
+            runner.queue.delete([analysis_id])
 
     def _take_over(self, busy: set[str]) -> None:
-        database = self._shift.database
+        database = self._runner.database
         live, silent = heartbeats.live_and_silent_workers(database, self._silence_s)
         if dead := busy - {worker.id for worker in live}:
             log.warning("Taking over from silent workers: %s", ", ".join(sorted(dead)))
             steps.requeue_running(database, dead)
-            self._shift.queue.recover(dead)
+            self._runner.queue.recover(dead)
         if silent:
             heartbeats.delete_workers(database, [worker.id for worker in silent])
 
@@ -57,9 +57,9 @@ class Recovery:
         """If the database fails just after the queue has given this worker a job, the job is never started.
         Nobody else would take it, since its worker lives.
         """
-        idle = own - self._shift.queue.in_hand
+        idle = own - self._runner.queue.in_hand
         self._dropped_since = {job: self._dropped_since.get(job, monotonic()) for job in idle}
         for job, since in self._dropped_since.items():
             if monotonic() - since > self._silence_s:
                 log.warning("Analysis %s was dropped, and goes back to the queue", job)
-                self._shift.queue.hand_back(job)
+                self._runner.queue.hand_back(job)

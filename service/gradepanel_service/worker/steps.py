@@ -3,32 +3,35 @@
 import logging
 from collections.abc import Collection
 
-from sqlalchemy import Select, select, update
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
 
-from gradepanel_service.cases.lifecycle import announce, queue_shadow
+from gradepanel_service.cases import lifecycle
+from gradepanel_service.cases.locks import lock_case_of
 from gradepanel_service.grading.messages import Failure, Graded, Order, Progress, view_request
 from gradepanel_service.infra import tallies
-from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.database import Database, lock
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.job_queue import JobQueue
 from gradepanel_service.infra.tables.base import now
 from gradepanel_service.infra.tables.cases import UNFINISHED, Analysis
 from gradepanel_service.monitoring import drift
 from gradepanel_service.monitoring.outcomes import increments_for
-from gradepanel_service.registry.deployments import deployment_of, store_task
+from gradepanel_service.registry.deployments import deployment_of
 
 STOPPED = Failure(code="model_stopped", message="An operator has stopped the model. Rerun it under another.")
 
 log = logging.getLogger(__name__)
 
 
-def start(database: Database, store: FileStore, analysis_id: str, worker_id: str) -> Order | Failure | None:
+def start_grading(
+    database: Database, store: FileStore, analysis_id: str, worker_id: str
+) -> Order | Failure | None:
     """Mark the analysis as running and say what is to be graded, unless it has already finished."""
     with database.writing() as session:
-        if (analysis := session.scalar(_unfinished(analysis_id))) is None:
+        if (analysis := _lock_unfinished(session, analysis_id)) is None:
             return None
-        analysis.status, analysis.worker_id, analysis.started_at = "running", worker_id, now()
-        analysis.progress = None
+        lifecycle.start_analysis(analysis, worker_id)
         if (deployment := deployment_of(session, analysis.model)).stopped:
             return STOPPED
         return Order(
@@ -39,48 +42,39 @@ def start(database: Database, store: FileStore, analysis_id: str, worker_id: str
 
 
 def still_wanted(database: Database, analysis_id: str, progress: Progress | None) -> bool:
-    """Also stores any new progress."""
-    with database.transaction() as session:
-        if progress is not None:
+    """Store any new progress, and say whether the analysis is still unfinished."""
+    if progress is not None:
+        with database.writing() as session:
             running = update(Analysis).filter_by(id=analysis_id, status="running")
             session.execute(running.values(progress=progress.model_dump()))
+    with database.reading() as session:
         return session.scalar(select(Analysis.status).filter_by(id=analysis_id)) in UNFINISHED
 
 
-def finish(
+def store_result(
     database: Database,
     queue: JobQueue,
     analysis_id: str,
     result: Graded | Failure,
     worker_id: str | None = None,
 ) -> bool:
-    """Store the result, count it and announce it. The first result stands, and any later one is dropped.
+    """Store the result, count it and report it. The first result stands, and any later one is dropped.
 
     False if the analysis is still open, because this is a failure and `worker_id` has been taken over from.
     """
     with database.writing() as session:
-        if (analysis := session.scalar(_unfinished(analysis_id))) is None:
+        if (analysis := _lock_unfinished(session, analysis_id)) is None:
             return True
         if isinstance(result, Failure) and worker_id not in (None, analysis.worker_id):
             # A worker that was frozen wakes up past its time limit, when another has its job.
             return False
+        lock(session, ("model", analysis.model), shared=True)
         if (deployment := deployment_of(session, analysis.model)).stopped:
             result = STOPPED
-        if isinstance(result, Graded):
-            verdict, analysis.task_sha256 = result.verdict, store_task(session, result.task)
-            analysis.status, analysis.verdict = "done", verdict.model_dump(mode="json")
-            analysis.flagged, analysis.grade = verdict.flagged, verdict.grade
-            analysis.model_version, analysis.device = verdict.model.version, result.device
-            if verdict.flagged and analysis.shadow_of is None:
-                # Now, since a rerun may be waiting in its place, and the case have other slides by its end.
-                review = analysis.case.review
-                review.held_panel_size = max(review.held_panel_size, result.task.panel_size)
-        else:
-            analysis.status, analysis.error = "failed", result.model_dump()
-        analysis.finished_at, analysis.progress = now(), None
-        announce(session, analysis)
+        lifecycle.finish_analysis(session, analysis, result)
         if analysis.shadow_of is None:
-            queue_shadow(session, queue, analysis, deployment)
+            if deployment.shadow_folder and isinstance(result, Graded):
+                lifecycle.queue_shadow(session, queue, analysis, deployment.shadow_folder)
             queued_s = ((analysis.started_at or now()) - analysis.created_at).total_seconds()
             tallies.add(session, increments_for(analysis.model, result, queued_s))
             if isinstance(result, Graded):
@@ -93,14 +87,15 @@ def finish(
 
 
 def requeue_running(database: Database, worker_ids: Collection[str]) -> None:
-    """For the analyses that these workers will not finish."""
+    """Show as queued the analyses that these workers will not finish."""
+    theirs = Analysis.status == "running", Analysis.worker_id.in_(worker_ids)
     with database.writing() as session:
-        session.execute(
-            update(Analysis)
-            .where(Analysis.status == "running", Analysis.worker_id.in_(worker_ids))
-            .values(status="queued", worker_id=None, started_at=None)
-        )
+        lock_case_of(session, *theirs)
+        for analysis in session.scalars(select(Analysis).where(*theirs)):
+            lifecycle.requeue_analysis(analysis)
 
 
-def _unfinished(analysis_id: str) -> Select[Analysis]:
-    return select(Analysis).where(Analysis.id == analysis_id, Analysis.status.in_(UNFINISHED))
+def _lock_unfinished(session: Session, analysis_id: str) -> Analysis | None:
+    lock_case_of(session, Analysis.id == analysis_id)
+    analysis = session.scalar(select(Analysis).filter_by(id=analysis_id))
+    return analysis if analysis and analysis.status in UNFINISHED else None

@@ -31,33 +31,33 @@ def run_worker(
     A worker that can grade no more sets `stopping`, and raises the cause as the block ends.
     """
     device = grading.wait_until_ready()
-    shift = JobRunner(uuid4().hex, settings, database, queue, grading, stopping)
-    watch, stopped = Recovery(shift, device), Event()
+    runner = JobRunner(uuid4().hex, settings, database, queue, grading, stopping)
+    recovery, stopped = Recovery(runner, device), Event()
     # The first beat comes before the first job, or another worker would take that job over.
-    watch.beat()
+    recovery.beat()
     with ExitStack() as stack:
-        stack.callback(_shut_down, shift)
-        stack.enter_context(queue.consumed_by(shift.worker_id, shift.run))
+        stack.callback(_shut_down, runner)
+        stack.enter_context(queue.consumed_by(runner.worker_id, runner.run))
         stack.enter_context(run_schedule(settings, database, queue))
-        rounds = Thread(target=repeat, args=("heartbeat", watch.make_round, BEAT_S, stopped))
+        rounds = Thread(target=repeat, args=("heartbeat", recovery.check_workers, BEAT_S, stopped))
         rounds.start()
         stack.callback(rounds.join)
         stack.callback(stopped.set)
-        log.info("Worker %s grades on %s", shift.worker_id, device)
+        log.info("Worker %s grades on %s", runner.worker_id, device)
         yield
-    if shift.breakdown:
-        raise shift.breakdown
+    if runner.breakdown:
+        raise runner.breakdown
 
 
-def _shut_down(shift: JobRunner) -> None:
-    shift.stopping.set()
-    shift.grading.close()
+def _shut_down(runner: JobRunner) -> None:
+    runner.stopping.set()
+    runner.grading.close()
     try:
-        steps.requeue_running(shift.database, [shift.worker_id])
-        for job, holder in shift.queue.holders().items():
-            if holder == shift.worker_id:
-                shift.queue.hand_back(job)
-        heartbeats.delete_workers(shift.database, [shift.worker_id])
+        steps.requeue_running(runner.database, [runner.worker_id])
+        for job, holder in runner.queue.holders().items():
+            if holder == runner.worker_id:
+                runner.queue.hand_back(job)
+        heartbeats.delete_workers(runner.database, [runner.worker_id])
     except SQLAlchemyError as error:
         log.warning("Any unfinished job is left for another worker to take over: %s", describe_error(error))
-    log.info("Worker %s has stopped", shift.worker_id)
+    log.info("Worker %s has stopped", runner.worker_id)

@@ -60,5 +60,5 @@ def test_the_database_itself_refuses_to_change_the_log(site):
         "postgresql": "TRUNCATE audit_entries",
     }[site.database.engine.name]
     for statement in ("UPDATE audit_entries SET actor = 'x'", "DELETE FROM audit_entries", wholesale):
-        with pytest.raises(DBAPIError, match="append-only"), site.database.transaction() as session:
+        with pytest.raises(DBAPIError, match="append-only"), site.database.writing() as session:
             session.execute(text(statement))

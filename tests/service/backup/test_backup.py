@@ -12,14 +12,13 @@ from gradepanel_service.backup import records
 from gradepanel_service.backup.backup import back_up
 from gradepanel_service.backup.contents import RECORDS, BackupError, write_contents
 from gradepanel_service.backup.restore import restore_from
-from gradepanel_service.infra.database import snapshot_of
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.settings import Settings
 from gradepanel_service.infra.tables.accounts import AuditEntry
 
 
 def rows(database):
-    with snapshot_of(database) as connection:
+    with database.reading() as connection:
         return {
             table.name: connection.execute(table.select().order_by(*table.primary_key)).all()
             for table in records.KEPT_TABLES
@@ -51,7 +50,7 @@ def test_a_running_service_is_restored_on_the_other_database_and_finishes_its_wo
     with Site(tmp_path, database_url=url) as new, records.records_in(tmp_path / "backup") as saved:
         before, after = rows(saved), rows(new.database)
         assert all(after[name][: len(before[name])] == before[name] for name in before.keys() - {"analyses"})
-        with pytest.raises(DBAPIError, match="append-only"), new.database.transaction() as session:
+        with pytest.raises(DBAPIError, match="append-only"), new.database.writing() as session:
             session.execute(update(AuditEntry).values(actor="x"))
         # What the shared site's endpoints are owed is for receivers that have closed.
         for line in new.invoke("webhooks", "list").splitlines():
@@ -69,7 +68,7 @@ def test_a_running_service_is_restored_on_the_other_database_and_finishes_its_wo
 
 
 def test_the_records_are_of_one_moment(site):
-    with snapshot_of(site.database) as snapshot:
+    with site.database.reading() as snapshot:
         count = len(snapshot.execute(AuditEntry.__table__.select()).all())
         site.key("meanwhile", "ops")
         assert len(snapshot.execute(AuditEntry.__table__.select()).all()) == count
@@ -120,7 +119,7 @@ def test_a_damaged_backup_restores_no_record_and_a_restore_replaces_none(own, ne
 
 
 def test_a_newer_releases_backup_is_refused_as_such_whatever_else_it_holds(tmp_path):
-    with records.records_in(backup := tmp_path / "backup") as saved, saved.transaction() as session:
+    with records.records_in(backup := tmp_path / "backup") as saved, saved.reading() as session:
         session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     write_contents(backup, {"novelties/a": "0" * 64, RECORDS: sha256_of(backup / RECORDS)})
     with pytest.raises(BackupError, match="backup is from a newer gradepanel"):

@@ -51,7 +51,7 @@ def test_an_erased_slide_leaves_no_file_verdict_identifier_or_payload(site, lis,
 
 def test_an_erased_slide_leaves_no_hash_that_a_guessed_identifier_could_be_tried_against(site, lis, scans):
     def hashes():
-        with site.database.transaction() as session:
+        with site.database.reading() as session:
             return set(session.execute(select(IdempotencyKey.sha256, IdempotencyKey.request_sha256)))
 
     lis.upload(small_slide(scans / "other.tiff", seed=208), headers={"Idempotency-Key": "S26-1"})
@@ -156,7 +156,7 @@ def test_retention_deletes_old_files_but_spares_what_awaits_review(site, lis, tm
     lis.act(analyses["withdrawn"], "withdraw", reason="other")
     lis.upload(slides["sent again"], "lenient")
     old = [analysis["slides"][0]["id"] for name, analysis in analyses.items() if name != "young"]
-    with site.database.transaction() as session:
+    with site.database.writing() as session:
         aged = datetime.now(UTC) - timedelta(days=31)
         session.execute(update(Slide).where(Slide.id.in_(old)).values(created_at=aged))
 

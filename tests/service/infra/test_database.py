@@ -31,7 +31,7 @@ from gradepanel_service.worker import steps
 def test_migrations_match_the_models(site):
     assert {table.__tablename__ for table in TABLES} == set(Table.metadata.tables)
     with site.database.engine.begin() as connection:
-        command.check(alembic_config(connection))
+        command.check(alembic_config(connection, site.home))
         assert connection.scalar(text("SELECT version_num FROM alembic_version")) == migration.REVISIONS[-1]
     # Alembic does not compare check constraints.
     for name, table in Table.metadata.tables.items():
@@ -44,13 +44,13 @@ def test_a_new_home_can_be_opened_by_several_at_once_and_uses_wal(tmp_path):
     with ThreadPoolExecutor() as pool:
         database, *_ = pool.map(open_database, [settings] * 3)
     JobQueue(database)
-    with database.transaction() as session:
+    with database.reading() as session:
         assert session.scalar(text("PRAGMA journal_mode")) == "wal"
     assert (settings.home / "gradepanel.db").exists()
 
 
 def test_a_database_from_a_newer_release_or_a_damaged_one_is_a_clear_error(tmp_path):
-    with open_database(Settings(home=tmp_path, database_url=None)).transaction() as session:
+    with open_database(Settings(home=tmp_path, database_url=None)).reading() as session:
         session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(SetupError, match="newer"):
         open_database(Settings(home=tmp_path, database_url=None))
@@ -91,19 +91,19 @@ def test_a_mistaken_setting_is_named(monkeypatch):
 
 def test_a_job_rolls_back_with_its_transaction(own):
     queue = JobQueue(own.database)
-    with own.database.transaction() as session:
+    with own.database.writing() as session:
         queue.enqueue(session, "kept")
-    with own.database.transaction() as session:
+    with own.database.writing() as session:
         queue.enqueue(session, "dropped")
         session.rollback()
-    with own.database.transaction() as session:
+    with own.database.reading() as session:
         assert session.scalars(text(f"SELECT workflow_uuid FROM {jobs_table(own)}")).all() == ["kept"]
 
 
 @pytest.mark.only("sqlite")
 def test_a_job_is_stored_as_json_under_the_names_that_later_releases_look_for(own):
     queue = JobQueue(own.database)
-    with own.database.transaction() as session:
+    with own.database.writing() as session:
         queue.enqueue(session, "id")
         columns = "application_name, queue_name, name, application_version, serialization"
         stored = session.execute(text(f"SELECT {columns} FROM workflow_status")).one()
@@ -115,7 +115,7 @@ def test_finished_jobs_are_deleted_and_their_analyses_stay(site, slide):
 
     def gone():
         queue.delete_finished()
-        with site.database.transaction() as session:
+        with site.database.reading() as session:
             return (
                 analysis["id"]
                 not in session.scalars(text(f"SELECT workflow_uuid FROM {jobs_table(site)}")).all()
@@ -177,7 +177,7 @@ def test_a_wrong_password_is_a_one_line_error_that_does_not_show_it(database_url
 def test_a_worker_that_was_taken_over_from_cant_fail_the_analysis(site, slide):
     with site.held_up(slide) as analysis:
         late = Failure(code="timed_out", message="")
-        assert not steps.finish(site.database, JobQueue(site.database), analysis["id"], late, "frozen")
+        assert not steps.store_result(site.database, JobQueue(site.database), analysis["id"], late, "frozen")
     assert site.get(analysis)["status"] == "done"
 
 
@@ -197,7 +197,7 @@ def test_the_first_result_stands_and_is_counted_once(site, slide):
         Graded(verdict=other, task=load_task("isup"), device="cpu", bags=(), stage_seconds={}),
         Failure(code="crashed", message=""),
     ):
-        steps.finish(site.database, JobQueue(site.database), analysis["id"], late)
+        steps.store_result(site.database, JobQueue(site.database), analysis["id"], late)
     assert site.get(analysis) == analysis
     assert site.metric("gradepanel_analyses_total") == count
 
@@ -207,5 +207,5 @@ def test_the_database_itself_refuses_to_clear_a_case_that_has_no_verdict(site, s
     change = (
         update(Analysis).where(Analysis.number == number).values(status="failed", verdict=None, flagged=False)
     )
-    with pytest.raises(IntegrityError, match="only_a_verdict_clears"), site.database.transaction() as session:
+    with pytest.raises(IntegrityError, match="only_a_verdict_clears"), site.database.writing() as session:
         session.execute(change)

@@ -65,7 +65,7 @@ class Desk:
             session.execute(statement)
 
     def account(self, name):
-        with self.site.database.transaction() as session:
+        with self.site.database.reading() as session:
             return session.scalars(select(Account).filter_by(name=name)).one()
 
     def quality(self, name="root"):

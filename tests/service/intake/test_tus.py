@@ -102,7 +102,7 @@ def test_an_abandoned_upload_leaves_nothing(site, lis, end):
     if end == "deleted":
         assert lis("DELETE", address, TUS).status_code == 204
     else:
-        with site.database.transaction() as session:
+        with site.database.writing() as session:
             row = update(Upload).filter_by(id=address.rpartition("/")[2])
             session.execute(row.values(expires_at=datetime.now(UTC)))
         delete_expired_uploads(site.database, FileStore(site.home))

@@ -1,5 +1,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 from threading import Event
 
@@ -24,7 +25,7 @@ def write(session, name, subject):
 
 
 def emit(site, name, *subjects):
-    with site.database.transaction() as session:
+    with site.database.writing() as session:
         for subject in subjects:
             write(session, name, subject)
 
@@ -52,16 +53,15 @@ def test_the_feed_gives_an_accounts_own_events_in_order_and_its_cursor_waits_at_
 
 
 def test_an_event_rolls_back_with_its_cause(site, lis):
-    with site.database.transaction() as session:
+    with suppress(InterruptedError), site.database.writing() as session:
         write(session, lis.name, "dropped")
-        session.flush()
-        session.rollback()
+        raise InterruptedError
     assert lis.events() == []
 
 
 def test_a_cursor_does_not_pass_an_event_whose_transaction_is_still_open(site, lis):
     with ThreadPoolExecutor() as pool:
-        with site.database.transaction() as slow:
+        with site.database.reading() as slow:
             write(slow, lis.name, "slow")
             slow.flush()
             quick = pool.submit(emit, site, lis.name, "quick")
@@ -129,7 +129,7 @@ def test_several_senders_share_the_events_and_a_dead_ones_claim_lapses(tmp_path,
 
         eventually(lambda: delivered(11))
         assert sorted(event["subject_id"] for event in receiver.events) == subjects[1:]
-        with site.database.transaction() as session:
+        with site.database.writing() as session:
             session.execute(
                 update(Delivery).filter_by(event_number=abandoned.event_number).values(due_at=now())
             )

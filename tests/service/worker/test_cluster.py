@@ -47,7 +47,7 @@ def hold(cluster, slide):
 
 
 def heartbeats(site):
-    with site.database.transaction() as session:
+    with site.database.reading() as session:
         return dict(session.execute(select(Worker.id, Worker.heartbeat_at)).all())
 
 
@@ -123,7 +123,7 @@ def test_a_lost_database_gives_503_and_everything_recovers_with_no_restart(clust
 def test_a_live_workers_job_is_left_alone_and_a_dead_ones_is_taken_over(cluster, slide):
     site, finished = cluster.site, cluster.site.metric("gradepanel_analyses_total")
     stuck, _ = hold(cluster, slide)
-    with site.database.transaction() as session:
+    with site.database.reading() as session:
         holder = session.scalar(text("SELECT worker_id FROM analyses WHERE id = :id"), {"id": stuck["id"]})
     survivor, victim = sorted(cluster.workers, key=lambda worker: worker.id == holder)
     os.kill(survivor.child(), signal.SIGCONT)

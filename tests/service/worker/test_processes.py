@@ -29,7 +29,7 @@ def assert_failed(analysis, code):
 
 def use_up_recoveries(site):
     """Stands for the earlier deaths of this job's workers, each of which would take a restart."""
-    with site.database.transaction() as session:
+    with site.database.writing() as session:
         session.execute(text(f"UPDATE {jobs_table(site)} SET recovery_attempts = {MAX_RECOVERIES + 1}"))
 
 
@@ -175,7 +175,7 @@ def test_a_child_past_a_limit_is_replaced_and_one_that_wont_start_ends_the_worke
         innocent = site.post(slide, wait=0).json()
         assert server.popen.wait(PATIENCE_S) == 1
         assert "did not start" in server.log
-        with site.database.transaction() as session:
+        with site.database.reading() as session:
             assert session.scalar(select(Analysis.status).filter_by(id=innocent["id"])) == "queued"
             job = text("SELECT status FROM workflow_status WHERE workflow_uuid = :id")
             assert session.scalar(job, {"id": innocent["id"]}) == "ENQUEUED"

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from gradepanel_service.auth.accounts import passwords, throttle
 from gradepanel_service.auth.accounts.schemas import PasswordChange
 from gradepanel_service.auth.audit_log import SERVICE, write_audit
+from gradepanel_service.auth.locks import changing_accounts
 from gradepanel_service.auth.sessions import begin_session, end_all_sessions
 from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.problems import Problem, invalid
@@ -53,10 +54,10 @@ def _password_checked(
     query = select(Password).filter_by(folded_name=passwords.fold_name(name) if name.isprintable() else "")
     with passwords.hashing_slot():
         throttle.count_attempt(database, name, address)
-        with database.transaction() as session:
+        with database.reading() as session:
             checked = session.scalar(query.with_only_columns(Password.argon2))
         right = passwords.matches(checked, password)
-    with database.writing() as session:
+    with changing_accounts(database) as session:
         # Hashing takes long enough for a reset to come in between.
         stored = session.scalar(query)
         if right and stored and stored.argon2 == checked and not stored.account.disabled_at:

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from gradepanel_service.auth.accounts import passwords, schemas, throttle
 from gradepanel_service.auth.audit_log import COMMAND_LINE, Actor, write_audit
 from gradepanel_service.auth.keys.service import find_or_create_account
+from gradepanel_service.auth.locks import changing_accounts
 from gradepanel_service.auth.sessions import end_all_sessions
 from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.problems import Problem, invalid, not_found
@@ -26,7 +27,7 @@ def add_account(
 ) -> schemas.AccountWithPassword:
     """An account of this name and role that has only keys gains the password."""
     hashed, made_up = _hash_given_or_random(asked.password, asked.name)
-    with database.writing() as session:
+    with changing_accounts(database) as session:
         account, folded_name = (
             find_or_create_account(session, asked.name, asked.role),
             passwords.fold_name(asked.name),
@@ -42,7 +43,7 @@ def add_account(
 
 def all_accounts(database: Database) -> list[schemas.Account]:
     query = select(Account, Password.number).outerjoin(Password).order_by(Account.number)
-    with database.transaction() as session:
+    with database.reading() as session:
         return [schemas.Account.of(row, has_password=bool(found)) for row, found in session.execute(query)]
 
 
@@ -63,10 +64,10 @@ def account_id_by_name(database: Database, name: str, role: str | None = None) -
 def reset_password(
     database: Database, actor: Actor, account_id: str, password: str | None
 ) -> schemas.AccountWithPassword:
-    with database.transaction() as session:
+    with database.reading() as session:
         account = _get_account(session, account_id)
     hashed, made_up = _hash_given_or_random(password, account.name)
-    with database.writing() as session:
+    with changing_accounts(database) as session:
         if (stored := _password_of(session, account)) is None:
             detail = "This account has only keys. Create an account of its name and role to add a password."
             raise Problem(409, "no_password", detail)
@@ -78,7 +79,7 @@ def reset_password(
 
 
 def set_disabled(database: Database, actor: Actor, account_id: str, disabled: bool) -> schemas.Account:
-    with database.writing() as session:
+    with changing_accounts(database) as session:
         account = _get_account(session, account_id)
         if disabled and isinstance(actor, Account) and actor.number == account.number:
             raise Problem(409, "own_account", "This would lock you out. Have another administrator do it.")

@@ -8,6 +8,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from gradepanel_service.auth.accounts.passwords import fold_name
+from gradepanel_service.auth.locks import changing_accounts
 from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.problems import Problem
 from gradepanel_service.infra.tables.accounts import SignInAttempt
@@ -20,10 +21,10 @@ PER_NAME_AND_ADDRESS, PER_NAME, PER_ADDRESS = 5, 20, 100
 
 def count_attempt(database: Database, name: str, address: str) -> None:
     """Or refuse it. It counts before the password is checked, so guesses sent at once gain nothing."""
-    # A flood that is being refused must not hold the turn to write.
-    with database.transaction() as session:
+    # A flood that is being refused must not hold the lock.
+    with database.reading() as session:
         _require_under_limit(session, name, address)
-    with database.writing() as session:
+    with changing_accounts(database) as session:
         _require_under_limit(session, name, address)
         session.execute(delete(SignInAttempt).where(SignInAttempt.created_at <= now() - WINDOW))
         session.add(SignInAttempt(name_sha256=_digest(name), address=address))

@@ -12,8 +12,8 @@ from sqlalchemy import func, select
 
 from gradepanel.cohorts.table import as_text
 from gradepanel.values import Value
-from gradepanel_service.auth.audit_log import Actor, write_audit
-from gradepanel_service.infra.database import Database
+from gradepanel_service.auth.audit_log import AUDIT_LOG, Actor, write_audit
+from gradepanel_service.infra.database import Database, lock
 from gradepanel_service.infra.tables.accounts import AuditEntry
 from gradepanel_service.infra.text import Line
 
@@ -39,6 +39,8 @@ class Selection(Value):
 def export_entries(database: Database, actor: Actor, selection: Selection) -> Iterator[str]:
     """Oldest first, up to the entry that records this export."""
     with database.writing() as session:
+        # An entry with a lower number must not commit later, or the next export would skip it.
+        lock(session, AUDIT_LOG)
         write_audit(session, actor, "audit.exported", "audit", after=selection.after)
         last = session.scalars(select(func.max(AuditEntry.number))).one()
     return _batches(database, selection, last)
@@ -54,7 +56,7 @@ def _batches(database: Database, selection: Selection, last: int) -> Iterator[st
         yield ",".join(COLUMNS) + "\r\n"
     line, after = _csv_line if selection.format == "csv" else _json_line, selection.after
     while True:
-        with database.transaction() as session:
+        with database.reading() as session:
             entries = session.scalars(query.where(AuditEntry.number > after)).all()
         if not entries:
             return

@@ -1,16 +1,14 @@
 """Keys as the API takes and shows them."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import BaseModel, Field
 
 from gradepanel.values import Value
 from gradepanel_service.infra.tables import accounts
-from gradepanel_service.infra.tables.base import now
 
 DEFAULT_DAYS, MAX_DAYS = 365, 3650
-KeyState = Literal["valid", "expired", "revoked", "disabled"]
 
 
 class KeyRequest(Value):
@@ -23,19 +21,17 @@ class Key(BaseModel):
     id: str
     name: str
     role: accounts.Role
-    state: KeyState
+    state: accounts.KeyState
     created_at: datetime
     expires_at: datetime | None
 
     @classmethod
     def of(cls, row: accounts.Key) -> Self:
-        expired = row.expires_at is not None and row.expires_at <= now()
-        in_date: KeyState = "disabled" if row.account.disabled_at else "valid"
         return cls(
             id=row.id,
             name=row.account.name,
             role=row.account.role,
-            state="revoked" if row.revoked_at else "expired" if expired else in_date,
+            state=row.state,
             created_at=row.created_at,
             expires_at=row.expires_at,
         )

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from gradepanel_service.auth.audit_log import COMMAND_LINE, Actor, write_audit
 from gradepanel_service.auth.keys import schemas
+from gradepanel_service.auth.locks import changing_accounts
 from gradepanel_service.auth.sessions import hash_token
 from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.problems import Problem, invalid, not_found
@@ -34,7 +35,7 @@ def create_key(database: Database, name: str, role: Role) -> str:
 def issue_key(database: Database, actor: Actor, asked: schemas.KeyRequest) -> schemas.KeyWithSecret:
     """A new key for the account of this name and role, which is made if there is none."""
     key = f"gp_{secrets.token_urlsafe(32)}"
-    with database.writing() as session:
+    with changing_accounts(database) as session:
         row = Key(
             account=(account := find_or_create_account(session, asked.name, asked.role)),
             sha256=hash_token(key),
@@ -49,12 +50,12 @@ def issue_key(database: Database, actor: Actor, asked: schemas.KeyRequest) -> sc
 
 
 def all_keys(database: Database) -> list[schemas.Key]:
-    with database.transaction() as session:
+    with database.reading() as session:
         return [schemas.Key.of(row) for row in session.scalars(select(Key).order_by(Key.number))]
 
 
 def revoke_key(database: Database, actor: Actor, key_id: str) -> None:
-    with database.writing() as session:
+    with changing_accounts(database) as session:
         if (row := session.scalar(select(Key).filter_by(id=key_id))) is None:
             raise not_found("key. `gradepanel keys list` gives the ids")
         if row.revoked_at is None:

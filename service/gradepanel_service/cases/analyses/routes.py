@@ -1,12 +1,13 @@
 import re
-from typing import Annotated
+from typing import Annotated, cast
 
-from fastapi import APIRouter, Depends, Header, Query
+from fastapi import APIRouter, Depends, Header, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from gradepanel_service.auth.permissions import Recipient
 from gradepanel_service.cases.analyses import service
 from gradepanel_service.cases.analyses.schemas import Analysis, AnalysisPage, Listing
+from gradepanel_service.cases.analyses.watcher import AnalysisWatcher
 from gradepanel_service.infra.context import RequestContext
 from gradepanel_service.infra.problems import problem_responses
 from gradepanel_service.infra.text import Line
@@ -27,7 +28,12 @@ async def _wait_s(
     return min(float(asked[1]), MAX_WAIT_S) if asked else 0
 
 
+async def _watcher(request: Request) -> AnalysisWatcher:
+    return cast(AnalysisWatcher, request.app.state.watcher)
+
+
 Wait = Annotated[float, Depends(_wait_s)]
+Watcher = Annotated[AnalysisWatcher, Depends(_watcher)]
 
 
 @router.get("")
@@ -39,7 +45,9 @@ def list_analyses(
 
 
 @router.get("/{id}", responses=problem_responses(404))
-async def get_analysis(account: Recipient, context: RequestContext, wait_s: Wait, id: Line) -> Analysis:
+async def get_analysis(
+    account: Recipient, context: RequestContext, watcher: Watcher, wait_s: Wait, id: Line
+) -> Analysis:
     """One analysis, with its progress while it runs and its verdict once it is done."""
     analysis = await run_in_threadpool(service.get_analysis, context.database, account, id)
-    return await service.wait_until_finished(context, account, analysis, wait_s)
+    return await watcher.wait(account, analysis, wait_s)

@@ -5,7 +5,8 @@ from sqlalchemy.orm import Session
 from gradepanel.verdict import Verdict
 from gradepanel_service.auth.audit_log import audit_view
 from gradepanel_service.cases.analyses import schemas
-from gradepanel_service.cases.rules.blinding import flagged_for, is_withheld
+from gradepanel_service.cases.rules.blinding import is_blind, is_withheld
+from gradepanel_service.cases.rules.flags import flag_for
 from gradepanel_service.cases.rules.signatures import report_state, signature_on
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.cases import Analysis
@@ -29,7 +30,7 @@ def analysis_view(row: Analysis, caller: Account) -> schemas.Analysis:
         **{name: getattr(row, name) for name in _AS_STORED},
         # An amendment would tell that colleagues had second thoughts.
         report_state="final" if withheld and state == "amended" else state,
-        flagged=flagged_for(caller, row),
+        flagged=flag_for(caller, row, is_blind(caller, case.review)),
         withheld=withheld,
         current=case.current_analysis_id == row.id,
         grade=(signature or row).grade if with_result else None,

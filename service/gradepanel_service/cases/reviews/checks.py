@@ -1,26 +1,17 @@
-"""What every act on a case shares: the turn, and the checks before it."""
+"""The checks that come before a change to a case."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy.orm import Session
-
-from gradepanel_service.cases.lifecycle import require_not_withdrawn
-from gradepanel_service.cases.reviews.queries import load_case
-from gradepanel_service.cases.rules.votes import Vote, graded_slide_ids
-from gradepanel_service.infra.context import Context
+from gradepanel_service.cases.rules.votes import Vote
 from gradepanel_service.infra.problems import Problem, invalid
 from gradepanel_service.infra.tables.accounts import Account
-from gradepanel_service.infra.tables.cases import Analysis
+from gradepanel_service.infra.tables.cases import Analysis, Case
 from gradepanel_service.infra.tables.reviews import SIGNED, Review
 
 
-@contextmanager
-def acting_on(context: Context, case_id: str) -> Iterator[tuple[Session, Analysis]]:
-    """Nobody else changes anything until the block ends, so what it checks still holds when it commits."""
-    with context.database.writing() as session:
-        yield session, load_case(session, case_id)
+def require_not_withdrawn(case: Case) -> None:
+    if case.withdrawn_at is not None:
+        raise Problem(409, "withdrawn", "The case was withdrawn. Submit its slides as a new case.")
 
 
 def require_not_closed(review: Review) -> None:
@@ -41,13 +32,13 @@ def require_version(review: Review, version: int | None) -> None:
 
 
 def answer_columns(analysis: Analysis, caller: Account, answer: Vote, comment: str) -> dict[str, Any]:
-    """What a read, a meeting and a signature have in common."""
+    """Check the grade, and give the columns that a read, a meeting and a signature have in common."""
     task = analysis.task.task
     if answer.grade not in (None, *task.classes):
         raise invalid(f"grade: Should be one of {', '.join(task.classes)}.")
     return answer._asdict() | {
         "account_number": caller.number,
         "task_name": task.name,
-        "slide_ids": graded_slide_ids(analysis.case),
+        "slide_ids": analysis.case.graded_slide_ids,
         "comment": comment,
     }

@@ -1,16 +1,21 @@
 """Loading cases for review. Each comes as its current analysis, from which all the rest hangs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, contains_eager, defer, selectinload
 
+from gradepanel_service.cases.locks import lock_cases
+from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.problems import not_found
 from gradepanel_service.infra.tables.cases import Accession, Analysis, Case
 from gradepanel_service.infra.tables.reviews import Review
 
 
 def load_cases(session: Session, *conditions: ColumnElement[bool]) -> list[Analysis]:
-    """Oldest first, in the same number of queries however many there are. Conditions may name `Review`."""
-    parts = (Review.reads, Review.reveals, Review.requests, Review.meetings, Review.signatures)
+    """The cases' current analyses, oldest first, in the same number of queries however many there are."""
+    parts = (Review.reads, Review.requests, Review.meetings, Review.signatures)
     review = contains_eager(Analysis.case).contains_eager(Case.review)
     query = (
         select(Analysis)
@@ -20,8 +25,7 @@ def load_cases(session: Session, *conditions: ColumnElement[bool]) -> list[Analy
         .options(*(review.selectinload(part) for part in (*parts, Review.claimant)))
         .options(selectinload(Analysis.task), defer(Analysis.verdict))
     )
-    # Sorted here, since ORDER BY would tempt the planner to walk all cases.
-    return sorted(session.scalars(query), key=lambda analysis: analysis.case_number)
+    return list(session.scalars(query.order_by(Case.number)))
 
 
 def load_case(session: Session, case_id: str) -> Analysis:
@@ -35,3 +39,11 @@ def load_accession_cases(session: Session, accession_id: str) -> list[Analysis]:
     if not (found := load_cases(session, Case.accession_number == number)):
         raise not_found("accession")
     return found
+
+
+@contextmanager
+def locked_case(database: Database, case_id: str) -> Iterator[tuple[Session, Analysis]]:
+    """A transaction in which nobody else changes the case, so what it checks still holds when it commits."""
+    with database.writing() as session:
+        lock_cases(session, Case.id == case_id)
+        yield session, load_case(session, case_id)

@@ -1,9 +1,7 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 
 from gradepanel_service.auth.permissions import Pathologist, Reviewer
-from gradepanel_service.cases.reviews import claims, service, sign_off, worklist
+from gradepanel_service.cases.reviews import service, sign_off
 from gradepanel_service.cases.reviews.requests import (
     AccessionSigning,
     Amendment,
@@ -12,7 +10,7 @@ from gradepanel_service.cases.reviews.requests import (
     NewReadRequest,
     Signing,
 )
-from gradepanel_service.cases.reviews.schemas import AccessionReview, NextCase, Readers, Review, Worklist
+from gradepanel_service.cases.reviews.schemas import AccessionReview, Readers, Review
 from gradepanel_service.infra.context import RequestContext
 from gradepanel_service.infra.problems import problem_responses
 from gradepanel_service.infra.text import Line
@@ -20,36 +18,10 @@ from gradepanel_service.infra.text import Line
 router = APIRouter(prefix="/v1", tags=["reviews"], responses=problem_responses(401, 403, 422, 503))
 
 
-@router.get("/reviews")
-def list_reviews(
-    account: Reviewer, context: RequestContext, asked: Annotated[worklist.WorklistFilter, Query()]
-) -> Worklist:
-    """The worklist, by accession. By default it holds the cases that you have to read."""
-    return worklist.list_worklist(context, account, asked)
-
-
-@router.post("/reviews/next", responses=problem_responses(404))
-def claim_next_case(account: Pathologist, context: RequestContext, after: Line | None = None) -> NextCase:
-    """Claim your next case to read. `after` is the case that you leave, whose accession comes first."""
-    return claims.claim_next(context, account, after)
-
-
 @router.get("/reviews/{case_id}", responses=problem_responses(404))
 def get_review(account: Reviewer, context: RequestContext, case_id: Line) -> Review:
     """Where a case stands. Until your first read, it holds no grade of the model's or of a colleague's."""
     return service.get_review(context, account, case_id)
-
-
-@router.post("/reviews/{case_id}/claim", responses=problem_responses(404))
-def claim_case(account: Pathologist, context: RequestContext, case_id: Line) -> Review:
-    """Take or renew the claim on a case that you have yet to read. A colleague's stands: see `claim.own`."""
-    return claims.claim(context, account, case_id)
-
-
-@router.delete("/reviews/{case_id}/claim", responses=problem_responses(404))
-def drop_claim(account: Pathologist, context: RequestContext, case_id: Line) -> Review:
-    """Give up your claim, if you hold it."""
-    return claims.release(context, account, case_id)
 
 
 @router.post("/reviews/{case_id}/reads", responses=problem_responses(404, 409))

@@ -89,6 +89,10 @@ class ReviewSummary(BaseModel):
     def is_signed(self) -> bool:
         return self.state in SIGNED
 
+    @property
+    def shows_signed_result(self) -> bool:
+        return self.is_signed and not self.blind
+
 
 class Review(ReviewSummary):
     scale: GradingScale
@@ -111,17 +115,6 @@ class AccessionReview(BaseModel):
     urgent: bool
     created_at: datetime
     cases: list[ReviewSummary]
-
-
-class Worklist(BaseModel):
-    items: list[AccessionReview] = Field(
-        description="Urgent first, then oldest first. `signed` and `all` run from the newest"
-    )
-    next_cursor: str | None
-
-
-class NextCase(BaseModel):
-    case_id: str | None = Field(description="Null when you have nothing left to read")
 
 
 class Reader(BaseModel):

@@ -1,43 +1,42 @@
-"""Looking at a case's review, or at those of an accession."""
+"""Looking at a review, and adding a read, a request or a meeting to it."""
 
 from sqlalchemy import select
 
 from gradepanel_service.auth.audit_log import audit_view, write_audit
-from gradepanel_service.cases.lifecycle import announce_reading, reassess, restate
+from gradepanel_service.cases import lifecycle
 from gradepanel_service.cases.reviews import schemas
 from gradepanel_service.cases.reviews.checks import (
-    acting_on,
     answer_columns,
     require_not_closed,
     require_unsigned,
     require_version,
 )
-from gradepanel_service.cases.reviews.claims import drop_claim
-from gradepanel_service.cases.reviews.queries import load_accession_cases, load_case
+from gradepanel_service.cases.reviews.queries import load_accession_cases, load_case, locked_case
 from gradepanel_service.cases.reviews.requests import NewMeeting, NewRead, NewReadRequest
 from gradepanel_service.cases.reviews.views import accession_review, review_view
 from gradepanel_service.cases.rules.blinding import has_seen_grades, is_blind, require_unblinded
-from gradepanel_service.cases.rules.votes import Vote, answer_of, graded_slide_ids, outcome_of
+from gradepanel_service.cases.rules.votes import Vote, answer_of, outcome_of
 from gradepanel_service.infra.context import Context
 from gradepanel_service.infra.problems import Problem, invalid
 from gradepanel_service.infra.tables.accounts import Account
-from gradepanel_service.infra.tables.reviews import Meeting, Read, ReadRequest, Reveal
+from gradepanel_service.infra.tables.base import new_id
+from gradepanel_service.infra.tables.reviews import Meeting, Read, ReadRequest
 
 
 def get_review(context: Context, caller: Account, case_id: str) -> schemas.Review:
-    with context.database.transaction() as session:
+    with context.database.reading() as session:
         return review_view(session, load_case(session, case_id), caller)
 
 
 def get_accession_review(context: Context, caller: Account, accession_id: str) -> schemas.AccessionReview:
-    with context.database.transaction() as session:
+    with context.database.reading() as session:
         shown = accession_review(load_accession_cases(session, accession_id), caller)
         audit_view(session, caller, "review.accession_viewed", accession_id)
         return shown
 
 
 def get_accession_cases(context: Context, caller: Account, accession_id: str) -> list[schemas.Review]:
-    with context.database.transaction() as session:
+    with context.database.reading() as session:
         analyses = load_accession_cases(session, accession_id)
         audit_view(session, caller, "review.accession_viewed", accession_id)
         return [review_view(session, analysis, caller) for analysis in analyses]
@@ -48,10 +47,10 @@ MAX_READS = 50
 
 
 def commit_read(context: Context, caller: Account, case_id: str, given: NewRead) -> schemas.Review:
-    with acting_on(context, case_id) as (session, analysis):
+    with locked_case(context.database, case_id) as (session, analysis):
         case, review = analysis.case, analysis.case.review
         require_unsigned(review)
-        if given.slide_ids is not None and set(given.slide_ids) != set(graded_slide_ids(case)):
+        if given.slide_ids is not None and set(given.slide_ids) != set(case.graded_slide_ids):
             raise Problem(409, "stale", "The case's slides have changed. Look at them again first.")
         answer = Vote(given.grade, given.outside)
         own = [read for read in review.reads if read.account_number == caller.number]
@@ -60,26 +59,19 @@ def commit_read(context: Context, caller: Account, case_id: str, given: NewRead)
         if len(own) >= MAX_READS:
             raise Problem(409, "too_many_reads", f"One reader can read a case at most {MAX_READS} times.")
         blind = not has_seen_grades(session, caller, case)
-        review.reads.append(
-            read := Read(**answer_columns(analysis, caller, answer, given.comment), blind=blind)
-        )
-        if is_blind(caller, case):
-            review.reveals.append(Reveal(account_number=caller.number, early=False))
-        drop_claim(review, caller)
-        restate(session, case)
+        read = Read(**answer_columns(analysis, caller, answer, given.comment), id=new_id(), blind=blind)
         write_audit(session, caller, "review.read", case.id, read=read.id, blind=blind)
-        announce_reading(session, analysis)
+        review.drop_claim(caller)
+        lifecycle.add_read(session, case, read)
         return review_view(session, analysis, caller)
 
 
 def reveal(context: Context, caller: Account, case_id: str) -> schemas.Review:
-    with acting_on(context, case_id) as (session, analysis):
+    with locked_case(context.database, case_id) as (session, analysis):
         review = analysis.case.review
         require_not_closed(review)
-        if is_blind(caller, analysis.case):
-            review.reveals.append(Reveal(account_number=caller.number, early=True))
-            # Reading has begun, but a signer has nothing new to see, so the version stays.
-            reassess(session, review)
+        if is_blind(caller, review):
+            lifecycle.reveal_case(session, analysis.case, caller)
             write_audit(session, caller, "review.revealed", case_id)
         return review_view(session, analysis, caller)
 
@@ -90,13 +82,13 @@ _READERS = select(Account).filter_by(role="pathologist", disabled_at=None).order
 
 
 def list_readers(context: Context) -> list[schemas.Reader]:
-    with context.database.transaction() as session:
+    with context.database.reading() as session:
         return [schemas.Reader(name=account.name) for account in session.scalars(_READERS)]
 
 
 def request_reads(context: Context, caller: Account, case_id: str, asked: NewReadRequest) -> schemas.Review:
     """Asking is doubt, so the case needs a quorum from then on."""
-    with acting_on(context, case_id) as (session, analysis):
+    with locked_case(context.database, case_id) as (session, analysis):
         review = analysis.case.review
         require_unsigned(review)
         if caller.name in asked.colleagues:
@@ -110,19 +102,17 @@ def request_reads(context: Context, caller: Account, case_id: str, asked: NewRea
             if len(own) + len(new) > MAX_REQUESTS:
                 detail = f"One reader can make at most {MAX_REQUESTS} requests on a case."
                 raise Problem(409, "too_many_read_requests", detail)
-            review.requests.extend(
-                ReadRequest(asker_number=caller.number, colleague=colleague, note=asked.note)
-                for colleague in new
-            )
-            restate(session, analysis.case)
-            announce_reading(session, analysis)
+            requests = [
+                ReadRequest(asker_number=caller.number, colleague=each, note=asked.note) for each in new
+            ]
+            lifecycle.add_requests(session, analysis.case, requests)
             write_audit(session, caller, "review.requested", case_id, colleagues=[each.name for each in new])
         return review_view(session, analysis, caller)
 
 
 def record_meeting(context: Context, caller: Account, case_id: str, held: NewMeeting) -> schemas.Review:
     """Until the case is signed, a later record takes the place of an earlier one. Both are kept."""
-    with acting_on(context, case_id) as (session, analysis):
+    with locked_case(context.database, case_id) as (session, analysis):
         review = analysis.case.review
         require_unblinded(caller, analysis.case)
         require_version(review, held.version)
@@ -132,7 +122,7 @@ def record_meeting(context: Context, caller: Account, case_id: str, held: NewMee
             detail = "A meeting decides only a case that its quorum has read without reaching consensus."
             raise Problem(409, "no_meeting_due", detail)
         columns = answer_columns(analysis, caller, Vote(held.grade, held.outside), held.comment)
-        review.meetings.append(meeting := Meeting(**columns, attendees=list(dict.fromkeys(held.attendees))))
-        restate(session, analysis.case)
+        meeting = Meeting(**columns, attendees=list(dict.fromkeys(held.attendees)))
+        lifecycle.add_meeting(session, analysis.case, meeting)
         write_audit(session, caller, "review.meeting_recorded", case_id, meeting=meeting.id)
         return review_view(session, analysis, caller)

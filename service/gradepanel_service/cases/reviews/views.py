@@ -10,7 +10,8 @@ from gradepanel_service.cases.analyses.schemas import SignedResult, Slide
 from gradepanel_service.cases.analyses.views import audited_view
 from gradepanel_service.cases.reviews import schemas
 from gradepanel_service.cases.rules import votes
-from gradepanel_service.cases.rules.blinding import flag_tells_grade, flagged_for, is_blind
+from gradepanel_service.cases.rules.blinding import is_blind
+from gradepanel_service.cases.rules.flags import flag_for, flag_tells_grade
 from gradepanel_service.cases.rules.signatures import late_doubts, standing_signature
 from gradepanel_service.cases.rules.slide_warnings import findings_of, warnings_of
 from gradepanel_service.infra.tables.accounts import Account
@@ -18,7 +19,6 @@ from gradepanel_service.infra.tables.cases import Analysis
 from gradepanel_service.infra.tables.reviews import (
     SIGNED,
     UNDER_REVIEW,
-    UNSIGNED,
     Answered,
     Meeting,
     Read,
@@ -28,18 +28,16 @@ from gradepanel_service.infra.tables.reviews import (
 
 def review_summary(analysis: Analysis, caller: Account) -> schemas.ReviewSummary:
     case, review, task = analysis.case, analysis.case.review, analysis.task.task
-    blind = is_blind(caller, case)
-    flagged = review.flagged or flagged_for(caller, analysis)
-    voters = votes.voters_of(review)
-    asked = any(request.colleague_number == caller.number for request in review.requests)
+    blind = is_blind(caller, review)
+    flagged = flag_for(caller, review, blind)
     # Only a cleared case is signed on one read, and here that would tell its grade.
     count_tells = blind and review.state in SIGNED and flag_tells_grade(analysis)
     needed = votes.quorum_of(review, task) if flagged else 1
     if review.state in SIGNED and not count_tells:
         # A rerun or a new setting may ask for more than it needed then.
-        needed = min(needed, len(voters) or needed)
+        needed = min(needed, len(review.voters) or needed)
     outcome = votes.outcome_of(review, task) if review.state == "ready" and not blind else None
-    holder = votes.claimant_of(review)
+    holder = review.claim_holder
     return schemas.ReviewSummary(
         case_id=case.id,
         accession_id=case.accession.id if case.accession else None,
@@ -53,10 +51,10 @@ def review_summary(analysis: Analysis, caller: Account) -> schemas.ReviewSummary
         version=0 if blind else review.version,
         flagged=flagged,
         blind=blind,
-        reads_given=0 if count_tells else len(voters),
+        reads_given=0 if count_tells else len(review.voters),
         reads_needed=needed,
-        read_by_you=caller.number in voters,
-        asked_of_you=asked and caller.number not in voters and review.state in UNSIGNED,
+        read_by_you=caller.number in review.voters,
+        asked_of_you=caller.number in review.asked,
         can_sign=outcome is not None and votes.took_part(review, outcome, caller),
         claim=schemas.Claim(
             reader=holder.name, own=holder.number == caller.number, until=review.claimed_until
@@ -69,7 +67,7 @@ def review_summary(analysis: Analysis, caller: Account) -> schemas.ReviewSummary
 
 
 def review_view(session: Session, analysis: Analysis, caller: Account) -> schemas.Review:
-    """Seeing it goes in the audit log."""
+    """A review in full, as the caller may see it. The view goes in the audit log."""
     case, review, task = analysis.case, analysis.case.review, analysis.task.task
     brief = review_summary(analysis, caller)
     # What was said of a withdrawn case may be of another patient.
@@ -85,7 +83,7 @@ def review_view(session: Session, analysis: Analysis, caller: Account) -> schema
         analysis=audited_view(session, caller, analysis, "analysis.viewed"),
         warnings=warnings_of(analysis),
         findings=findings_of(analysis),
-        doubts=late_doubts(session, review, review.signatures[-1]) if doubted else [],
+        doubts=late_doubts(review, review.signatures[-1]) if doubted else [],
         reads=[] if hidden else [_read(read, caller) for read in review.reads],
         requests=_requests(review, caller, hidden),
         meetings=[] if hidden else [_meeting(meeting) for meeting in review.meetings],
@@ -94,7 +92,7 @@ def review_view(session: Session, analysis: Analysis, caller: Account) -> schema
 
 
 def accession_review(analyses: Sequence[Analysis], caller: Account) -> schemas.AccessionReview:
-    """Cases of one accession, or a single case that has none."""
+    """The view of one accession's cases, or of a single case that has none."""
     first, accession = analyses[0].case, analyses[0].case.accession
     cases = [review_summary(analysis, caller) for analysis in analyses]
     return schemas.AccessionReview(
@@ -116,13 +114,12 @@ def _result(review: Review, outcome: votes.Outcome | None) -> schemas.Answer | N
 
 def _requests(review: Review, caller: Account, hidden: bool) -> list[schemas.ReadRequest]:
     """A blind reader sees only their own, since the others would tell why the case needs a quorum."""
-    voters = votes.voters_of(review)
     return [
         schemas.ReadRequest(
             asker=request.asker.name,
             colleague=request.colleague.name,
             note=None if hidden and request.asker_number != caller.number else request.note,
-            answered=request.colleague_number in voters,
+            answered=request.colleague_number in review.voters,
             created_at=request.created_at,
         )
         for request in review.requests

@@ -1,9 +1,6 @@
-"""Where an analysis stands as a report. Every format and every rule takes it from here."""
+"""Which signature stands for an analysis, and what verdicts have said against it since."""
 
 from typing import Literal
-
-from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from gradepanel.tasks.task import Task
 from gradepanel_service.cases.rules.votes import covers_slides
@@ -25,7 +22,7 @@ def report_state(analysis: Analysis) -> ReportState:
 
 
 def signature_on(analysis: Analysis) -> Signature | None:
-    """The latest for just its slides. A rerun has it too, or a model's grade would replace a signed one."""
+    """The latest signature of just these slides. A rerun has it too, or a model would overrule it."""
     if analysis.shadow_of is not None or analysis.case.withdrawn_at is not None or not analysis.slide_ids:
         return None
     current = analysis.case.current_analysis_id == analysis.id
@@ -38,20 +35,19 @@ def signature_on(analysis: Analysis) -> Signature | None:
     return None
 
 
-def reported_task(session: Session, analysis: Analysis) -> Task:
-    """The task of the grade that it reports. A rerun may have another than the signed result."""
+def reported_task(analysis: Analysis) -> Task:
+    """The task of an analysis's reported grade. A rerun may have another than the signed result."""
     if (signature := signature_on(analysis)) and signature.analysis_id != analysis.id:
-        analysis = session.scalars(select(Analysis).filter_by(id=signature.analysis_id)).one()
+        analysis = next(each for each in analysis.case.analyses if each.id == signature.analysis_id)
     return analysis.task.task
 
 
-def late_doubts(session: Session, review: Review, signature: Signature) -> list[str]:
+def late_doubts(review: Review, signature: Signature) -> list[str]:
     """A sentence for each flag and each other grade that no verdict had given when it was signed.
 
     A further rerun takes none of them back. Only a pathologist does, by signing an amendment.
     """
-    of_case = select(Analysis).filter_by(case_number=review.case_number, shadow_of=None)
-    analyses = session.scalars(of_case.order_by(Analysis.number)).all()
+    analyses = [each for each in review.case.analyses if each.shadow_of is None]
     signed = next(each for each in analyses if each.id == signature.analysis_id)
     on_signed_slides = [each for each in analyses if set(each.slide_ids) == set(signature.slide_ids)]
     later = [each for each in on_signed_slides if _came_after(each, signed, signature)]

@@ -1,4 +1,4 @@
-"""What a panel's votes add up to. The model is never among them."""
+"""Whose reads count, how many are needed, and what they add up to. The model never votes."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,7 +7,6 @@ from typing import NamedTuple
 from gradepanel.tasks.task import Task
 from gradepanel.triage.consensus import votes_needed
 from gradepanel_service.infra.tables.accounts import Account
-from gradepanel_service.infra.tables.base import now
 from gradepanel_service.infra.tables.cases import Case
 from gradepanel_service.infra.tables.reviews import Answered, Basis, Outside, Read, Review
 
@@ -32,20 +31,8 @@ class Outcome(NamedTuple):
     basis: Basis
 
 
-def graded_slide_ids(case: Case) -> list[str]:
-    return [slide.id for slide in case.slides if slide.graded]
-
-
 def votes_of(review: Review) -> list[Read]:
     return [read for read in review.reads if read.counts]
-
-
-def voters_of(review: Review) -> set[int]:
-    return {read.account_number for read in votes_of(review)}
-
-
-def claimant_of(review: Review) -> Account | None:
-    return review.claimant if review.claimed_until and review.claimed_until > now() else None
 
 
 def answer_of(row: Answered) -> Vote:
@@ -57,7 +44,7 @@ def quorum_of(review: Review, task: Task) -> int:
 
 
 def reads_needed(review: Review, task: Task) -> int:
-    return quorum_of(review, task) if review.flagged else 1
+    return quorum_of(review, task) if review.needs_panel else 1
 
 
 def outcome_of(review: Review, task: Task) -> Outcome | None:
@@ -74,13 +61,13 @@ def outcome_of(review: Review, task: Task) -> Outcome | None:
 
 
 def took_part(review: Review, outcome: Outcome, reader: Account) -> bool:
-    """They have a vote, or recorded the meeting that decided."""
+    """Whether the reader has a vote, or recorded the meeting that decided."""
     recorded = outcome.basis == "meeting" and review.meetings[-1].account_number == reader.number
-    return recorded or reader.number in voters_of(review)
+    return recorded or reader.number in review.voters
 
 
 def covers_slides(row: Answered, case: Case) -> bool:
-    return bool(row.slide_ids) and set(row.slide_ids) == set(graded_slide_ids(case))
+    return bool(row.slide_ids) and set(row.slide_ids) == set(case.graded_slide_ids)
 
 
 def still_applies(row: Answered, case: Case, task: Task) -> bool:

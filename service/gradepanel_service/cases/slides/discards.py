@@ -6,6 +6,7 @@ from pathlib import Path
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from gradepanel_service.cases.locks import lock_slides
 from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.tables.base import now
@@ -21,13 +22,14 @@ def discard(session: Session, case: Case, slide: Slide) -> None:
 
 
 def delete_discarded(database: Database, store: FileStore) -> None:
-    with database.transaction() as session:
+    with database.reading() as session:
         discards = session.scalars(select(Discard)).all()
         due = {row.sha256 for row in discards if _unneeded_shared(session, store, row.sha256)}
-        for case_id in filter(None, {row.case_id for row in discards}):
-            store.move_to_trash(_unneeded_of_case(session, store, case_id))
+    for case_id in filter(None, {row.case_id for row in discards}):
+        store.move_to_trash(_unneeded_of_case(database, store, case_id))
     for sha256 in due:
         with database.writing() as session:
+            lock_slides(session, [sha256])
             store.move_to_trash(_unneeded_shared(session, store, sha256))
     store.empty_trash()
     if old := [row.number for row in discards if row.created_at < now() - WATCHED_FOR]:
@@ -44,13 +46,14 @@ def _unneeded_shared(session: Session, store: FileStore, sha256: str) -> list[Pa
     return files if expiries else [*files, *bags]
 
 
-def _unneeded_of_case(session: Session, store: FileStore, case_id: str) -> list[Path]:
+def _unneeded_of_case(database: Database, store: FileStore, case_id: str) -> list[Path]:
     """What was made from several slides goes with any one of them, since each had a share in it."""
     # Listed before the case is read, or the folder of an analysis that came in between would seem unneeded.
     if not (found := list(store.case_folder(case_id).glob("*"))):
         return []
-    case = session.scalars(select(Case).filter_by(id=case_id)).one()
-    kept = {slide.id for slide in case.slides if slide.expired_at is None}
-    groups = [*([slide_id] for slide_id in kept), *(analysis.slide_ids for analysis in case.analyses)]
+    with database.reading() as session:
+        case = session.scalars(select(Case).filter_by(id=case_id)).one()
+        kept = {slide.id for slide in case.slides if slide.expired_at is None}
+        groups = [*([slide_id] for slide_id in kept), *(analysis.slide_ids for analysis in case.analyses)]
     needed = {store.group_folder(case_id, group) for group in groups if kept.issuperset(group)}
     return [path for path in found if path not in needed] if kept else [store.case_folder(case_id)]

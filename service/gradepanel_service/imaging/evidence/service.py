@@ -19,7 +19,7 @@ from gradepanel_service.infra.tables.cases import UNFINISHED
 
 def subject_of(context: Context, account: Account, analysis_id: str) -> Subject:
     """Whoever may read the verdict may see its evidence."""
-    with context.database.transaction() as session:
+    with context.database.reading() as session:
         row = load_analysis(session, account, analysis_id)
         analysis = audited_view(session, account, row, "evidence.viewed")
     if analysis.status == "erased":

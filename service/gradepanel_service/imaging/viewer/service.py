@@ -29,7 +29,7 @@ class ViewedSlide(NamedTuple):
 
 def find_viewable_slide(context: Context, caller: Account, slide_id: str, action: str) -> ViewedSlide:
     """Asked for every tile, so that an erasure counts at once, even where another account has the file."""
-    with context.database.transaction() as session:
+    with context.database.reading() as session:
         slide = session.connection().execute(_FACTS.where(visible_to(caller, Case), Slide.id == slide_id))
         if (row := slide.one_or_none()) is None:
             raise not_found("slide: it was erased, or it is another account's")

@@ -6,9 +6,10 @@ from typing import Any, Literal
 from sqlalchemy import JSON, ForeignKey, Index, String, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from gradepanel_service.infra.tables.base import CreatedAt, PublicId, RowNumber, Table
+from gradepanel_service.infra.tables.base import CreatedAt, PublicId, RowNumber, Table, now
 
 Role = Literal["lis", "pathologist", "ops", "admin"]
+KeyState = Literal["valid", "expired", "revoked", "disabled"]
 MAX_NAME_LENGTH = 100
 
 
@@ -38,6 +39,14 @@ class Key(Table):
     revoked_at: Mapped[datetime | None]
 
     account: Mapped[Account] = relationship(lazy="joined", innerjoin=True)
+
+    @property
+    def state(self) -> KeyState:
+        if self.revoked_at:
+            return "revoked"
+        if self.expires_at is not None and self.expires_at <= now():
+            return "expired"
+        return "disabled" if self.account.disabled_at else "valid"
 
 
 MAX_ADDRESS_LENGTH = 64

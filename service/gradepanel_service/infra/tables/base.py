@@ -4,7 +4,18 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar
 from uuid import uuid4
 
-from sqlalchemy import BigInteger, DateTime, Dialect, Integer, MetaData, String, TypeDecorator
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    DateTime,
+    Dialect,
+    Integer,
+    MetaData,
+    String,
+    Text,
+    TypeDecorator,
+    type_coerce,
+)
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 
@@ -19,6 +30,36 @@ class UtcTime(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+class AccountSet(frozenset[int]):
+    """Accounts' numbers. Their column has the same two tests, so one rule serves rows and queries."""
+
+    def includes(self, number: int) -> bool:
+        return number in self
+
+    def excludes(self, number: int) -> bool:
+        return number not in self
+
+
+class AccountSetText(TypeDecorator[AccountSet]):
+    """Stores a set as text, such as `,3,7,`."""
+
+    impl = Text
+    cache_ok = True
+
+    class comparator_factory(TypeDecorator.Comparator[AccountSet]):
+        def includes(self, number: int) -> ColumnElement[bool]:
+            return type_coerce(self.expr, Text).like(f"%,{number},%")
+
+        def excludes(self, number: int) -> ColumnElement[bool]:
+            return ~self.includes(number)
+
+    def process_bind_param(self, value: AccountSet | None, dialect: Dialect) -> str:
+        return "," + "".join(f"{number}," for number in sorted(value or ()))
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> AccountSet:
+        return AccountSet(int(number) for number in (value or "").split(",") if number)
 
 
 def now() -> datetime:
@@ -42,6 +83,7 @@ class Table(DeclarativeBase):
     )
     type_annotation_map: ClassVar[dict[Any, Any]] = {
         datetime: UtcTime,
+        AccountSet: AccountSetText,
         # SQLite numbers rows itself only for the type called INTEGER, which has 64 bits there.
         int: BigInteger().with_variant(Integer, "sqlite"),
     }

@@ -33,7 +33,8 @@ class Accession(Table):
     """Empty if none was given, since nulls would not count as equal in the constraint."""
     expected_cases: Mapped[int | None]
     status: Mapped[AccessionStatus] = mapped_column(String(16), default="open")
-    """As last announced."""
+    """As the LIS sees it."""
+    all_signed: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[CreatedAt]
 
     account: Mapped[Account] = relationship()
@@ -71,6 +72,14 @@ class Case(Table):
     analyses: Mapped[list["Analysis"]] = relationship(order_by="Analysis.number", back_populates="case")
     """Oldest first, shadows included."""
     review: Mapped["Review"] = relationship(back_populates="case")
+
+    @property
+    def current_analysis(self) -> "Analysis":
+        return next(analysis for analysis in self.analyses if analysis.id == self.current_analysis_id)
+
+    @property
+    def graded_slide_ids(self) -> list[str]:
+        return [slide.id for slide in self.slides if slide.graded]
 
 
 class Slide(Table):
@@ -114,7 +123,7 @@ Status = Literal["queued", "running", "done", "failed", "cancelled", "skipped", 
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
 Priority = Literal["routine", "urgent"]
 
-_FILTERS = ("account_number", "status", "model", "flagged")
+_FILTERS = ("account_number", "status", "model", "needs_panel", "flagged_for_lis", "flagged_when_blind")
 
 
 class Analysis(Table):
@@ -123,10 +132,10 @@ class Analysis(Table):
         CheckConstraint("(status = 'done') = (verdict IS NOT NULL)", name="verdict_when_done"),
         CheckConstraint("flagged OR status = 'done'", name="only_a_verdict_clears"),
         CheckConstraint("(account_number IS NULL) = (shadow_of IS NOT NULL)", name="shadow_has_no_account"),
-        # Each holds the other filters too, so whichever the planner picks, it reads no row that it skips.
+        # Each holds the other filters too, so that a search reads no row that it skips.
         *(
             Index(f"ix_analyses_{first}", first, "number", *(other for other in _FILTERS if other != first))
-            for first in _FILTERS
+            for first in _FILTERS[:4]
         ),
         Index(None, "shadow_folder"),
     )
@@ -147,8 +156,11 @@ class Analysis(Table):
     shadow_folder: Mapped[str | None] = mapped_column(String(255))
 
     status: Mapped[Status] = mapped_column(String(16))
-    flagged: Mapped[bool]
-    """By the model, or for want of a verdict that holds. Callers see `blinding.flagged_for`."""
+    flagged: Mapped[bool] = mapped_column(default=True)
+    """By the model, or for want of a verdict that holds. Callers see one of the next three."""
+    needs_panel: Mapped[bool] = mapped_column(default=True)
+    flagged_for_lis: Mapped[bool] = mapped_column(default=True)
+    flagged_when_blind: Mapped[bool] = mapped_column(default=True)
     grade: Mapped[str | None] = mapped_column(Text)
     """The model's."""
     withheld: Mapped[bool] = mapped_column(default=False)

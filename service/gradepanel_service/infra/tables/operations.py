@@ -9,15 +9,6 @@ from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.base import PublicId, RowNumber, Table
 
 
-class Turn(Table):
-    """One row, whose lock is the turn to write."""
-
-    __tablename__ = "turns"
-
-    number: Mapped[RowNumber]
-    taken: Mapped[int]
-
-
 class Home(Table):
     """One row, which names the home that holds this database's slides."""
 

@@ -3,11 +3,11 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from sqlalchemy import JSON, ForeignKey, Index, String, Text, UniqueConstraint
+from sqlalchemy import JSON, Boolean, ForeignKey, Index, String, Text, UniqueConstraint, column, true
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from gradepanel_service.infra.tables.accounts import Account
-from gradepanel_service.infra.tables.base import CreatedAt, PublicId, RowNumber, Table
+from gradepanel_service.infra.tables.base import AccountSet, CreatedAt, PublicId, RowNumber, Table, now
 from gradepanel_service.infra.tables.cases import Case
 
 State = Literal["waiting", "reading", "meeting", "ready", "signed", "doubted", "closed"]
@@ -21,39 +21,52 @@ Outside = Literal["indefinite", "other_diagnosis", "cannot_assess"]
 Basis = Literal["single_read", "consensus", "meeting", "amendment"]
 
 
+_FILTERS = ("state", "task_name", "accession_number", "needs_panel", "flagged_when_blind")
+
+
+def _worklist_index(among: str) -> Index:
+    """An index of the reviews that have a flag, in the worklist's order and with its filters."""
+    where = column(among, Boolean) == true()
+    return Index(
+        f"ix_reviews_{among}", "urgent", "position", *_FILTERS, sqlite_where=where, postgresql_where=where
+    )
+
+
 class Review(Table):
-    """Where one case stands with people. Every case has one."""
+    """Where one case stands with people. Every case has one, and `lifecycle.py` keeps it up to date."""
 
     __tablename__ = "reviews"
     __table_args__ = (
-        # It holds the worklist's filters too, so that a search for a rare value reads no row.
-        Index(
-            "ix_reviews_worklist", "state", "urgent", "position", "task_name", "flagged", "flag_tells_grade"
-        ),
+        Index("ix_reviews_position", "position", "urgent", *_FILTERS),
+        _worklist_index("is_open"),
+        _worklist_index("shortlisted"),
     )
 
     number: Mapped[RowNumber]
     case_number: Mapped[int] = mapped_column(ForeignKey(Case.number), unique=True)
+    accession_number: Mapped[int | None]
+    position: Mapped[int]
+    """The number of its accession's first case, by which the worklist groups and sorts."""
     audit_sample: Mapped[bool]
     """Drawn once, before any verdict."""
     state: Mapped[State] = mapped_column(String(16))
+    is_open: Mapped[bool] = mapped_column(default=True)
+    shortlisted: Mapped[bool] = mapped_column(default=False)
+    """It waits for a colleague who was asked, a meeting, a signature or an amendment."""
     urgent: Mapped[bool]
-    flagged: Mapped[bool] = mapped_column(default=True)
-    """Whether it needs a quorum, for any cause: the model's flag, the audit sample, or a reader's doubt.
-
-    A blind reader must see this flag and no other, since a difference would tell them the cause.
-    """
-    flag_tells_grade: Mapped[bool] = mapped_column(default=False)
-    """Its task always flags some grades, so a blind reader must not learn that it is cleared."""
+    task_name: Mapped[str] = mapped_column(Text, default="")
+    needs_panel: Mapped[bool] = mapped_column(default=True)
+    flagged_when_blind: Mapped[bool] = mapped_column(default=True)
+    revealed_to: Mapped[AccountSet] = mapped_column(default=AccountSet())
+    voters: Mapped[AccountSet] = mapped_column(default=AccountSet())
+    asked: Mapped[AccountSet] = mapped_column(default=AccountSet())
+    """The colleagues who were asked to read the unsigned case, and have no vote yet."""
     has_quorum: Mapped[bool] = mapped_column(default=False)
     """It has as many votes as it would need if it were flagged."""
     quorum: Mapped[int | None]
     """The site's setting. Without one, the task's panel size holds."""
     held_panel_size: Mapped[int] = mapped_column(default=0)
     """The largest panel that it has needed, or 0. No rerun takes that away."""
-    task_name: Mapped[str] = mapped_column(Text, default="")
-    position: Mapped[int]
-    """The number of its accession's first case, by which the worklist groups and sorts."""
     version: Mapped[int] = mapped_column(default=0)
     """Grows with each change that a signer must have seen."""
     claimant_number: Mapped[int | None] = mapped_column(ForeignKey(Account.number))
@@ -71,6 +84,14 @@ class Review(Table):
     signatures: Mapped[list["Signature"]] = relationship(
         order_by="Signature.revision", cascade="all, delete-orphan"
     )
+
+    @property
+    def claim_holder(self) -> Account | None:
+        return self.claimant if self.claimed_until and self.claimed_until > now() else None
+
+    def drop_claim(self, reader: Account) -> None:
+        if self.claimant_number == reader.number:
+            self.claimant = self.claimed_until = None
 
 
 OfReview = Annotated[int, mapped_column(ForeignKey(Review.number), index=True)]

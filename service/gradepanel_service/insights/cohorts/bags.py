@@ -21,7 +21,7 @@ Source = tuple[Bundle, Recipe]
 def sources_for(database: Database, catalog: Catalog, asked: CohortRequest) -> list[Source]:
     """Every version of the task's models, live ones first. Of a model that is named, the live one alone."""
     bundles, _ = catalog.survey(catalog.names())
-    with database.transaction() as session:
+    with database.reading() as session:
         live = [each for each in bundles if deployment_of(session, each.name).live_folder == each.folder.name]
     ordered = [*live, *(each for each in bundles if each not in live)]
     sources = [(each, each.manifest.recipe) for each in ordered if each.manifest.recipe]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Select, func, select
 
-from gradepanel_service.infra.database import Database, snapshot_of
+from gradepanel_service.infra.database import Database, lift_timeouts
 from gradepanel_service.infra.file_store import FileStore, StoredSlide
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.cases import Accession, Analysis, Case, Slide
@@ -53,7 +53,8 @@ class Records(NamedTuple):
 
 
 def read_records(database: Database, store: FileStore, task: str) -> Records:
-    with snapshot_of(database) as connection:
+    with database.reading() as session:
+        lift_timeouts(connection := session.connection())
         cases = _read_cases(connection, task)
         slides = select(Slide.__table__).where(Slide.graded, Slide.case_number.in_(_having_reads(task)))
         for row in connection.execute(slides.order_by(Slide.number)):

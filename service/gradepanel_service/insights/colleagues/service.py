@@ -43,7 +43,7 @@ def why_no_map_by_model(context: Context) -> dict[str, str | None]:
 
 
 def predict_personal_grade(context: Context, caller: Account, case_id: str) -> PersonalPrediction:
-    with context.database.transaction() as session:
+    with context.database.reading() as session:
         analysis = load_case(session, case_id)
         require_unblinded(caller, analysis.case)
         stopped = deployment_of(session, analysis.model).stopped

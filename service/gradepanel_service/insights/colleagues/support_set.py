@@ -35,7 +35,7 @@ def support_set(
     """No case that holds a slide with one of the hashes in `without` is in it."""
     if reader.role != "pathologist":
         return SupportSet([], why_not="Only a pathologist reads cases, so only a pathologist can be placed.")
-    with context.database.transaction() as session:
+    with context.database.reading() as session:
         latest = _latest_blind_reads(session, reader, bundle.manifest.task, without)
     reads: list[tuple[CaseSummary, str]] = []
     deadline, pending = monotonic() + PATIENCE_S, 0

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import and_, select
 from sqlalchemy.orm import Session
 
 from gradepanel.bundles.bundle import Bundle
-from gradepanel_service.cases.rules.conditions import blind_to
+from gradepanel_service.cases.rules.blinding import is_blind
 from gradepanel_service.infra.context import Context
 from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.reviews import Review
 from gradepanel_service.insights.quality import audit_sample, schemas, shadow, workload
 from gradepanel_service.insights.quality.agreement import agreement
 from gradepanel_service.insights.quality.panels import Panels, ReadCase, VersionVerdicts, scale_of
@@ -19,8 +20,8 @@ from gradepanel_service.registry.deployments import deployment_of, live_bundles
 
 def measure_quality(context: Context, caller: Account) -> schemas.Quality:
     live, _ = live_bundles(context.database, context.catalog)
-    with context.database.transaction() as session:
-        visible = ~blind_to(caller)
+    with context.database.reading() as session:
+        visible = ~and_(is_blind(caller, Review))
         read = [case for case in load_cases(session, latest_read(session, visible)) if case.reads]
         drawn = load_cases(session, latest_drawn(session, visible))
         return schemas.Quality(

@@ -6,7 +6,7 @@ import numpy as np
 from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session
 
-from gradepanel_service.cases.rules.conditions import blind_to
+from gradepanel_service.cases.rules.blinding import is_blind
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.reviews import OPEN, Review, Signature
 from gradepanel_service.insights.quality import schemas
@@ -15,9 +15,13 @@ from gradepanel_service.insights.quality.queries import LATEST
 
 def backlog(session: Session, caller: Account) -> schemas.Backlog:
     # These two states would tell a blind reader whether their colleagues agree.
-    hidden = Review.state.in_(("meeting", "ready")) & blind_to(caller)
+    hidden = Review.state.in_(("meeting", "ready")) & is_blind(caller, Review)
     columns = Review.state, func.count(), func.count(case((hidden, 1))), func.count(case((Review.urgent, 1)))
-    query = select(*columns, func.min(Review.number)).where(Review.state.in_(OPEN)).group_by(Review.state)
+    query = (
+        select(*columns, func.min(Review.number))
+        .where(Review.is_open, Review.state.in_(OPEN))
+        .group_by(Review.state)
+    )
     counts, firsts = Counter(dict.fromkeys((*OPEN, "urgent"), 0)), []
     for state, cases, blind, urgent, first in session.execute(query):
         counts[state] += cases - blind

@@ -30,7 +30,7 @@ async def submit_form(
     context: Context, caller: Account, attempt: Attempt, request: Request
 ) -> schemas.Analysis:
     def before_file(fields: Mapping[str, str]) -> None:
-        with context.database.transaction() as session:
+        with context.database.reading() as session:
             # A repeat gets its first answer, whatever has become of the queue and the model.
             if attempt.is_repeat(session):
                 return

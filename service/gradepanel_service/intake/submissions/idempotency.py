@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from gradepanel_service.cases.analyses import schemas
 from gradepanel_service.cases.analyses.views import audited_view
-from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.database import Database, lock
 from gradepanel_service.infra.problems import Problem
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.cases import Analysis, IdempotencyKey
@@ -28,7 +28,7 @@ class Attempt:
     def is_repeat(self, session: Session) -> bool:
         return self._first(session) is not None
 
-    def earlier(self, session: Session, request: object) -> schemas.Analysis | None:
+    def _earlier(self, session: Session, request: object) -> schemas.Analysis | None:
         """The analysis that this request has already made, as it stands now."""
         if (first := self._first(session)) is None:
             return None
@@ -40,9 +40,14 @@ class Attempt:
         )
 
     def replay(self, database: Database, request: object) -> schemas.Analysis | None:
-        """Ahead of the checks, which a repeat need not pass again."""
-        with database.transaction() as session:
-            return self.earlier(session, request)
+        """Give a repeat its analysis ahead of the checks, which it need not pass again."""
+        with database.reading() as session:
+            return self._earlier(session, request)
+
+    def claim(self, session: Session, request: object) -> schemas.Analysis | None:
+        """Lock the key for this transaction, and give any analysis that the request has already made."""
+        lock(session, *filter(None, [self.key_sha256]))
+        return self._earlier(session, request)
 
     def remember(self, session: Session, request: object, analysis: Analysis) -> None:
         if self.key_sha256 is not None:
@@ -71,7 +76,7 @@ def begin_attempt(home: Path, caller: Account, key: str | None) -> Iterator[Atte
         try:
             yield Attempt(caller, path.name)
         finally:
-            # Two requests may now lock two files of this name. The table still lets only one through.
+            # Two requests may now lock two files of this name. `claim` still lets only one through.
             path.unlink(missing_ok=True)
 
 

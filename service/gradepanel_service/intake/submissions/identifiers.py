@@ -1,4 +1,4 @@
-"""The case and the accession that a submission belongs to."""
+"""Finding and locking the case and accession of a submission, whose identifiers must fit theirs."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradepanel_service.auth.permissions import visible_to
-from gradepanel_service.cases.lifecycle import require_not_withdrawn
+from gradepanel_service.cases.locks import lock_accession_name, lock_cases
+from gradepanel_service.cases.reviews.checks import require_not_withdrawn
 from gradepanel_service.infra.problems import Problem, invalid
 from gradepanel_service.infra.tables.accounts import Account
-from gradepanel_service.infra.tables.cases import MAX_CASES, Accession, Case, Slide
+from gradepanel_service.infra.tables.cases import MAX_CASES, MAX_SLIDES, Accession, Case, Slide
 from gradepanel_service.intake.submissions.schemas import CaseFields
 
 
@@ -29,13 +30,16 @@ def _create_case(session: Session, caller: Account, fields: CaseFields) -> Case:
     accession = None
     if fields.accession is not None:
         names = {"identifier": fields.accession, "issuer": fields.accession_issuer or ""}
+        lock_accession_name(session, caller.number, **names)
         accession = session.scalar(select(Accession).filter_by(**names, account_number=caller.number))
         if accession is None:
             accession = Accession(**names, account_number=caller.number)
         else:
             _require_fits_accession(session, accession, fields.patient_key)
     identifiers = fields.model_dump(include={"specimen", "site", "patient_key"})
-    session.add(case := Case(account_number=caller.number, accession=accession, slides=[], **identifiers))
+    session.add(
+        case := Case(account_number=caller.number, accession=accession, slides=[], analyses=[], **identifiers)
+    )
     return case
 
 
@@ -52,6 +56,7 @@ def _require_fits_accession(session: Session, accession: Accession, patient_key:
 
 
 def _find_case(session: Session, caller: Account, fields: CaseFields) -> Case:
+    lock_cases(session, Case.id == fields.case_id)
     case = session.scalar(select(Case).where(visible_to(caller, Case), Case.id == fields.case_id))
     if case is None or not case.slides:
         raise invalid("case_id: There is no such case, or it is another account's.")
@@ -69,8 +74,18 @@ def _find_case(session: Session, caller: Account, fields: CaseFields) -> Case:
     return case
 
 
-def require_no_duplicate(session: Session, case: Case, slides: Sequence[Slide]) -> None:
-    """For slides that have just been flushed into `case`. A withdrawn case stands in nobody's way."""
+def add_slides(session: Session, case: Case, slides: Sequence[Slide]) -> None:
+    case.slides.extend(slides)
+    if len({slide.sha256 for slide in case.slides}) < len(case.slides):
+        raise Problem(409, "duplicate_slide", "The case would hold the same slide twice.")
+    if len(case.slides) > MAX_SLIDES:
+        raise invalid(f"A case has at most {MAX_SLIDES} slides.")
+    session.flush()
+    _require_no_duplicate(session, case, slides)
+
+
+def _require_no_duplicate(session: Session, case: Case, slides: Sequence[Slide]) -> None:
+    """A slide counts once in an accession, and belongs to one patient. A withdrawn case is no hindrance."""
     others = (
         select(Case.id)
         .join(Slide)

@@ -35,7 +35,7 @@ def submit_references(context: Context, caller: Account, attempt: Attempt, body:
     if analysis := attempt.replay(context.database, request):
         return analysis
     checked_bundle(context, submission)
-    with context.database.transaction() as session:
+    with context.database.reading() as session:
         require_room_in_queue(context, session, submission.priority)
 
     most, began, upload_ids = context.settings.max_upload_bytes, monotonic(), []

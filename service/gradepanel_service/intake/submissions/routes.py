@@ -7,10 +7,9 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from gradepanel_service.auth.permissions import Submitter
-from gradepanel_service.cases.analyses.routes import Wait
+from gradepanel_service.cases.analyses.routes import Wait, Watcher
 from gradepanel_service.cases.analyses.schemas import Analysis
-from gradepanel_service.cases.analyses.service import wait_until_finished
-from gradepanel_service.infra.context import Context, RequestContext
+from gradepanel_service.infra.context import RequestContext
 from gradepanel_service.infra.logs import logging_with
 from gradepanel_service.infra.problems import connection_cut, problem_responses
 from gradepanel_service.infra.tables.accounts import Account
@@ -56,6 +55,7 @@ _BODIES = {
 async def submit_analysis(
     account: Submitter,
     context: RequestContext,
+    watcher: Watcher,
     wait_s: Wait,
     request: Request,
     response: Response,
@@ -68,13 +68,14 @@ async def submit_analysis(
             accepted = await to_thread.run_sync(submit_references, *arguments, limiter=_COPYING)
         else:
             accepted = await submit_form(context, account, attempt, request)
-    return await _answer(context, account, accepted, wait_s, response)
+    return await _answer(watcher, account, accepted, wait_s, response)
 
 
 @router.post("/{id}/rerun", **_ACCEPTING)
 async def rerun_analysis(
     account: Submitter,
     context: RequestContext,
+    watcher: Watcher,
     wait_s: Wait,
     id: Line,
     grading: Grading,
@@ -84,16 +85,16 @@ async def rerun_analysis(
     """A new analysis of the same case, under any model. It becomes the one that counts."""
     with begin_attempt(context.settings.home, account, key) as attempt:
         accepted = await run_in_threadpool(rerun, context, account, attempt, id, grading)
-    return await _answer(context, account, accepted, wait_s, response)
+    return await _answer(watcher, account, accepted, wait_s, response)
 
 
 async def _answer(
-    context: Context, account: Account, accepted: Analysis, wait_s: float, response: Response
+    watcher: Watcher, account: Account, accepted: Analysis, wait_s: float, response: Response
 ) -> Analysis:
     # This line leads from a request's id to what the workers log.
     with logging_with(analysis_id=accepted.id):
         log.info("Analysis %s is accepted", accepted.id)
-    analysis = await wait_until_finished(context, account, accepted, wait_s)
+    analysis = await watcher.wait(account, accepted, wait_s)
     response.status_code = 202 if analysis.status in UNFINISHED else 200
     response.headers["Location"] = f"{router.prefix}/{analysis.id}"
     return analysis

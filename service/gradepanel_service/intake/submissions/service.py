@@ -9,15 +9,12 @@ from sqlalchemy.orm import Session
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.errors import BundleError
 from gradepanel_service.auth.audit_log import write_audit
+from gradepanel_service.cases import lifecycle
 from gradepanel_service.cases.analyses import schemas
 from gradepanel_service.cases.analyses.queries import load_analysis
 from gradepanel_service.cases.analyses.views import analysis_view
-from gradepanel_service.cases.lifecycle import (
-    announce,
-    open_review,
-    require_not_withdrawn,
-    supersede_earlier,
-)
+from gradepanel_service.cases.locks import lock_case_of, lock_slides
+from gradepanel_service.cases.reviews.checks import require_not_withdrawn
 from gradepanel_service.grading.messages import view_request
 from gradepanel_service.infra import tallies
 from gradepanel_service.infra.context import Context
@@ -25,11 +22,11 @@ from gradepanel_service.infra.incoming_file import IncomingFile
 from gradepanel_service.infra.problems import Problem, invalid
 from gradepanel_service.infra.settings import MEGABYTE, Settings
 from gradepanel_service.infra.tables.accounts import Account
-from gradepanel_service.infra.tables.base import new_id, now
-from gradepanel_service.infra.tables.cases import MAX_SLIDES, Analysis, Case, Slide
+from gradepanel_service.infra.tables.base import new_id
+from gradepanel_service.infra.tables.cases import Analysis, Case, Slide
 from gradepanel_service.infra.tables.operations import Upload
 from gradepanel_service.intake.submissions.idempotency import Attempt
-from gradepanel_service.intake.submissions.identifiers import find_or_create_case, require_no_duplicate
+from gradepanel_service.intake.submissions.identifiers import add_slides, find_or_create_case
 from gradepanel_service.intake.submissions.schemas import CaseFields, Grading, SlideFields
 from gradepanel_service.intake.submissions.stains import is_graded
 from gradepanel_service.registry.deployments import bundle_for_slides, store_task
@@ -56,39 +53,61 @@ class Received:
 
 def accept(context: Context, caller: Account, attempt: Attempt, received: Received) -> schemas.Analysis:
     slides = [_slide_row(context.settings, slide) for slide in received.slides]
+    files = [file for slide in received.slides for file in (slide.file, slide.region) if file]
     if analysis := attempt.replay(context.database, received.request):
         return analysis
     bundle = checked_bundle(context, received.fields)
     with context.database.writing() as session:
-        if earlier := attempt.earlier(session, received.request):
+        if earlier := attempt.claim(session, received.request):
             return earlier
-        _consume_uploads(session, received.upload_ids)
+        lock_slides(session, (file.sha256 for file in files))
         case = find_or_create_case(session, caller, received.fields)
-        case.slides.extend(slides)
-        if len({slide.sha256 for slide in case.slides}) < len(case.slides):
-            raise Problem(409, "duplicate_slide", "The case would hold the same slide twice.")
-        if len(case.slides) > MAX_SLIDES:
-            raise invalid(f"A case has at most {MAX_SLIDES} slides.")
-        session.flush()
-        require_no_duplicate(session, case, slides)
+        _consume_uploads(session, received.upload_ids)
+        earlier_slide_ids = case.graded_slide_ids
+        add_slides(session, case, slides)
         if received.fields.case_id is None:
-            open_review(session, case, context.settings.audit_share, context.settings.quorum)
-        if any(slide.graded for slide in slides):
-            own = [slide for slide in case.slides if slide.graded]
+            lifecycle.open_review(session, case, context.settings.audit_share, context.settings.quorum)
+        graded = any(slide.graded for slide in slides)
+        own = case.graded_slide_ids if graded else [slide.id for slide in slides]
+        row = _new_analysis(context, session, case, own, received.fields, bundle)
+        if graded:
+            require_room_in_queue(context, session, row.priority)
+            lifecycle.queue_analysis(session, context.queue, case, row)
+            if received.fields.case_id is not None:
+                lifecycle.supersede_analyses(session, case, earlier_slide_ids)
         else:
-            own = slides
-        row = admit(context, session, case, own, received.fields, bundle)
-        if own[0].graded and len(slides) < len(case.slides):
-            supersede_earlier(session, row)
+            lifecycle.skip_analysis(session, case, row)
         attempt.remember(session, received.request, row)
         ids = [slide.id for slide in slides]
         write_audit(session, caller, "analysis.submitted", row.id, model=row.model, slides=ids)
         tallies.add(session, tallies.STAGE_SECONDS.observation(received.seconds, "upload"))
         session.flush()
         # Last before the commit, so that no job is without its file and hardly ever a file without its job.
-        for slide in received.slides:
-            for file in filter(None, (slide.file, slide.region)):
-                context.store.keep(file)
+        for file in files:
+            context.store.keep(file)
+        return analysis_view(row, caller)
+
+
+def rerun(
+    context: Context, caller: Account, attempt: Attempt, analysis_id: str, grading: Grading
+) -> schemas.Analysis:
+    request = analysis_id, grading.model_dump(exclude_defaults=True)
+    if analysis := attempt.replay(context.database, request):
+        return analysis
+    bundle = checked_bundle(context, grading)
+    with context.database.writing() as session:
+        if earlier := attempt.claim(session, request):
+            return earlier
+        lock_case_of(session, Analysis.id == analysis_id)
+        case = load_analysis(session, caller, analysis_id).case
+        require_not_withdrawn(case)
+        if not case.graded_slide_ids:
+            raise Problem(409, "nothing_to_grade", "The case's slides are erased, or of other stains.")
+        row = _new_analysis(context, session, case, case.graded_slide_ids, grading, bundle)
+        require_room_in_queue(context, session, row.priority)
+        lifecycle.queue_analysis(session, context.queue, case, row)
+        attempt.remember(session, request, row)
+        write_audit(session, caller, "analysis.rerun", row.id, model=row.model, of=analysis_id)
         return analysis_view(row, caller)
 
 
@@ -139,53 +158,15 @@ def require_room_in_queue(context: Context, session: Session, priority: str | No
         raise Problem(429, "queue_full", detail, {"Retry-After": str(RETRY_AFTER_S)})
 
 
-def admit(
-    context: Context, session: Session, case: Case, slides: Sequence[Slide], grading: Grading, bundle: Bundle
+def _new_analysis(
+    context: Context, session: Session, case: Case, slide_ids: list[str], grading: Grading, bundle: Bundle
 ) -> Analysis:
-    """A new analysis of `slides`, which are all to be graded or all of other stains."""
-    graded = slides[0].graded
-    if graded:
-        require_room_in_queue(context, session, grading.priority)
-    analysis = Analysis(
+    was_read = any(set(read.slide_ids) == set(slide_ids) for read in case.review.reads)
+    return Analysis(
         id=new_id(),
         account_number=case.account_number,
-        case=case,
-        slide_ids=[slide.id for slide in slides],
-        task_sha256=store_task(session, bundle.manifest.served_task),
-        status="queued" if graded else "skipped",
-        finished_at=None if graded else now(),
-        flagged=True,
-        withheld=context.settings.withhold_from_lis and not _was_read(case, slides),
+        slide_ids=slide_ids,
+        task=store_task(session, bundle.manifest.served_task),
+        withheld=context.settings.withhold_from_lis and not was_read,
         **grading.model_dump(include=set(Grading.model_fields)),
     )
-    session.add(analysis)
-    if graded or case.current_analysis_id is None:
-        case.current_analysis_id = analysis.id
-    announce(session, analysis)
-    if graded:
-        context.queue.enqueue(session, analysis.id, grading.priority)
-    return analysis
-
-
-def _was_read(case: Case, slides: Sequence[Slide]) -> bool:
-    return any(set(read.slide_ids) == {slide.id for slide in slides} for read in case.review.reads)
-
-
-def rerun(
-    context: Context, caller: Account, attempt: Attempt, analysis_id: str, grading: Grading
-) -> schemas.Analysis:
-    request = analysis_id, grading.model_dump(exclude_defaults=True)
-    if analysis := attempt.replay(context.database, request):
-        return analysis
-    bundle = checked_bundle(context, grading)
-    with context.database.writing() as session:
-        if earlier := attempt.earlier(session, request):
-            return earlier
-        case = load_analysis(session, caller, analysis_id).case
-        require_not_withdrawn(case)
-        if not (slides := [slide for slide in case.slides if slide.graded]):
-            raise Problem(409, "nothing_to_grade", "The case's slides are erased, or of other stains.")
-        row = admit(context, session, case, slides, grading, bundle)
-        attempt.remember(session, request, row)
-        write_audit(session, caller, "analysis.rerun", row.id, model=row.model, of=analysis_id)
-        return analysis_view(row, caller)

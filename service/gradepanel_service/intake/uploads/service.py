@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, func, select, update
 
 from gradepanel_service.infra.context import Context
-from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.database import Database, lock
 from gradepanel_service.infra.disk_space import require_room_on_disk
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.incoming_file import extension_of
@@ -31,6 +31,7 @@ def create_upload(context: Context, caller: Account, length: int, client_name: s
         expires_at=_expiry(context.settings),
     )
     with context.database.writing() as session:
+        lock(session, "uploads")
         own = select(func.count()).where(Upload.account_number == caller.number)
         if session.scalars(own).one() >= MAX_OPEN_UPLOADS:
             detail = f"This account has {MAX_OPEN_UPLOADS} uploads open. Submit or delete some."
@@ -45,7 +46,7 @@ def create_upload(context: Context, caller: Account, length: int, client_name: s
 def find_upload(context: Context, caller: Account, upload_id: str) -> tuple[Upload, int]:
     """The caller's own upload, and its offset."""
     own = select(Upload).filter_by(id=upload_id, account_number=caller.number)
-    with context.database.transaction() as session:
+    with context.database.reading() as session:
         upload = session.scalar(own.where(Upload.expires_at > now()))
     if upload is not None:
         with suppress(FileNotFoundError):
@@ -55,21 +56,22 @@ def find_upload(context: Context, caller: Account, upload_id: str) -> tuple[Uplo
 
 def extend_expiry(context: Context, upload: Upload) -> None:
     upload.expires_at = _expiry(context.settings)
-    with context.database.transaction() as session:
+    with context.database.writing() as session:
         session.execute(update(Upload).filter_by(id=upload.id).values(expires_at=upload.expires_at))
 
 
 def delete_upload(context: Context, caller: Account, upload_id: str) -> None:
     upload, _ = find_upload(context, caller, upload_id)
-    with context.database.transaction() as session:
+    with context.database.writing() as session:
         session.execute(delete(Upload).filter_by(id=upload.id))
     context.store.upload_path(upload.id).unlink(missing_ok=True)
 
 
 def delete_expired_uploads(database: Database, store: FileStore) -> None:
     with database.writing() as session:
+        lock(session, "uploads")
         session.execute(delete(Upload).where(Upload.expires_at <= now()))
-        # With the turn, no upload is half created, so a file without a row is nobody's.
+        # With the lock, no upload is half created, so a file without a row is nobody's.
         orphans = store.upload_ids() - set(session.scalars(select(Upload.id)))
     for upload_id in orphans:
         store.upload_path(upload_id).unlink(missing_ok=True)

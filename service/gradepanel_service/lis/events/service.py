@@ -13,7 +13,7 @@ from gradepanel_service.lis.events import schemas
 
 def read_feed(database: Database, caller: Account, paging: Paging) -> schemas.Feed:
     visible = visible_to(caller, Event)
-    with database.transaction() as session:
+    with database.reading() as session:
         after = 0 if paging.cursor is None else cursor_position(session, Event, visible, paging.cursor)
         query = select(Event).where(visible, Event.number > after).order_by(Event.number)
         rows = session.scalars(query.limit(paging.limit + 1)).all()

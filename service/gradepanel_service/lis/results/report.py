@@ -146,7 +146,7 @@ def _unsigned_notes(analysis: Analysis) -> list[str]:
 
 
 def load_report(database: Database, caller: Account, analysis_id: str, base_url: str) -> Report:
-    with database.transaction() as session:
+    with database.reading() as session:
         row = load_analysis(session, caller, analysis_id)
         if row.shadow_of is not None:
             raise Problem(409, "shadow_result", "A shadow result has no report, so that none reaches a LIS.")
@@ -154,4 +154,4 @@ def load_report(database: Database, caller: Account, analysis_id: str, base_url:
         if analysis.withheld:
             require_unblinded(caller, row.case)
         page_url = f"{base_url.rstrip('/')}{analysis.case_page}"
-        return Report(analysis, reported_task(session, row), page_url)
+        return Report(analysis, reported_task(row), page_url)

@@ -42,7 +42,7 @@ class WebhookSender:
 
     def dispatch(self) -> None:
         due = exists().where(Delivery.endpoint_number == Endpoint.number, Delivery.due_at <= now())
-        with self._database.transaction() as session:
+        with self._database.reading() as session:
             owed = session.scalars(select(Endpoint.number).where(due)).all()
         self._threads = {number: thread for number, thread in self._threads.items() if thread.is_alive()}
         for number in set(owed) - self._threads.keys():
@@ -60,6 +60,8 @@ class WebhookSender:
         endpoint = claim.endpoint
         this = {"endpoint_number": endpoint.number, "event_number": claim.event_number}
         with self._database.writing() as session:
+            noted = update(Endpoint).filter_by(id=endpoint.id)
+            session.execute(noted.values(last_outcome=outcome, last_attempt_at=now()))
             if outcome.startswith("2"):
                 session.execute(delete(Delivery).filter_by(**this))
             else:
@@ -69,14 +71,14 @@ class WebhookSender:
                     update(Delivery).filter_by(**this, attempts=claim.attempt).values(due_at=due_at)
                 )
                 log.warning("Webhook %s did not accept event %s: %s", endpoint.id, claim.event.id, outcome)
-            noted = update(Endpoint).filter_by(id=endpoint.id)
-            session.execute(noted.values(last_outcome=outcome, last_attempt_at=now()))
 
 
 def claim_next(database: Database, endpoint_number: int) -> Claim | None:
     due = select(Delivery).filter_by(endpoint_number=endpoint_number).where(Delivery.due_at <= now())
     with database.writing() as session:
-        delivery = session.scalar(due.order_by(Delivery.due_at, Delivery.event_number).limit(1))
+        delivery = session.scalar(
+            due.order_by(Delivery.due_at, Delivery.event_number).limit(1).with_for_update(skip_locked=True)
+        )
         if delivery is None:
             return None
         delivery.attempts, delivery.due_at = delivery.attempts + 1, now() + CLAIM

@@ -4,7 +4,8 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from gradepanel_service.auth.audit_log import Actor, write_audit
-from gradepanel_service.infra.database import Database
+from gradepanel_service.cases.events import FEED
+from gradepanel_service.infra.database import Database, lock
 from gradepanel_service.infra.problems import invalid, not_found
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.base import now
@@ -27,13 +28,14 @@ def add_endpoint(database: Database, actor: Actor, asked: WebhookRequest) -> Web
 
 
 def all_endpoints(database: Database) -> list[Webhook]:
-    with database.transaction() as session:
+    with database.reading() as session:
         rows = session.scalars(select(Endpoint).order_by(Endpoint.number)).all()
         return [_endpoint_view(session, row) for row in rows]
 
 
 def remove_endpoint(database: Database, actor: Actor, endpoint_id: str) -> None:
     with database.writing() as session:
+        lock(session, FEED)  # An event that is being written must not be owed to it.
         session.delete(_get_endpoint(session, endpoint_id))
         write_audit(session, actor, "webhook.removed", endpoint_id)
 

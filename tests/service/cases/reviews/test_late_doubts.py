@@ -123,7 +123,7 @@ def test_a_doubted_case_keeps_its_slide_past_the_retention_time(lab, readers, si
 
     def expired():
         expire_slides(lab.database, days=1)
-        with lab.database.transaction() as session:
+        with lab.database.reading() as session:
             return session.scalar(select(Slide.expired_at).where(own)) is not None
 
     lab.finish(lab.rerun(signed), "GG3")

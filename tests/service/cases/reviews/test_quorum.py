@@ -4,7 +4,8 @@ import pytest
 from sqlalchemy import select
 from tests.support.reviews import accepted, post, read, read_by_all, review_of, sign
 
-from gradepanel_service.cases.lifecycle import adopt_quorum, open_review
+from gradepanel_service.cases.lifecycle import open_review
+from gradepanel_service.cases.reviews.quorum import adopt_quorum
 from gradepanel_service.infra.tables.cases import Case
 
 pytestmark = pytest.mark.only("sqlite")
@@ -113,7 +114,7 @@ def test_the_audit_sample_is_drawn_once_as_the_case_is_made(lab, readers, admin)
 
 def test_the_audit_sample_takes_its_share_of_cases_by_chance(lab):
     first = lab.queued()
-    with lab.database.transaction() as session:
+    with lab.database.writing() as session:
         owner = session.scalar(select(Case.account_number).filter_by(id=first["case_id"]))
         session.add_all(cases := [Case(account_number=owner) for _ in range(200)])
         drawn = [open_review(session, case, 0.25).audit_sample for case in cases]

@@ -1,5 +1,6 @@
 import re
 import sqlite3
+from typing import get_args
 from uuid import uuid4
 
 import pytest
@@ -8,7 +9,8 @@ from tests.support.reviews import accepted, post, read, read_by_all, sign
 from tests.support.service import refusal
 
 from gradepanel_service.auth.permissions import account_with_key
-from gradepanel_service.cases.reviews import positions, worklist
+from gradepanel_service.cases.worklist.schemas import Show
+from gradepanel_service.cases.worklist.service import count_lists
 from gradepanel_service.infra.tables.cases import Analysis
 
 
@@ -57,7 +59,7 @@ def test_each_list_holds_what_is_due_from_the_caller(lab, readers, admin):
     due |= {"doubted": ""}
     assert {show: listed(reader, show=show) for show in due} == due
     account = account_with_key(lab.database, reader.headers["Authorization"].split()[1])
-    assert worklist.count_lists(lab.context, account) == {show: len(due[show].split()) for show in due}
+    assert count_lists(lab.context, account) == {show: len(due[show].split()) for show in due}
     assert pages(reader, show="signed", limit=1) == [["t"], ["s"]]
     newest = reader.get("/v1/reviews", show="all", limit=3)["items"]
     assert [item["cases"][0]["state"] for item in newest] == ["closed", "waiting", "signed"]
@@ -67,27 +69,23 @@ def test_each_list_holds_what_is_due_from_the_caller(lab, readers, admin):
 
 
 @pytest.mark.only("postgresql")
-def test_a_search_finds_any_part_of_an_accession_and_takes_no_wildcard(lab, readers, monkeypatch):
+def test_a_search_finds_any_part_of_an_accession_and_takes_no_wildcard(lab, readers):
     for specimen, accession in zip("abcd", ("Q26-100%", "R26-7", "q26-1_0", "Q26-1x0"), strict=True):
         lab.cleared(specimen=specimen, accession=accession)
     lab.erase(lab.cleared(specimen="e", accession="R26-7"))
-    for few in (positions.FEW, 1):
-        monkeypatch.setattr(positions, "FEW", few)
-        found = [listed(readers[0], accession=part) for part in ("q26-1", "1_0", "%", "'")]
-        assert found == ["a c d", "c", "a", ""]
-        assert pages(readers[0], show="all", accession="26-", limit=3) == [["d", "c", "b"], ["a"]]
+    found = [listed(readers[0], accession=part) for part in ("q26-1", "1_0", "%", "'")]
+    assert found == ["a c d", "c", "a", ""]
+    assert pages(readers[0], show="all", accession="26-", limit=3) == [["d", "c", "b"], ["a"]]
 
 
 @pytest.mark.only("sqlite")
-def test_many_requests_are_paged_and_searched_like_few(lab, readers, monkeypatch):
+def test_requests_are_paged_and_searched(lab, readers):
     for name in "abc":
         case = lab.cleared(specimen=name, accession=f"asked-{name}")
         if name != "b":
             accepted(post(readers[1], case, "requests", colleagues=[readers[0].name]))
-    for few in (positions.FEW, 1):
-        monkeypatch.setattr(positions, "FEW", few)
-        assert pages(readers[0], show="asked", accession="asked-", limit=1) == [["a"], ["c"]]
-        assert listed(readers[0], show="asked", accession="asked-c") == "c"
+    assert pages(readers[0], show="asked", accession="asked-", limit=1) == [["a"], ["c"]]
+    assert listed(readers[0], show="asked", accession="asked-c") == "c"
 
 
 def copy_case(session, analysis_id, times):
@@ -121,7 +119,7 @@ def test_a_page_can_hold_more_cases_than_the_database_takes_parameters(lab, read
         (accession,) = readers[0].get("/v1/reviews")["items"]
     finally:
         event.remove(lab.database.engine, "checkout", lower)
-        lab.database.engine.dispose()
+        lab.database.close()
     assert len(accession["cases"]) == limit + 1
 
 
@@ -142,7 +140,7 @@ def test_no_list_walks_or_sorts_all_cases(lab, readers):
             steps.update(step for *_, step in plan)
 
     event.listen(lab.database.engine, "before_cursor_execute", explain)
-    for show in worklist.STATES:
+    for show in get_args(Show):
         readers[0].get("/v1/reviews", show=show, flagged=False, task="isup")
     readers[0].get("/v1/reviews", accession="S1")
     accepted(readers[0]("POST", "/v1/reviews/next"))

@@ -1,0 +1,63 @@
+"""When a case needs a panel, and which flag each caller sees."""
+
+from typing import Any
+
+from gradepanel_service.cases.rules.blinding import is_held_back
+from gradepanel_service.cases.rules.votes import is_on_scale
+from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.cases import Analysis, Case
+from gradepanel_service.infra.tables.reviews import Review
+
+
+def case_needs_panel(case: Case) -> bool:
+    """Doubt of any kind flags: a model's, a reader's, or the audit sample's."""
+    current, review = case.current_analysis, case.review
+    task = current.task.task
+    verdicts = [each for each in case.analyses if each.status == "done" and each.shadow_of is None]
+    # Every read is held against the model, so that giving way to it after the reveal clears nothing.
+    reads = [read for read in review.reads if is_on_scale(read, task)]
+    return (
+        current.flagged
+        or review.audit_sample
+        or review.held_panel_size > 0
+        or bool(review.requests)
+        or any(_contradicts(read.grade, read.slide_ids, current) for read in reads)
+        # A verdict counts even if a rerun had taken its place before it came.
+        or any(each.flagged and each.slide_ids == current.slide_ids for each in verdicts)
+        or any(
+            each.grade in task.classes and _contradicts(each.grade, each.slide_ids, current)
+            for each in verdicts
+        )
+    )
+
+
+def store_flags(analysis: Analysis) -> None:
+    """Work out the flag for each kind of caller. The review must be up to date."""
+    review, is_live = analysis.case.review, analysis.shadow_of is None
+    is_current = analysis.case.current_analysis_id == analysis.id
+    by_review = review.audit_sample or review.held_panel_size > 0 or (is_current and review.needs_panel)
+    analysis.needs_panel = analysis.flagged or (is_live and by_review)
+    analysis.flagged_for_lis = analysis.needs_panel or (is_held_back(analysis) and flag_tells_grade(analysis))
+    # A blind reader gets the case's flag on its earlier analyses too, or they could tell its cause.
+    analysis.flagged_when_blind = analysis.needs_panel or review.needs_panel or flag_tells_grade(analysis)
+
+
+def flag_for(caller: Account, row: Analysis | Review | type[Analysis | Review], blind: Any) -> Any:
+    """The flag that the caller sees, of a row or in a query. `blind` is `is_blind` of the same case."""
+    if caller.role == "lis":
+        return row.flagged_for_lis  # type: ignore[union-attr]  # A LIS sees no review.
+    return row.needs_panel | (row.flagged_when_blind & blind)
+
+
+def flag_tells_grade(analysis: Analysis) -> bool:
+    """Where some grades are always flagged, a cleared case is known to have none of them."""
+    return bool(analysis.task.task.always_flagged)
+
+
+def _contradicts(grade: str | None, slide_ids: list[str], current: Analysis) -> bool:
+    """A further slide can show worse disease. It can't take away what an earlier one showed."""
+    task = current.task.task
+    on_fewer = set(slide_ids) < set(current.slide_ids)
+    if on_fewer and task.ordinal and grade in task.classes and current.grade in task.classes:
+        return task.classes.index(grade) > task.classes.index(current.grade)
+    return grade != current.grade

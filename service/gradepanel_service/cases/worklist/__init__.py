@@ -1,0 +1,1 @@
+"""The cases that wait for people, and who is looking at which."""

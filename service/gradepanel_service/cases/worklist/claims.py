@@ -1,0 +1,81 @@
+"""Saying who is looking at a case. A claim steers colleagues elsewhere, and forbids them nothing."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Session
+
+from gradepanel_service.cases.locks import lock_cases
+from gradepanel_service.cases.reviews import schemas
+from gradepanel_service.cases.reviews.queries import locked_case
+from gradepanel_service.cases.reviews.views import review_view
+from gradepanel_service.cases.worklist.queries import looks_flagged_to, on_list
+from gradepanel_service.cases.worklist.schemas import NextCase
+from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.base import now
+from gradepanel_service.infra.tables.cases import Case
+from gradepanel_service.infra.tables.reviews import UNSIGNED, Review
+
+
+def claim_case(context: Context, caller: Account, case_id: str) -> schemas.Review:
+    """Take or renew the claim, if the caller has the case to read and no colleague holds it."""
+    with locked_case(context.database, case_id) as (session, analysis):
+        review = analysis.case.review
+        if review.state in UNSIGNED and caller.number not in review.voters:
+            _take(context, session, review, caller)
+        return review_view(session, analysis, caller)
+
+
+def release_case(context: Context, caller: Account, case_id: str) -> schemas.Review:
+    with locked_case(context.database, case_id) as (session, analysis):
+        analysis.case.review.drop_claim(caller)
+        return review_view(session, analysis, caller)
+
+
+def claim_next(context: Context, caller: Account, after: str | None) -> NextCase:
+    left = None
+    if after is not None:
+        with locked_case(context.database, after) as (_, analysis):
+            (left := analysis.case.review).drop_claim(caller)
+    for wanted in _in_order_of_preference(caller, left):
+        first = select(Review.case_number).where(wanted).order_by(Review.position, Review.number).limit(1)
+        while True:
+            with context.database.reading() as session:
+                if (number := session.scalar(first)) is None:
+                    break
+            with context.database.writing() as session:
+                lock_cases(session, Case.number == number)
+                # A colleague may have got there first.
+                if review := session.scalar(select(Review).where(Review.case_number == number, wanted)):
+                    _take(context, session, review, caller)
+                    return NextCase(case_id=review.case.id)
+    return NextCase(case_id=None)
+
+
+def _in_order_of_preference(caller: Account, left: Review | None) -> Iterator[ColumnElement[bool]]:
+    """The accession just left comes first, then what is urgent, what colleagues asked for, and the rest.
+
+    A case that a colleague holds comes last, and only if it needs a panel, whose readers need not queue.
+    """
+    held = (
+        Review.claimed_until.is_not(None)
+        & (Review.claimed_until > now())
+        & (Review.claimant_number != caller.number)
+    )
+    for available in (~held, held & looks_flagged_to(caller)):
+        wanted = on_list(caller, "to_read") & available
+        if left is not None:
+            wanted &= Review.number != left.number
+            yield wanted & (Review.position == left.position) & (Review.number > left.number)
+            yield wanted & (Review.position == left.position)
+        for urgency in (Review.urgent, ~Review.urgent):
+            yield wanted & urgency & on_list(caller, "asked")
+            yield wanted & urgency
+
+
+def _take(context: Context, session: Session, review: Review, reader: Account) -> None:
+    if review.claim_holder is None or review.claimant_number == reader.number:
+        review.claimant = session.get_one(Account, reader.number)
+        review.claimed_until = now() + timedelta(minutes=context.settings.claim_minutes)
