@@ -47,7 +47,7 @@ from gradepanel_service.registry.deployments import store_task
 def open_review(session: Session, case: Case, audit_share: float, quorum: int | None = None) -> Review:
     """Begin a new case. The audit sample is drawn here, so that no verdict or submitter has a say in it."""
     session.flush()
-    siblings = select(Review.position).join(Case).filter_by(accession_number=case.accession_number)
+    siblings = select(Review.position).join(Case).where(Case.accession_number == case.accession_number)
     position = session.scalar(siblings.limit(1)) if case.accession else None
     drawn = SystemRandom().random() < audit_share
     review = Review(case=case, position=position or case.number, audit_sample=drawn, quorum=quorum)

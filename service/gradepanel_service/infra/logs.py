@@ -1,14 +1,16 @@
 """The log: one JSON object a line, on stderr. Text that may quote a patient's data is kept out of it."""
 
-import json
 import logging
 import sys
 import threading
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from datetime import UTC, datetime
+
+from structlog.contextvars import merge_contextvars
+from structlog.processors import JSONRenderer
+from structlog.stdlib import ProcessorFormatter
+from structlog.typing import EventDict
 
 QUOTED_LOGGERS = ("gradepanel", "gradepanel_service", "uvicorn", "dbos", "alembic")
 """Others, such as the readers of slides and forms, quote file names and tags. Only their place is logged."""
@@ -16,33 +18,23 @@ QUOTED_ERRORS = ("sqlalchemy", "psycopg", "sqlite3", "onnxruntime", "dbos")
 """Their first lines hold no value. Any other error is logged by its type and its frames."""
 REPEAT_S = 30
 
-_fields: ContextVar[dict[str, object]] = ContextVar("log_fields")
+
+def _without_patient_data(_: object, __: str, event: EventDict) -> EventDict:
+    record: logging.LogRecord = event["_record"]
+    quoted = record.name.partition(".")[0] in QUOTED_LOGGERS
+    line: EventDict = {
+        "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+        "level": record.levelname.lower(),
+        "message": event["event"] if quoted else f"From {record.filename}:{record.lineno}",
+        "logger": record.name,
+        "process": record.process,
+    }
+    if error := event.get("exc_info", (None, None))[1]:
+        line["errors"] = list(_chain(error))
+    return line
 
 
-@contextmanager
-def logging_with(**fields: object) -> Iterator[None]:
-    """Add these fields to all that is logged on behalf of the block."""
-    token = _fields.set(_fields.get({}) | fields)
-    try:
-        yield
-    finally:
-        _fields.reset(token)
-
-
-class JsonLines(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        quoted = record.name.partition(".")[0] in QUOTED_LOGGERS
-        line: dict[str, object] = {
-            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
-            "level": record.levelname.lower(),
-            "message": record.getMessage() if quoted else f"From {record.filename}:{record.lineno}",
-            "logger": record.name,
-            "process": record.process,
-            **_fields.get({}),
-        }
-        if record.exc_info and record.exc_info[1]:
-            line["errors"] = list(_chain(record.exc_info[1]))
-        return json.dumps(line)
+JSON_LINES = ProcessorFormatter(processors=[_without_patient_data, merge_contextvars, JSONRenderer()])
 
 
 class RepeatFilter(logging.Filter):
@@ -61,7 +53,7 @@ class RepeatFilter(logging.Filter):
 
 
 def log_to_stderr() -> None:
-    (handler := logging.StreamHandler()).setFormatter(JsonLines())
+    (handler := logging.StreamHandler()).setFormatter(JSON_LINES)
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.captureWarnings(True)
     (ours := logging.getLogger("gradepanel_service")).setLevel(logging.INFO)

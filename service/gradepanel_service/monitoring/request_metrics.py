@@ -9,8 +9,7 @@ from uuid import uuid4
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-
-from gradepanel_service.infra.logs import logging_with
+from structlog.contextvars import bound_contextvars
 
 REQUEST_ID = "X-Request-ID"
 _UUID = re.compile("-?".join(f"[0-9a-f]{{{digits}}}" for digits in (8, 4, 4, 4, 12)), re.IGNORECASE)
@@ -47,7 +46,7 @@ class RequestLogger:
         # Any other text of the caller's might be an identifier.
         given = Headers(scope=scope).get(REQUEST_ID, "")
         request_id = given if _UUID.fullmatch(given) else uuid4().hex
-        with logging_with(request_id=request_id):
+        with bound_contextvars(request_id=request_id):
             await self._observe(request_id, scope, receive, send)
 
     async def _observe(self, request_id: str, scope: Scope, receive: Receive, send: Send) -> None:
@@ -70,5 +69,5 @@ class RequestLogger:
             self._metrics.seconds.labels(method, route).observe(seconds)
             # Probes and polling would drown everything else.
             if method != "GET" or status >= 400:
-                with logging_with(method=method, route=route, status=status, seconds=round(seconds, 3)):
+                with bound_contextvars(method=method, route=route, status=status, seconds=round(seconds, 3)):
                     log.info("%s %s %d", method, route, status)

@@ -8,6 +8,7 @@ from threading import Event
 from typing import TypeVar
 
 from sqlalchemy.exc import SQLAlchemyError
+from structlog.contextvars import bound_contextvars
 
 from gradepanel.errors import GradepanelError
 from gradepanel_service.grading.messages import Failure, Order, Progress
@@ -16,7 +17,7 @@ from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.disk_space import has_room_to_grade
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.job_queue import JobQueue
-from gradepanel_service.infra.logs import RepeatFilter, logging_with
+from gradepanel_service.infra.logs import RepeatFilter
 from gradepanel_service.infra.outages import describe_error, is_outage
 from gradepanel_service.infra.settings import Settings
 from gradepanel_service.worker import steps
@@ -42,7 +43,7 @@ class JobRunner:
     """Why this worker can grade no more."""
 
     def run(self, analysis_id: str) -> None:
-        with logging_with(analysis_id=analysis_id, worker_id=self.worker_id):
+        with bound_contextvars(analysis_id=analysis_id, worker_id=self.worker_id):
             try:
                 # A job must not end before its analysis does, whoever else may be at work on it.
                 if not self._try_job(analysis_id, self.worker_id):

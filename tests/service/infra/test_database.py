@@ -6,13 +6,14 @@ from contextlib import ExitStack
 import pytest
 from alembic import command
 from sqlalchemy import CheckConstraint, inspect, make_url, select, text, update
-from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.exc import DBAPIError, IntegrityError, SQLAlchemyError
 from tests.support.service import eventually, invoke, jobs_table
 
 from gradepanel.bundles.bundle import load_bundle
 from gradepanel.grading import Grader
 from gradepanel.tasks.loading import load_task
 from gradepanel_service.auth.audit_log import write_audit
+from gradepanel_service.auth.locks import changing_accounts
 from gradepanel_service.grading.messages import Failure, Graded
 from gradepanel_service.infra import migration
 from gradepanel_service.infra.database import Database
@@ -141,10 +142,10 @@ def test_only_migrate_changes_older_tables_on_postgresql(own, database_kind, tmp
 
 
 @pytest.mark.only("postgresql")
-def test_a_frozen_holder_of_the_turn_is_ended_and_its_change_dropped(own):
+def test_a_frozen_holder_of_a_lock_is_ended_and_its_change_dropped(own):
     hasty = Database(own.settings.model_copy(update={"database_timeout_s": 2}))
     frozen = ExitStack()
-    write_audit(frozen.enter_context(hasty.writing()), "test", "frozen", "x")
+    write_audit(frozen.enter_context(changing_accounts(hasty)), "test", "frozen", "x")
     own.key("next in line", "ops")
     with pytest.raises(DBAPIError) as ended:
         frozen.close()
@@ -152,11 +153,13 @@ def test_a_frozen_holder_of_the_turn_is_ended_and_its_change_dropped(own):
     assert "frozen" not in own.invoke("audit", "export")
 
 
-def test_nobody_waits_for_the_turn_for_good(own):
+def test_nobody_waits_for_a_lock_for_good(own, database_kind):
     hasty = Database(own.settings.model_copy(update={"database_timeout_s": 0.5}))
-    with own.database.writing(), pytest.raises(DBAPIError, match="lock") as refused, hasty.writing():
-        pass
-    assert problem_response(refused.value).status_code == 503
+    # SQLite's writers also queue inside a process.
+    for holder in (own.database, hasty) if database_kind == "sqlite" else (own.database,):
+        with changing_accounts(holder), pytest.raises(SQLAlchemyError) as refused, changing_accounts(hasty):
+            pass
+        assert problem_response(refused.value).status_code == 503
 
 
 @pytest.mark.only("postgresql")

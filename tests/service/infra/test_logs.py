@@ -8,12 +8,12 @@ from sqlalchemy.exc import IntegrityError
 from tests.support.service import eventually
 
 from gradepanel_service.auth.keys.schemas import KeyRequest
-from gradepanel_service.infra.logs import JsonLines
+from gradepanel_service.infra.logs import JSON_LINES
 
 
 def line_of(logger, message="", error=None):
     failure = error and (type(error), error, error.__traceback__)
-    return JsonLines().format(logging.LogRecord(logger, logging.ERROR, "a.py", 7, message, (), failure))
+    return JSON_LINES.format(logging.LogRecord(logger, logging.ERROR, "a.py", 7, message, (), failure))
 
 
 @pytest.mark.only("sqlite")

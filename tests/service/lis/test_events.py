@@ -11,6 +11,7 @@ from tests.support.receiver import receiving
 from tests.support.service import Site, eventually, refusal
 
 from gradepanel_service.cases.events import write_event
+from gradepanel_service.infra.database import defer
 from gradepanel_service.infra.settings import Settings
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.base import now
@@ -60,15 +61,16 @@ def test_an_event_rolls_back_with_its_cause(site, lis):
 
 
 def test_a_cursor_does_not_pass_an_event_whose_transaction_is_still_open(site, lis):
-    with ThreadPoolExecutor() as pool:
-        with site.database.reading() as slow:
-            write(slow, lis.name, "slow")
-            slow.flush()
-            quick = pool.submit(emit, site, lis.name, "quick")
-            time.sleep(0.3)
-            assert not quick.done()
-            assert lis.events() == []
-        quick.result()
+    def once_it_is_numbered(slow):
+        slow.flush()
+        quick = pool.submit(emit, site, lis.name, "quick")
+        time.sleep(0.3)
+        assert not quick.done()
+        assert lis.events() == []
+
+    with ThreadPoolExecutor() as pool, site.database.writing() as slow:
+        write(slow, lis.name, "slow")
+        defer(slow, once_it_is_numbered)
     assert [event["subject_id"] for event in lis.events()] == ["slow", "quick"]
 
 

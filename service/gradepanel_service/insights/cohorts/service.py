@@ -1,12 +1,13 @@
 """From the desk's reads to a cohort, as a folder or a zip."""
 
 import io
-import shutil
-import zipfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, cast
+from stat import S_IFREG
+
+from stream_zip import ZIP_64, stream_zip
 
 from gradepanel.files import renamed_into_place
 from gradepanel_service.auth.audit_log import Actor, write_audit
@@ -34,17 +35,21 @@ def export_folder(
         summary, contents = _gather(database, catalog, home, actor, asked)
         for name, content in contents.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            with _opened(content) as source, (draft / name).open("wb") as copy:
-                shutil.copyfileobj(source, copy)
+            with (draft / name).open("wb") as copy:
+                copy.writelines(_blocks(content))
     return summary
 
 
 def export_zip(
     database: Database, catalog: Catalog, home: Path, actor: Actor, asked: CohortRequest
-) -> Iterator[bytes]:
+) -> Iterable[bytes]:
     """Any refusal comes before the first byte. It takes no room on the disk."""
-    _, contents = _gather(database, catalog, home, actor, asked)
-    return _zipped(contents)
+    summary, contents = _gather(database, catalog, home, actor, asked)
+    members = (
+        (name, summary.created_at, S_IFREG | 0o600, ZIP_64, _blocks(each)) for name, each in contents.items()
+    )
+    # Features hardly compress.
+    return stream_zip(members, get_compressobj=lambda: zlib.compressobj(level=0, wbits=-zlib.MAX_WBITS))
 
 
 def _gather(
@@ -71,38 +76,10 @@ def _gather(
     return summary, contents_of(sifted, source, summary)
 
 
-def _opened(content: str | Path) -> IO[bytes]:
-    if isinstance(content, str):
-        return io.BytesIO(content.encode())
+def _blocks(content: str | Path) -> Iterator[bytes]:
     try:
-        return content.open("rb")
+        with io.BytesIO(content.encode()) if isinstance(content, str) else content.open("rb") as source:
+            yield from iter(partial(source.read, BATCH_BYTES), b"")
     except FileNotFoundError as error:
         detail = "A slide was erased, or the model replaced, during the export. Export again."
         raise Problem(409, "stale", detail) from error
-
-
-class _Chunks(list[bytes]):
-    """All that `zipfile` needs of a file that it can't seek in."""
-
-    def write(self, data: bytes) -> int:
-        self.append(bytes(data))
-        return len(data)
-
-    def flush(self) -> None:
-        pass
-
-    def take(self) -> bytes:
-        taken = b"".join(self)
-        self.clear()
-        return taken
-
-
-def _zipped(contents: Contents) -> Iterator[bytes]:
-    chunks = _Chunks()
-    with zipfile.ZipFile(cast(IO[bytes], chunks), "w") as archive:
-        for name, content in contents.items():
-            with _opened(content) as source, archive.open(name, "w", force_zip64=True) as member:
-                for block in iter(partial(source.read, BATCH_BYTES), b""):
-                    member.write(block)
-                    yield chunks.take()
-    yield chunks.take()

@@ -5,12 +5,12 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
+from structlog.contextvars import bound_contextvars
 
 from gradepanel_service.auth.permissions import Submitter
 from gradepanel_service.cases.analyses.routes import Wait, Watcher
 from gradepanel_service.cases.analyses.schemas import Analysis
 from gradepanel_service.infra.context import RequestContext
-from gradepanel_service.infra.logs import logging_with
 from gradepanel_service.infra.problems import connection_cut, problem_responses
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.cases import UNFINISHED
@@ -92,7 +92,7 @@ async def _answer(
     watcher: Watcher, account: Account, accepted: Analysis, wait_s: float, response: Response
 ) -> Analysis:
     # This line leads from a request's id to what the workers log.
-    with logging_with(analysis_id=accepted.id):
+    with bound_contextvars(analysis_id=accepted.id):
         log.info("Analysis %s is accepted", accepted.id)
     analysis = await watcher.wait(account, accepted, wait_s)
     response.status_code = 202 if analysis.status in UNFINISHED else 200

@@ -11,12 +11,12 @@ from threading import Event, Thread
 
 import httpx
 from sqlalchemy import delete, exists, select, update
+from standardwebhooks import Webhook
 
 from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.tables.base import now
 from gradepanel_service.infra.tables.events import Delivery, Endpoint
 from gradepanel_service.lis.events import schemas
-from gradepanel_service.lis.webhooks.signature import signed_headers
 
 TIMEOUT_S = 15
 CLAIM = timedelta(seconds=2 * TIMEOUT_S)
@@ -87,9 +87,14 @@ def claim_next(database: Database, endpoint_number: int) -> Claim | None:
 
 
 async def _post(claim: Claim) -> str:
-    """The HTTP status, or the kind of error. A redirect is not followed, and the answer's body not read."""
-    body = claim.event.model_dump_json().encode()
-    headers = signed_headers(claim.endpoint.secret, claim.event.id, body)
+    """Give the HTTP status, or the kind of error. No redirect is followed, and no answer's body read."""
+    body, sent_at = claim.event.model_dump_json().encode(), now()
+    headers = {
+        "content-type": "application/json",
+        "webhook-id": claim.event.id,
+        "webhook-timestamp": str(int(sent_at.timestamp())),
+        "webhook-signature": Webhook(claim.endpoint.secret).sign(claim.event.id, sent_at, body),
+    }
     try:
         async with (
             # httpx's own limits are for each read, which an endpoint that drips its answer never passes.

@@ -1,5 +1,8 @@
 """Registering endpoints. Only an administrator does, so no submitter chooses where the service connects."""
 
+from base64 import b64encode
+from secrets import token_bytes
+
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
@@ -11,7 +14,6 @@ from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.base import now
 from gradepanel_service.infra.tables.events import Delivery, Endpoint
 from gradepanel_service.lis.webhooks.schemas import Webhook, WebhookRequest, WebhookWithSecret
-from gradepanel_service.lis.webhooks.signature import new_secret
 
 
 def add_endpoint(database: Database, actor: Actor, asked: WebhookRequest) -> WebhookWithSecret:
@@ -21,7 +23,8 @@ def add_endpoint(database: Database, actor: Actor, asked: WebhookRequest) -> Web
         account = session.scalar(select(Account).filter_by(name=asked.account, role="lis"))
         if account is None:
             raise invalid("account: No `lis` account has this name. `gradepanel keys create` makes one.")
-        session.add(endpoint := Endpoint(account=account, url=str(asked.url), secret=new_secret()))
+        secret = f"whsec_{b64encode(token_bytes(32)).decode()}"
+        session.add(endpoint := Endpoint(account=account, url=str(asked.url), secret=secret))
         session.flush()
         write_audit(session, actor, "webhook.added", endpoint.id, account=account.name, host=asked.url.host)
         return WebhookWithSecret(**dict(_endpoint_view(session, endpoint)), secret=endpoint.secret)

@@ -25,7 +25,7 @@ def lab(labs, database_kind):
     """What earlier tests left is closed, and the LIS is new."""
     lab = labs(database_kind)
     with lab.database.writing() as session:
-        session.execute(update(Review).values(state="closed"))
+        session.execute(update(Review).values(state="closed", is_open=False, shortlisted=False))
     lab.configure()
     lab.lis = Caller(lab, f"lis-{uuid4().hex[:8]}", "lis")
     return lab

@@ -1,21 +1,9 @@
 """People who act at the same moment, each on a connection of their own."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from threading import Barrier
 
 from tests.support.reviews import accepted, post, read_by_all, review_of
-
-
-def at_once(*acts):
-    start = Barrier(len(acts))
-
-    def run(act):
-        start.wait()
-        return act()
-
-    with ThreadPoolExecutor(len(acts)) as pool:
-        return list(pool.map(run, acts))
+from tests.support.waiting import at_once
 
 
 def winner(responses):

@@ -145,6 +145,7 @@ def test_no_list_walks_or_sorts_all_cases(lab, readers):
     readers[0].get("/v1/reviews", accession="S1")
     accepted(readers[0]("POST", "/v1/reviews/next"))
     event.remove(lab.database.engine, "before_cursor_execute", explain)
+    print(*sorted(steps), sep="\n")
     assert {step.split()[1] for step in steps if re.match(r"SCAN \w", step)} <= {"accessions", "CONSTANT"}
     assert not [step for step in steps if step.endswith("(state=?)") or "FOR ORDER BY" in step]
     assert any(
