@@ -6,6 +6,7 @@ import shutil
 import httpx
 import psycopg
 import pytest
+from sqlalchemy import select
 from tests.support.containers import core_picture, write_scans
 from tests.support.kept_site import KEPT, SETTINGS, environment_of, metric_names
 from tests.support.postgres import Postgres, find_programs
@@ -13,6 +14,10 @@ from tests.support.service import Site, invoke
 from tests.support.sign_in import sign_in
 
 from gradepanel import Grader, load_bundle, read_bag
+from gradepanel_service.cases.lifecycle import advance_case
+from gradepanel_service.infra.tables.cases import Accession, Analysis, Case
+from gradepanel_service.infra.tables.events import Event
+from gradepanel_service.infra.tables.reviews import Review
 
 
 @pytest.fixture(params=KEPT, ids=lambda folder: folder.name)
@@ -65,6 +70,7 @@ def without_later_reasons(verdict, then):
 
 def assert_serves_all_that_it_had(site, said):
     admin = said["keys"]["admin"]
+    assert_stored_state_follows_from_the_facts(site)
     site.serve("--no-worker")
     for address, answer in with_no_unfamiliar_highest_grade(said["answers"]).items():
         assert_still_holds(answer, site.client.get(address, headers=admin).json(), path=address)
@@ -73,6 +79,21 @@ def assert_serves_all_that_it_had(site, said):
     assert set(said["metrics"]) <= metric_names(site)
     with httpx.Client(base_url=site.server.url, trust_env=False, follow_redirects=True) as browser:
         assert "SIM-2" in sign_in(browser, "desk").text
+
+
+def assert_stored_state_follows_from_the_facts(site):
+    """A migration has its own copy of the rules, which must come to what the lifecycle does."""
+    tables = [table.__table__ for table in (Accession, Analysis, Review, Event)]
+
+    def rows():
+        with site.database.reading() as session:
+            return [session.execute(table.select().order_by(table.c.number)).all() for table in tables]
+
+    migrated = rows()
+    with site.database.writing() as session:
+        for case in session.scalars(select(Case)).all():
+            advance_case(session, case, new_version=False)
+    assert rows() == migrated
 
 
 def assert_finishes_its_queued_job(site, said):
@@ -119,7 +140,9 @@ def test_a_bundle_gains_the_mends_that_keep_tissue(kept, tmp_path):
 def test_a_home_on_sqlite_is_served_and_its_queued_job_is_done(kept, said, tmp_path):
     for name in ("home", "models"):
         shutil.copytree(kept / name, tmp_path / name)
+    (drawn := next(tmp_path.glob("home/bags/*/*")) / "evidence-thumbnail").mkdir(exist_ok=True)
     with Site(tmp_path, **SETTINGS) as site:
+        assert not drawn.exists(), "erasure would not find it there"
         assert_serves_all_that_it_had(site, said)
         assert_finishes_its_queued_job(site, said)
 

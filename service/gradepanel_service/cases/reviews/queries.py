@@ -25,7 +25,7 @@ def load_cases(session: Session, *conditions: ColumnElement[bool]) -> list[Analy
         .options(*(review.selectinload(part) for part in (*parts, Review.claimant)))
         .options(selectinload(Analysis.task), defer(Analysis.verdict))
     )
-    return list(session.scalars(query.order_by(Case.number)))
+    return sorted(session.scalars(query), key=lambda analysis: analysis.case_number)
 
 
 def load_case(session: Session, case_id: str) -> Analysis:

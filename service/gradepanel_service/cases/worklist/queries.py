@@ -65,10 +65,10 @@ def first_places(
     session: Session, asked: WorklistFilter, passes: ColumnElement[bool], most: int
 ) -> list[Place]:
     """The places that follow the cursor. An accession is urgent if any of its listed cases is."""
-    rank, last = map(int, asked.cursor.split("-")) if asked.cursor else (URGENT, None)
+    rank, last = map(int, asked.cursor.split("-")) if asked.cursor else (URGENT, -1)
     positions = select(Review.position).where(passes).distinct()
     if asked.show in ARCHIVES:
-        earlier = positions if last is None else positions.where(Review.position < last)
+        earlier = positions.where(Review.position < (last if asked.cursor else 2**62))
         return [
             (ROUTINE, each) for each in session.scalars(earlier.order_by(Review.position.desc()).limit(most))
         ]
@@ -76,7 +76,7 @@ def first_places(
     places: list[Place] = []
     for each, query in enumerate((urgent, positions.where(~Review.urgent, Review.position.not_in(urgent)))):
         if each >= rank:
-            later = query.where(Review.position > last) if each == rank and last is not None else query
+            later = query.where(Review.position > (last if each == rank else -1))
             found = session.scalars(later.order_by(Review.position).limit(most - len(places)))
             places += [(each, position) for position in found]
     return places

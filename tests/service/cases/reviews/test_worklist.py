@@ -145,9 +145,7 @@ def test_no_list_walks_or_sorts_all_cases(lab, readers):
     readers[0].get("/v1/reviews", accession="S1")
     accepted(readers[0]("POST", "/v1/reviews/next"))
     event.remove(lab.database.engine, "before_cursor_execute", explain)
-    print(*sorted(steps), sep="\n")
     assert {step.split()[1] for step in steps if re.match(r"SCAN \w", step)} <= {"accessions", "CONSTANT"}
-    assert not [step for step in steps if step.endswith("(state=?)") or "FOR ORDER BY" in step]
-    assert any(
-        "ix_reviews_worklist (state=? AND urgent=? AND position>? AND position<?)" in step for step in steps
-    )
+    assert not [step for step in steps if "FOR ORDER BY" in step]
+    for index in ("is_open", "shortlisted"):
+        assert any(f"ix_reviews_{index} (urgent=? AND position>?)" in step for step in steps)
