@@ -5,8 +5,9 @@ import pytest
 from tests.support.bundles import write_tiny_bundle
 from tests.support.slides import tissue_picture, write_slide
 
-from gradepanel import Grader, load_bundle
+from gradepanel import Grader, load_bundle, pool_bags
 from gradepanel.errors import BundleError
+from gradepanel.grading import CaseSlide, grade_case
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +32,30 @@ def test_a_slide_that_cannot_be_graded_is_flagged_and_never_benign(bundle, tmp_p
     assert (verdict.outcome, verdict.grade, verdict.distribution) == ("not_gradable", None, None)
     assert verdict.flagged
     assert [reason.code for reason in verdict.reasons] == [code]
+
+
+def test_a_case_is_pooled_from_kept_and_new_bags_and_one_blank_slide_flags_it(bundle, tmp_path):
+    pictures = (
+        tissue_picture(1500, 1000, 1),
+        tissue_picture(1500, 1000, 2),
+        np.full((999, 999, 3), 244, np.uint8),
+    )
+    first, second, blank = (
+        CaseSlide(write_slide(tmp_path / f"{n}.tiff", picture), kept_bag=tmp_path / f"{n}.h5")
+        for n, picture in enumerate(pictures)
+    )
+
+    def embed(slide):
+        return Grader("cpu").embed(slide.path, bundle)
+
+    pooled = bundle.verdict(pool_bags([embed(first), embed(second)]))
+    grade_case([first], bundle, embed)
+    first.path.unlink()
+    case = grade_case([first, second], bundle, embed)
+    assert (case.verdict, case.bag_sources) == (pooled, ("reused", "embedded"))
+    assert case.stage_seconds.keys() == {"embed", "verdict"}
+    refused = grade_case([first, blank, second], bundle, embed).verdict
+    assert (refused.outcome, refused.flagged) == ("not_gradable", True)
 
 
 def test_an_encoder_that_does_not_give_its_stored_features_is_refused(bundle, tmp_path):

@@ -24,7 +24,7 @@ class LocalSite(Site):
     def __enter__(self):
         parts = JobQueue(self.database), Catalog(self.models), FileStore(self.home), Event()
         self.context, self._stack = Context(self.settings, self.database, *parts), ExitStack()
-        self.app, self._bench = create_app(self.context), CaseGrader("cpu", self.models)
+        self.app, self._grader = create_app(self.context), CaseGrader("cpu", self.models)
         self.client.close()
         client = TestClient(self.app, headers=self.client.headers, follow_redirects=False)
         self.client = self._stack.enter_context(client)
@@ -50,7 +50,7 @@ class LocalSite(Site):
                 if (analysis_id := session.scalar(queued)) is None:
                     return
             order = steps.start(self.database, self.context.store, analysis_id, "local")
-            steps.finish(self.database, self.context.queue, analysis_id, self._bench.grade(order))
+            steps.finish(self.database, self.context.queue, analysis_id, self._grader.grade(order))
 
     def post(self, slide, model="ldm", *, wait=True, headers=None, **fields):
         answer = super().post(slide, model, wait=0, headers=headers, **fields)

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import psutil
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import MetaData
 from tests.support.slides import glass_picture, tissue_picture, write_slide
@@ -31,31 +32,30 @@ def small_slide(path, seed=0, mpp=0.5):
     return write_slide(path, pixels, mpp)
 
 
-def _state_and_parent(pid):
+def _state(pid):
     with suppress(OSError):
-        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
-        return state, int(parent)
-    return "Z", 0
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+    return "Z"
 
 
 def is_alive(pid):
-    return _state_and_parent(pid)[0] != "Z"
+    return _state(pid) != "Z"
 
 
 def freeze(pid):
     """A signal is only a request: until each thread has stopped, one of them may still answer."""
     os.kill(pid, signal.SIGSTOP)
-    threads = Path(f"/proc/{pid}/task")
-    eventually(lambda: all(_state_and_parent(int(each.name))[0] in "TZ" for each in threads.iterdir()))
+    eventually(lambda: all(_state(thread.id) in "TZ" for thread in psutil.Process(pid).threads()))
 
 
-def children_of(parent):
-    pids = [int(path.name) for path in Path("/proc").glob("[0-9]*")]
-    return [pid for pid in pids if _state_and_parent(pid)[1] == parent and is_alive(pid)]
-
-
-def is_viewing(pid):
-    return b"viewer.child" in Path(f"/proc/{pid}/cmdline").read_bytes()
+def children_of(parent, module=""):
+    """The ids of a process's living children, or of those that run a module whose name holds `module`."""
+    found = []
+    for child in psutil.Process(parent).children():
+        with suppress(psutil.NoSuchProcess):
+            if module in " ".join(child.cmdline()) and is_alive(child.pid):
+                found.append(child.pid)
+    return found
 
 
 def invoke(environment, *arguments):
@@ -93,7 +93,7 @@ class Process:
 
     def child(self):
         """The grading child's pid."""
-        (child,) = [pid for pid in children_of(self.popen.pid) if not is_viewing(pid)]
+        (child,) = eventually(lambda: children_of(self.popen.pid, "grading.child"))
         return child
 
     def freeze_child(self):

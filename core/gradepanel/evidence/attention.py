@@ -56,7 +56,7 @@ def tiles_of(bags: Sequence[Bag], index: int) -> slice:
 
 
 def attention_on(bags: Sequence[Bag], opinions: Opinions, index: int = 0) -> Attention:
-    """`opinions` are on the case's pooled bags, as for the verdict, so all slides share one scale."""
+    """Return one slide's attention. `opinions` are on the pooled case, so all its slides share one scale."""
     bag = bags[index]
     facts = bag.slide
     if facts.tile_size is None or facts.width is None or facts.height is None:

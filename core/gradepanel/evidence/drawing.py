@@ -5,18 +5,17 @@ from pathlib import Path
 
 from PIL import Image
 
-from gradepanel.bags.bag import Bag, pool_bags
+from gradepanel.bags.bag import Bag
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.evidence import heatmap, scales
-from gradepanel.evidence.attention import Attention, EvidenceError, attention_on, tiles_of
+from gradepanel.evidence.attention import Attention, EvidenceError
+from gradepanel.evidence.case import TOP_TILES, CaseEvidence
 from gradepanel.evidence.qupath import write_geojson
 from gradepanel.evidence.summary import (
     FOCUS,
     GEOJSON,
     SUMMARY,
-    Layer,
     Summary,
-    TopTile,
     figure_name,
     overlay_name,
     tile_name,
@@ -33,7 +32,6 @@ from gradepanel.verdict import ModelIdentity
 
 OVERVIEW_PX = 2048
 TILE_PX = 448
-TOP_TILES = 8
 FOCUS_TILES = 3
 """The side of the focus's picture."""
 STANDS_OUT = 2
@@ -41,60 +39,27 @@ STANDS_OUT = 2
 
 
 def draw_evidence(slide: Path, bags: Sequence[Bag], index: int, bundle: Bundle, folder: Path) -> Summary:
-    """`bags` are all the case's, and `bags[index]` is that of `slide`. This decodes the slide."""
-    case, bag = pool_bags(bags), bags[index]
-    predicted = bundle.predict(case)
-    attention = attention_on(bags, predicted.opinions, index)
-    reasons = bundle.verdict_of(case, predicted).reasons
-    # A fold or a blur has a place too, but is no suspicion of disease.
-    located = (reason for reason in reasons if reason.code != "unfamiliar" and reason not in case.findings)
-    focus = next((reason for reason in located if reason.place and reason.place.slide == index), None)
-    top_tiles = _top_tiles(attention)
+    """Decode a slide and draw its evidence. `bags` are all the case's, and `bags[index]` is this slide's."""
+    case, bag = CaseEvidence(bags, bundle), bags[index]
+    summary, attention = case.summarise(index), case.attention_on(index)
     if isinstance(bag.recipe, Recipe) and bag.recipe.unit == "patch":
-        layers: tuple[Layer, ...] = ()
         given_mpp = bag.slide.mpp if bag.slide.mpp_source == "given" else None
         pictures = [cut_patch(slide, bag.recipe.encoder.tile_px, bag.recipe.mpp, given_mpp, "srgb").pixels]
     else:
         with open_slide(slide) as opened:
-            suspicion = predicted.tile_map.suspicion[tiles_of(bags, index)]
-            place = focus.place if focus else None
-            layers = _draw_layers(opened, attention, suspicion, place, bundle.identity, folder)
+            place, size = summary.focus.place if summary.focus else None, attention.tile_size
+            _draw_layers(opened, attention, case.suspicion_on(index), place, bundle.identity, folder)
             if place:
-                _draw_focus(opened, place, attention.tile_size, folder)
-            pictures = [tile_of(opened, tile.x, tile.y, attention.tile_size, TILE_PX) for tile in top_tiles]
-    for tile, pixels in zip(top_tiles, pictures, strict=True):
+                _draw_focus(opened, place, size, folder)
+            pictures = [tile_of(opened, tile.x, tile.y, size, TILE_PX) for tile in summary.top_tiles]
+    for tile, pixels in zip(summary.top_tiles, pictures, strict=True):
         Image.fromarray(pixels).save(folder / tile_name(tile.rank))
-    summary = Summary(
-        model=bundle.identity,
-        width=attention.canvas[0],
-        height=attention.canvas[1],
-        tiles=len(attention.coords),
-        attention_share=min(1, attention.mean.sum() / attention.case_tiles),
-        layers=layers,
-        top_tiles=top_tiles,
-        focus=focus,
-    )
     (folder / SUMMARY).write_text(summary.model_dump_json(indent=2) + "\n", encoding="utf-8")
     return summary
 
 
-def _top_tiles(attention: Attention) -> tuple[TopTile, ...]:
-    return tuple(
-        TopTile(
-            rank=rank,
-            x=int(attention.coords[tile, 0]),
-            y=int(attention.coords[tile, 1]),
-            width=attention.tile_size[0],
-            height=attention.tile_size[1],
-            attention=attention.mean[tile],
-            members={name: attention.rows[row, tile] for row, name in enumerate(attention.members)},
-        )
-        for rank, tile in enumerate(attention.top(TOP_TILES), 1)
-    )
-
-
 def _draw_focus(slide: Slide, place: Place, tile_size: tuple[float, float], folder: Path) -> None:
-    """With the tiles around it, since a focus seldom keeps to one."""
+    """Draw the focus with the tiles around it, since it seldom keeps to one."""
     (width, height), around = tile_size, FOCUS_TILES // 2
     x, y = max(round(place.x - around * width), 0), max(round(place.y - around * height), 0)
     pixels = tile_of(slide, x, y, (FOCUS_TILES * width, FOCUS_TILES * height), 2 * TILE_PX)
@@ -108,7 +73,7 @@ def _draw_layers(
     focus: Place | None,
     model: ModelIdentity,
     folder: Path,
-) -> tuple[Layer, ...]:
+) -> None:
     header = slide.header
     if header.size != attention.canvas:
         raise EvidenceError(
@@ -122,10 +87,10 @@ def _draw_layers(
     if model.demonstration:
         credit.append("DEMONSTRATION MODEL, trained on simulated data. Not for diagnosis.")
 
-    layer = heatmap.overlay(attention, suspicion, scales.SUSPICION, size)
+    layer = heatmap.draw_overlay(attention, suspicion, scales.SUSPICION, size)
     layer.save(folder / overlay_name("map"))
     note = f"{'The ring marks the most suspicious place. ' if focus else ''}The map is no outline of disease."
-    page = heatmap.figure(overview, layer, scales.SUSPICION, [note, *credit])
+    page = heatmap.draw_figure(overview, layer, scales.SUSPICION, [note, *credit])
     if focus:
         heatmap.ring_place(page, focus, attention.canvas, size)
     page.save(folder / figure_name("map"))
@@ -133,20 +98,19 @@ def _draw_layers(
     top = attention.top(TOP_TILES)
     marked = top[attention.mean[top] >= STANDS_OUT]
     note = "The top tiles are numbered." if len(marked) else "No tile stands out."
-    layer = heatmap.overlay(attention, attention.mean, scales.ATTENTION, size)
+    layer = heatmap.draw_overlay(attention, attention.mean, scales.ATTENTION, size)
     layer.save(folder / overlay_name("heatmap"))
-    page = heatmap.figure(
+    page = heatmap.draw_figure(
         overview, layer, scales.ATTENTION, [f"{note} Attention is not a map of disease.", *credit]
     )
     heatmap.number_tiles(page, attention, marked, size)
     page.save(folder / figure_name("heatmap"))
     if attention.disagreement is None:
-        return "heatmap", "map"
+        return
 
     note = f"Among {len(attention.members)} simulated members. They may still give the same grade."
-    layer = heatmap.overlay(attention, attention.disagreement, scales.DISAGREEMENT, size)
+    layer = heatmap.draw_overlay(attention, attention.disagreement, scales.DISAGREEMENT, size)
     layer.save(folder / overlay_name("disagreement"))
-    heatmap.figure(overview, layer, scales.DISAGREEMENT, [note, *credit]).save(
+    heatmap.draw_figure(overview, layer, scales.DISAGREEMENT, [note, *credit]).save(
         folder / figure_name("disagreement")
     )
-    return "heatmap", "disagreement", "map"

@@ -16,8 +16,8 @@ _INK = (30, 30, 30)
 _RING = (0, 110, 220)
 
 
-def overlay(attention: Attention, values: Floats, scale: Scale, size: tuple[int, int]) -> Image.Image:
-    """RGBA that covers the whole level-0 canvas, and is transparent where there is no tile."""
+def draw_overlay(attention: Attention, values: Floats, scale: Scale, size: tuple[int, int]) -> Image.Image:
+    """Return an RGBA picture of the whole level-0 canvas, which is transparent where there is no tile."""
     # Highest last, so that a hot tile shows even where several tiles fall on one pixel.
     order = np.argsort(values)
     tile_at = np.zeros(size[::-1], np.int32)
@@ -27,10 +27,10 @@ def overlay(attention: Attention, values: Floats, scale: Scale, size: tuple[int,
     return Image.fromarray(colours[tile_at])
 
 
-def figure(overview: Pixels, layer: Image.Image, scale: Scale, notes: Sequence[str]) -> Image.Image:
-    """The overview lies at the top left, in grey, since the stain's colours would shift the scale's."""
+def draw_figure(overview: Pixels, layer: Image.Image, scale: Scale, notes: Sequence[str]) -> Image.Image:
+    """Draw a layer and its legend. The overview beneath is grey, or its stain would shift the colours."""
     tissue = Image.fromarray(overview).convert("L").convert("RGBA")
-    em = _em(layer.size)
+    em = _text_height(layer.size)
     size = max(layer.width, _LEGEND_EMS * em), layer.height + round((6 + 1.4 * len(notes)) * em)
     page = Image.new("RGB", size, "white")
     page.paste(Image.alpha_composite(tissue, layer))
@@ -53,7 +53,7 @@ def figure(overview: Pixels, layer: Image.Image, scale: Scale, notes: Sequence[s
 
 def number_tiles(page: Image.Image, attention: Attention, tiles: Ints, size: tuple[int, int]) -> None:
     """Outline and number `tiles` on a figure whose overview is of `size`."""
-    pen, em = ImageDraw.Draw(page), _em(size)
+    pen, em = ImageDraw.Draw(page), _text_height(size)
     font = ImageFont.load_default(em)
     for rank, (left, top, right, bottom) in enumerate(_boxes(attention, tiles, size).tolist(), 1):
         pen.rectangle((left - 1, top - 1, right, bottom), outline=_INK)
@@ -64,14 +64,14 @@ def number_tiles(page: Image.Image, attention: Attention, tiles: Ints, size: tup
 
 def ring_place(page: Image.Image, place: Place, canvas: tuple[int, int], size: tuple[int, int]) -> None:
     """Ring a tile on a figure whose overview is of `size`, clear of the tile so that it hides none of it."""
-    shrink, em = size[0] / canvas[0], _em(size)
+    shrink, em = size[0] / canvas[0], _text_height(size)
     half = (place.width or 0) * shrink / 2
     centre, radius = (place.x * shrink + half, place.y * shrink + half), 1.5 * half + em
     for colour, reach, width in (("white", radius + 2, 7), (_RING, radius, 3)):
         ImageDraw.Draw(page).circle(centre, reach, outline=colour, width=width)
 
 
-def _em(size: tuple[int, int]) -> int:
+def _text_height(size: tuple[int, int]) -> int:
     return max(14, max(size) // 90)
 
 

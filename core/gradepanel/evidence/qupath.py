@@ -14,7 +14,7 @@ from gradepanel.verdict import ModelIdentity
 def write_geojson(
     attention: Attention, suspicion: Floats, origin: tuple[int, int], model: ModelIdentity, path: Path
 ) -> None:
-    """Written a tile at a time: as objects, a large slide's tiles would take hundreds of megabytes."""
+    """Write the file a tile at a time, since a large slide's tiles would take hundreds of MB as objects."""
     near = attention.coords - origin
     far = np.rint(np.minimum(attention.coords + attention.tile_size, attention.canvas)).astype(int) - origin
     colours = ATTENTION.colours(ATTENTION.position(attention.mean))[:, :3]

@@ -8,25 +8,25 @@ import numpy as np
 from gradepanel.values import Floats, Pixels
 
 _OPACITY = 150
-"""The same throughout. A dark end that faded into the glass would be as light as the middle."""
+"""The opacity is fixed, since a dark end that faded into the glass would be as light as the middle."""
 
 
 @dataclass(frozen=True)
 class Scale:
-    """Logarithmic from the first tick to the last."""
+    """A colour scale, logarithmic from the first tick to the last."""
 
     title: str
     colormap: int
     ticks: tuple[tuple[float, str], ...]
 
     def position(self, values: Floats) -> Floats:
-        """From 0 to 1."""
+        """Return where each value lies on the scale, from 0 to 1."""
         low, high = self.ticks[0][0], self.ticks[-1][0]
         position: Floats = np.log(values.clip(low, high) / low) / np.log(high / low)
         return position
 
     def colours(self, positions: Floats) -> Pixels:
-        """positions × RGBA"""
+        """Return the colours at these positions, as positions × RGBA."""
         levels = np.rint(positions * 255).astype(np.uint8)
         rgb = cv2.applyColorMap(levels[:, None], self.colormap)[:, 0, ::-1]
         return np.column_stack([rgb, np.full(len(rgb), _OPACITY)]).astype(np.uint8)

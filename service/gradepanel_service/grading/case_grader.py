@@ -1,21 +1,16 @@
-"""From an order to a verdict, inside the grading child."""
+"""From an order to a verdict or a failure, inside the grading child."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 
-from gradepanel.bags.bag import Bag, pool_bags
+from gradepanel.bags.bag import Bag
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.embedding.device import Device
 from gradepanel.errors import BundleError, DeviceError, EncoderError, GradepanelError
-from gradepanel.grading import Grader
-from gradepanel.reasons import NotGradable
-from gradepanel_service.grading.bags import load_or_embed
-from gradepanel_service.grading.messages import BagSource, Failure, Graded, Order, Progress
+from gradepanel.grading import CaseSlide, Grader, grade_case
+from gradepanel_service.grading.messages import Failure, Graded, Order, Progress
 from gradepanel_service.infra.catalog import Catalog
-from gradepanel_service.infra.file_store import StoredSlide
 
 Report = Callable[[Progress], None]
 
@@ -29,6 +24,8 @@ class _SlideGone(Exception):
 
 
 class CaseGrader:
+    """The core's grader, for stored slides and bundles, whose files may go or change at any moment."""
+
     def __init__(self, device: Device, models: Path) -> None:
         self._grader = Grader(device)
         self.device = self._grader.device
@@ -50,57 +47,38 @@ class CaseGrader:
                 return Failure(code="invalid_input", message=str(error))
 
     def _grade(self, order: Order, report: Report) -> Graded:
-        def progress(place: int, done: int, tiles: int) -> None:
-            report(Progress(slide=place, slides=len(order.slides), tiles_done=done, tiles=tiles))
-
-        seconds: dict[str, float] = {}
-        sources: list[BagSource] = []
-        with _timed(seconds, "load"):
-            bundle = self._catalog.get(order.model)
+        began = perf_counter()
+        bundle = self._catalog.get(order.model)
+        load_s = perf_counter() - began
         if (recipe := bundle.manifest.recipe) is None:
             raise BundleError(f"{order.model} was replaced by a bundle that can't take slides.")
-        try:
-            bags = []
-            for place, slide in enumerate(order.slides, 1):
-                embed = partial(self._embed, slide, bundle, seconds, partial(progress, place))
-                bag, source = load_or_embed(slide.bag_path(recipe), embed)
-                bags.append(bag)
-                sources.append(source)
-            with _timed(seconds, "verdict"):
-                verdict = bundle.verdict(pool_bags(bags), order.view)
-        except NotGradable as refusal:
-            verdict = bundle.not_gradable(refusal.reason)
-        task = bundle.manifest.served_task
+        slides = [CaseSlide(each.path, each.mpp, each.region, each.bag_path(recipe)) for each in order.slides]
+
+        def embed(slide: CaseSlide) -> Bag:
+            place = {"slide": slides.index(slide) + 1, "slides": len(slides)}
+            return self._embed(
+                slide, bundle, lambda done, tiles: report(Progress(**place, tiles_done=done, tiles=tiles))
+            )
+
+        case = grade_case(slides, bundle, embed, order.view)
         return Graded(
-            verdict=verdict, task=task, device=self.device, bags=tuple(sources), stage_seconds=seconds
+            verdict=case.verdict,
+            task=bundle.manifest.served_task,
+            device=self.device,
+            bags=case.bag_sources,
+            stage_seconds={"load": load_s, **case.stage_seconds},
         )
 
-    def _embed(
-        self,
-        slide: StoredSlide,
-        bundle: Bundle,
-        seconds: dict[str, float],
-        progress: Callable[[int, int], None],
-    ) -> Bag:
+    def _embed(self, slide: CaseSlide, bundle: Bundle, progress: Callable[[int, int], None]) -> Bag:
         if not all(path.is_file() for path in (slide.path, slide.region) if path):
             raise _SlideGone
         try:
-            with _timed(seconds, "embed"):
-                return self._grader.embed(
-                    slide.path, bundle, slide_mpp=slide.mpp, region=slide.region, progress=progress
-                )
+            return self._grader.embed(
+                slide.path, bundle, slide_mpp=slide.mpp, region=slide.region, progress=progress
+            )
         finally:
             # The encoder is read from the bundle's folder only when first needed. Had the folder been
             # replaced by then, another encoder's features would be kept, and shared, under this recipe.
             if not self._catalog.is_current(bundle):
                 self._grader = Grader(self.device)
                 raise _BundleReplaced
-
-
-@contextmanager
-def _timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
-    began = perf_counter()
-    try:
-        yield
-    finally:
-        seconds[stage] = seconds.get(stage, 0) + perf_counter() - began

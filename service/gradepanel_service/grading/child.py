@@ -1,45 +1,42 @@
-"""The grading child's entry point: it answers orders until its worker goes away."""
+"""The grading child: it names its device, and then answers orders."""
 
 import gc
 import logging
-import sys
+import os
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
+from gradepanel.children.parent import Parent, Request
+from gradepanel.embedding.device import Device
 from gradepanel.errors import DeviceError
-from gradepanel_service.grading.case_grader import CaseGrader, Report
-from gradepanel_service.grading.messages import Failure, Graded, Order, Ready
-from gradepanel_service.infra.children import depend_on_the_parent, give_way_to_requests
+from gradepanel_service.grading.case_grader import CaseGrader
+from gradepanel_service.grading.messages import Failure, Graded, Order, Ready, encode
 from gradepanel_service.infra.logs import log_to_stderr
 
-log = logging.getLogger("gradepanel_service.grading.child")
+NICENESS = 10
+
+log = logging.getLogger(__name__)
 
 
-def main(descriptor: str, device: Any, models: str) -> None:
-    depend_on_the_parent()
-    give_way_to_requests()
+def main(parent: Parent, device: Device, models: str) -> None:
+    _lower_priority()
     log_to_stderr()
-    with Connection(int(descriptor)) as worker, suppress(EOFError, ConnectionError):
-        try:
-            bench = CaseGrader(device, Path(models))
-        except DeviceError as error:
-            worker.send_bytes(
-                Failure(code="device_unavailable", message=str(error)).model_dump_json().encode()
-            )
-            return
-        gc.freeze()
-        worker.send_bytes(Ready(device=bench.device).model_dump_json().encode())
-        while True:
-            order = Order.model_validate_json(worker.recv_bytes())
-            result = _answer(bench, order, lambda step: worker.send_bytes(step.model_dump_json().encode()))
-            worker.send_bytes(result.model_dump_json().encode())
-
-
-def _answer(bench: CaseGrader, order: Order, report: Report) -> Graded | Failure:
     try:
-        return bench.grade(order, report)
+        grader = CaseGrader(device, Path(models))
+    except DeviceError as error:
+        parent.receive().answer(encode(Failure(code="device_unavailable", message=str(error))))
+        return
+    gc.freeze()
+    parent.receive().answer(encode(Ready(device=grader.device)))
+    while True:
+        request = parent.receive()
+        request.answer(encode(_grade(grader, request)))
+
+
+def _grade(grader: CaseGrader, request: Request) -> Graded | Failure:
+    try:
+        order = Order.model_validate_json(request.body)
+        return grader.grade(order, lambda progress: request.report_progress(encode(progress)))
     except MemoryError:
         return Failure(code="out_of_memory", message="The machine ran out of memory.")
     except Exception:
@@ -47,5 +44,9 @@ def _answer(bench: CaseGrader, order: Order, report: Report) -> Graded | Failure
         return Failure(code="internal_error", message="Grading failed. The service's log has the cause.")
 
 
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def _lower_priority() -> None:
+    """Let requests go first, since grading fills every core. Threads that exist already are not affected."""
+    os.nice(NICENESS)
+    # Outside a container or a service manager, Linux shares the cores between sessions first.
+    with suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(NICENESS))

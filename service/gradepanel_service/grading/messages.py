@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import Field, TypeAdapter
 
+from gradepanel.bags.kept import BagSource
 from gradepanel.tasks.task import Task
 from gradepanel.values import Value
 from gradepanel.verdict import Verdict, ViewRequest
 from gradepanel_service.infra.file_store import StoredSlide
 
-BagSource = Literal["embedded", "reused"]
 FailureCode = Literal[
     "crashed",
     "timed_out",
@@ -58,7 +58,11 @@ class Failure(Value):
 
 
 GREETING: TypeAdapter[Ready | Failure] = TypeAdapter(Ready | Failure)
-ANSWER: TypeAdapter[Graded | Failure | Progress] = TypeAdapter(Graded | Failure | Progress)
+RESULT: TypeAdapter[Graded | Failure] = TypeAdapter(Graded | Failure)
+
+
+def encode(message: Value) -> bytes:
+    return message.model_dump_json().encode()
 
 
 def view_request(samples: int | None, panel: str | None) -> ViewRequest | None:

@@ -14,7 +14,7 @@ from gradepanel.evidence import scales
 from gradepanel.evidence.attention import Attention, EvidenceError, attention_on
 from gradepanel.evidence.drawing import draw_evidence
 from gradepanel.evidence.folder import write_evidence
-from gradepanel.evidence.heatmap import overlay
+from gradepanel.evidence.heatmap import draw_overlay
 from gradepanel.evidence.qupath import write_geojson
 from gradepanel.grading import Grader
 from gradepanel.slides.regions import qupath_origin
@@ -129,7 +129,7 @@ def test_one_hot_tile_shows_among_200_000_that_are_smaller_than_a_pixel():
     values = np.ones(len(coords))
     values[250 * 400 + 100] = 50
     attention = Attention(values[None], (), len(coords), coords, (100, 100), (50_000, 40_000))
-    layer = np.asarray(overlay(attention, values, scales.ATTENTION, (100, 80))).astype(int)
+    layer = np.asarray(draw_overlay(attention, values, scales.ATTENTION, (100, 80))).astype(int)
     assert box_of(yellow(layer)) == (50, 20, 51, 21)
     assert layer[..., 3].all()
 

@@ -113,7 +113,8 @@ def test_erasing_one_slide_of_a_case_erases_the_pooled_verdict_and_opens_the_acc
     kept, gone = (small_slide(scans / f"{seed}.tiff", seed=seed) for seed in (203, 204))
     pooled = lis.submit(kept, gone, model="lenient", accession="E", expected_cases=1).json()
     first, folder = pooled["slides"][0]["id"], FileStore(site.home).case_folder(pooled["case_id"])
-    for address in (f"/v1/analyses/{pooled['id']}/evidence", f"/v1/slides/{first}/thumbnail.jpg"):
+    evidence = f"/v1/analyses/{pooled['id']}/evidence"
+    for address in (evidence, f"{evidence}/slides/0", f"/v1/slides/{first}/thumbnail.jpg"):
         assert lis("GET", address).is_success
     assert list(folder.rglob("heatmap.png"))
     erase(lis, pooled, 1)

@@ -14,8 +14,8 @@ from tests.support.foci import write_focus_finder
 from tests.support.service import small_slide
 from tests.support.slides import glass_picture, levels_apart, read_tile_at, tissue_picture, write_slide
 
-from gradepanel_service.imaging.evidence.messages import Subject
-from gradepanel_service.imaging.evidence.process import draw
+from gradepanel_service.imaging.evidence.messages import EvidenceSource
+from gradepanel_service.imaging.evidence.process import write_in_child
 from gradepanel_service.infra.file_store import FileStore, StoredSlide
 from gradepanel_service.infra.problems import Problem
 from gradepanel_service.infra.settings import Settings
@@ -87,18 +87,46 @@ def test_the_summary_links_all_the_evidence_of_a_panel(site, slide):
         assert tuple(tile["members"]) == RATERS
 
 
+def test_only_the_slide_that_is_asked_for_is_drawn(site, lis, scans):
+    slides = (small_slide(scans / f"{seed}.tiff", seed=seed) for seed in (303, 304, 305))
+    analysis = lis.submit(*slides, model="attending").json()
+    address, folder = (
+        f"/v1/analyses/{analysis['id']}/evidence",
+        FileStore(site.home).case_folder(analysis["case_id"]),
+    )
+    listed = lis.get(address)["slides"]
+    assert [each["sha256"] for each in listed] == [each["sha256"] for each in analysis["slides"]]
+    assert sum(each["attention_share"] for each in listed) == pytest.approx(1, abs=1e-4)
+    assert not list(folder.rglob("*.png"))
+    assert lis.get(f"{address}/slides/1") == listed[1]
+    assert [path.parent.name for path in folder.rglob("heatmap.png")] == ["1"]
+
+
+def test_a_slide_that_can_no_longer_be_read_is_named(site, tmp_path):
+    analysis = site.post(small_slide(tmp_path / "slide.tiff", seed=306)).json()
+    (path := stored(site, analysis, "slides/{}*")).unlink()
+    path.write_text("no slide")
+    assert refusal(evidence(site, analysis, "/slides/0")) == (410, "slide_gone")
+
+
 def test_evidence_is_for_those_who_may_read_the_analysis(site, slide):
     analysis = site.post(slide, "attending").json()
     keys = [site.key(f"other-{role}", role) for role in ("pathologist", "lis", "ops")]
     assert refusal(evidence(site, analysis, "", headers=keys[0])) == (403, "blind")
     site.client.post(f"/v1/reviews/{analysis['case_id']}/reveal", headers=keys[0])
-    for path in ("", "/slides/0/heatmap.png", "/slides/0/heatmap.geojson", "/slides/0/tiles/1.png"):
+    for path in (
+        "",
+        "/slides/0",
+        "/slides/0/heatmap.png",
+        "/slides/0/heatmap.geojson",
+        "/slides/0/tiles/1.png",
+    ):
         assert [evidence(site, analysis, path, headers=key).status_code for key in keys] == [200, 404, 403]
 
 
 def test_what_is_not_on_offer_is_refused(site, slide):
     analysis = site.post(slide, "attending").json()
-    for path in ("/slides/1/heatmap.png", "/slides/0/tiles/99.png"):
+    for path in ("/slides/1", "/slides/1/heatmap.png", "/slides/0/tiles/99.png"):
         assert refusal(evidence(site, analysis, path)) == (404, "not_found")
     for path in ("/slides/-1/heatmap.png", "/slides/0/label.png"):
         assert refusal(evidence(site, analysis, path)) == (422, "invalid_request")
@@ -146,10 +174,10 @@ def test_a_reader_that_hangs_is_ended_and_leaves_nothing(site, tmp_path):
         region_sha256=None,
         bag_folder=FileStore(site.home).bag_folder(sha256),
     )
-    subject = Subject(model=analysis["verdict"]["model"], slides=(silent,), folder=tmp_path)
+    source = EvidenceSource(model=analysis["verdict"]["model"], slides=(silent,), folder=tmp_path)
     settings = Settings(home=site.home, models=site.models, grading_timeout_s=4)
     with pytest.raises(Problem) as refused:
-        asyncio.run(draw(settings, subject, 0, tmp_path / "kept" / "evidence"))
+        asyncio.run(write_in_child(settings, source, 0, tmp_path / "kept" / "evidence"))
     assert refused.value.document.code == "evidence_timed_out"
     assert not list((tmp_path / "kept").iterdir())
 
@@ -169,5 +197,5 @@ def test_the_openapi_document_gives_the_files_types_and_the_problems(site):
     paths = site.client.get("/openapi.json").json()["paths"]
     answers = [paths[path]["get"]["responses"] for path in paths if "/evidence" in path]
     types = sorted(kind for answer in answers for kind in answer["200"]["content"])
-    assert types == ["application/geo+json", "application/json", "image/png", "image/png"]
+    assert types == ["application/geo+json", "application/json", "application/json", "image/png", "image/png"]
     assert all({"404", "409", "410"} <= answer.keys() for answer in answers)

@@ -10,13 +10,13 @@ import pytest
 from PIL import Image
 from sqlalchemy import update
 from tests.support.packed_slides import write_dicom, write_mirax, zip_of
-from tests.support.service import Caller, children_of, freeze, is_alive, is_viewing, refusal
+from tests.support.service import Caller, children_of, freeze, is_alive, refusal
 from tests.support.slides import corrupt_tiles, levels_apart, swapping_profile, tissue_picture, write_slide
 from tests.support.viewer import address_of, pixels_of
 from tests.support.waiting import eventually
 
 from gradepanel_service.imaging.viewer import process
-from gradepanel_service.imaging.viewer.messages import LANES, ThumbnailOrder, TileOrder
+from gradepanel_service.imaging.viewer.messages import ORDERS_AT_ONCE, ThumbnailOrder, TileOrder
 from gradepanel_service.imaging.viewer.open_slides import OpenSlides
 from gradepanel_service.infra.problems import Problem
 from gradepanel_service.infra.tables.base import now
@@ -41,7 +41,7 @@ def level_of(caller, address, level, width, height):
 
 
 def slide_processes(server):
-    return {pid for child in children_of(server) if is_viewing(child) for pid in children_of(child)}
+    return {pid for child in children_of(server, "viewer.child") for pid in children_of(child)}
 
 
 def opened(site, caller, path):
@@ -204,10 +204,10 @@ def test_hung_readers_hold_up_nothing_else_and_the_open_slides_stay_within_their
 
     async def scenario():
         hung, oldest = await process_of(first), await process_of(second)
-        await slides.glance(third, ThumbnailOrder())
+        await slides.ask_once(third, ThumbnailOrder())
         assert is_alive(hung)
         assert is_alive(oldest)
-        waiting = await stuck_on(first, hung, LANES + 2)
+        waiting = await stuck_on(first, hung, ORDERS_AT_ONCE + 2)
         await slides.ask(second, tile)
         newest = await process_of(third)
         eventually(lambda: not is_alive(oldest))
@@ -221,8 +221,8 @@ def test_hung_readers_hold_up_nothing_else_and_the_open_slides_stay_within_their
         eventually(lambda: not is_alive(newest))
         monkeypatch.undo()
 
-        (forker,) = filter(is_viewing, children_of(os.getpid()))
-        os.kill(forker, signal.SIGKILL)
+        (fork_server,) = children_of(os.getpid(), "viewer.child")
+        os.kill(fork_server, signal.SIGKILL)
         assert await codes_of(waiting) == {"viewing_failed"}
         assert pixels_of((await slides.ask(first, tile)).body).shape == (512, 512, 3)
 

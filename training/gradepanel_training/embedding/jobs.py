@@ -1,9 +1,6 @@
-"""Embedding slides and writing their bags. Run as a module, this is the process that `Worker` talks to."""
+"""The child of a `Worker`: it embeds slides and writes their bags, or samples their tiles."""
 
-import os
 import pickle
-import signal
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,6 +11,7 @@ import numpy as np
 
 from gradepanel.bags.bag import Bag
 from gradepanel.bags.storage import write_bag
+from gradepanel.children.parent import Parent
 from gradepanel.embedding.device import usable_cores
 from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.pipeline import embed_slide
@@ -25,26 +23,49 @@ from gradepanel.slides.patches import Patch, cut_patch
 from gradepanel.slides.regions import RegionError
 from gradepanel.slides.tiling import tile_slide
 from gradepanel.values import Pixels
-from gradepanel_training.embedding.child import HEARTBEAT
 from gradepanel_training.embedding.summary import Miss
 from gradepanel_training.embedding.worker import Job, Settings
 
 Result = TypeVar("Result")
 
 
-def run(jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Callable[[], object]) -> list[Miss]:
-    outcomes = (_patches if settings.recipe.unit == "patch" else _slides)(jobs, settings, encoder, beat)
+def main(parent: Parent) -> None:
+    """Answer the first request, which holds the settings, with the device. The others are jobs or draws."""
+    request = parent.receive()
+    settings: Settings = pickle.loads(request.body)
+    try:
+        encoder = settings.encoder and Encoder(settings.encoder, settings.device)
+        answer: object = encoder.device if encoder else "cpu"
+        while True:
+            request.answer(pickle.dumps(answer))
+            work = pickle.loads((request := parent.receive()).body)
+            if encoder:
+                answer = _write_bags(work, settings, encoder, request.report_progress)
+            else:
+                answer = _result_or_miss(
+                    partial(_sample_tiles, settings, work.region, work.tiles), work.slide
+                )
+    except (GradepanelError, OSError) as error:  # A full disk, say, which every later slide would meet.
+        request.answer(pickle.dumps(error))
+
+
+def _write_bags(
+    jobs: Sequence[Job], settings: Settings, encoder: Encoder, heartbeat: Callable[[], object]
+) -> list[Miss]:
+    outcomes = (_embed_patches if settings.recipe.unit == "patch" else _embed_slides)(
+        jobs, settings, encoder, heartbeat
+    )
     for job, outcome in zip(jobs, outcomes, strict=True):
         if isinstance(outcome, Bag):
             write_bag(replace(outcome, source=job.source), job.bag)
     return [outcome for outcome in outcomes if isinstance(outcome, Miss)]
 
 
-def draw(settings: Settings, region: Path | None, most: int, path: Path) -> Pixels:
-    """Tiles spread evenly over a slide's tissue, as its encoder would be given them."""
+def _sample_tiles(settings: Settings, region: Path | None, most: int, path: Path) -> Pixels:
+    """Return tiles spread evenly over a slide's tissue, as its encoder would be given them."""
     recipe = settings.recipe
     if recipe.unit == "patch":
-        return _cut(settings, path).pixels[None]
+        return _cut_patch(settings, path).pixels[None]
     assert recipe.mpp is not None
     with open_slide(path) as slide:
         tiling = tile_slide(
@@ -55,26 +76,26 @@ def draw(settings: Settings, region: Path | None, most: int, path: Path) -> Pixe
         return np.stack([tiling.read((2 * step + 1) * total // (2 * count)).pixels for step in range(count)])
 
 
-def _slides(
-    jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Callable[[], object]
+def _embed_slides(
+    jobs: Sequence[Job], settings: Settings, encoder: Encoder, heartbeat: Callable[[], object]
 ) -> list[Bag | Miss]:
     def report(done: int, total: int) -> None:
-        beat()
+        heartbeat()
 
     embed = partial(
         embed_slide, recipe=settings.recipe, encoder=encoder, slide_mpp=settings.slide_mpp, progress=report
     )
-    return [_attempt(partial(embed, region=job.region), job.slide) for job in jobs]
+    return [_result_or_miss(partial(embed, region=job.region), job.slide) for job in jobs]
 
 
-def _patches(
-    jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Callable[[], object]
+def _embed_patches(
+    jobs: Sequence[Job], settings: Settings, encoder: Encoder, heartbeat: Callable[[], object]
 ) -> list[Bag | Miss]:
-    """The bags that `embed_slide` makes, from one batch, since a lone patch fills one core or no card."""
+    """Make the bags that `embed_slide` would, in one batch, since a lone patch fills one core or no card."""
     recipe = settings.recipe
-    cut = partial(_attempt, partial(_cut, settings))
+    cut = partial(_result_or_miss, partial(_cut_patch, settings))
     patches = list(map_in_order(cut, [job.slide for job in jobs], usable_cores()))
-    beat()
+    heartbeat()
     pixels = [patch.pixels for patch in patches if isinstance(patch, Patch)]
     features = iter(encoder.embed(np.stack(pixels)) if pixels else ())
     return [
@@ -85,50 +106,19 @@ def _patches(
     ]
 
 
-def _cut(settings: Settings, image: Path) -> Patch:
+def _cut_patch(settings: Settings, image: Path) -> Patch:
     recipe = settings.recipe
     return cut_patch(image, recipe.encoder.tile_px, recipe.mpp, settings.slide_mpp, recipe.colour)
 
 
-def _attempt(work: Callable[[Path], Result], slide: Path) -> Result | Miss:
+def _result_or_miss(work: Callable[[Path], Result], slide: Path) -> Result | Miss:
     try:
         return work(slide)
     except NotGradable as refusal:
         return Miss(slide, refusal.reason.code, refusal.reason.message, failed=False)
     except RegionError as error:
         return Miss(slide, "bad_region", str(error), failed=True)
-    except (DeviceError, BrokenPipeError):  # No fault of this slide's.
+    except DeviceError:  # No fault of this slide's.
         raise
     except Exception as error:  # Whatever one file does to a decoder, the cohort goes on.
         return Miss(slide, "error", f"{type(error).__name__}: {' '.join(str(error).split())}", failed=True)
-
-
-def _serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process.
-    # Replies get a descriptor of their own, out of reach of libraries that print.
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-
-    def send(reply: object) -> None:
-        pickle.dump(reply, replies)
-        replies.flush()
-
-    try:
-        settings: Settings = pickle.load(sys.stdin.buffer)
-        try:
-            encoder = settings.encoder and Encoder(settings.encoder, settings.device)
-            send(encoder.device if encoder else "cpu")
-            while True:
-                request = pickle.load(sys.stdin.buffer)
-                if encoder:
-                    send(run(request, settings, encoder, partial(send, HEARTBEAT)))
-                else:
-                    send(_attempt(partial(draw, settings, request.region, request.tiles), request.slide))
-        except (GradepanelError, OSError) as error:  # A full disk, say, which every later slide would meet.
-            send(error)
-    except (EOFError, BrokenPipeError):  # The parent has finished or died.
-        return
-
-
-if __name__ == "__main__":
-    _serve()

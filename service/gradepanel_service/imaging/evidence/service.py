@@ -9,16 +9,16 @@ from gradepanel.evidence.summary import EVIDENCE_FORMAT, SUMMARY, Summary
 from gradepanel_service.cases.analyses.queries import load_analysis
 from gradepanel_service.cases.analyses.views import audited_view
 from gradepanel_service.cases.rules.blinding import require_unblinded
-from gradepanel_service.imaging.evidence.messages import Subject
-from gradepanel_service.imaging.evidence.process import draw
+from gradepanel_service.imaging.evidence.messages import SUMMARIES, SUMMARIES_FILE, EvidenceSource
+from gradepanel_service.imaging.evidence.process import write_in_child
 from gradepanel_service.infra.context import Context
 from gradepanel_service.infra.problems import Problem
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.cases import UNFINISHED
 
 
-def subject_of(context: Context, account: Account, analysis_id: str) -> Subject:
-    """Whoever may read the verdict may see its evidence."""
+def find_source(context: Context, account: Account, analysis_id: str) -> EvidenceSource:
+    """Find what an analysis's evidence is made from. Whoever may read the verdict may see its evidence."""
     with context.database.transaction() as session:
         row = load_analysis(session, account, analysis_id)
         analysis = audited_view(session, account, row, "evidence.viewed")
@@ -41,20 +41,30 @@ def subject_of(context: Context, account: Account, analysis_id: str) -> Subject:
         raise Problem(410, "slide_gone", "The slide's file is gone. Submit it again.")
     model, group = analysis.verdict.model, context.store.group_folder(row.case.id, row.slide_ids)
     key = hashlib.sha256(repr((EVIDENCE_FORMAT, model.name, model.version)).encode()).hexdigest()[:32]
-    return Subject(model=model, slides=slides, folder=group / key)
+    return EvidenceSource(model=model, slides=slides, folder=group / key)
 
 
-async def summary_of(context: Context, subject: Subject, index: int) -> Summary:
-    stored = await file_of(context, subject, index, SUMMARY)
-    return Summary.model_validate_json(await run_in_threadpool(stored.read_bytes))
+async def load_summaries(context: Context, source: EvidenceSource) -> list[Summary]:
+    """Return every slide's summary. They come from the bags alone, so no slide is drawn."""
+    path = source.folder / "case" / SUMMARIES_FILE
+    if not path.is_file():
+        await write_in_child(context.settings, source, None, path.parent)
+    return SUMMARIES.validate_json(await run_in_threadpool(path.read_bytes))
 
 
-async def file_of(context: Context, subject: Subject, index: int, name: str) -> Path:
-    if index >= len(subject.slides):
-        raise Problem(404, "not_found", f"The case's last slide has the index {len(subject.slides) - 1}.")
-    folder = subject.folder / str(index)
+async def load_summary(context: Context, source: EvidenceSource, index: int) -> Summary:
+    """Return one slide's summary, once the files that it names are drawn."""
+    path = await find_or_draw(context, source, index, SUMMARY)
+    return Summary.model_validate_json(await run_in_threadpool(path.read_bytes))
+
+
+async def find_or_draw(context: Context, source: EvidenceSource, index: int, name: str) -> Path:
+    """Return one of a slide's files. The first call for a slide draws them all."""
+    if index >= len(source.slides):
+        raise Problem(404, "not_found", f"The case's last slide has the index {len(source.slides) - 1}.")
+    folder = source.folder / str(index)
     if not (folder / SUMMARY).is_file():
-        await draw(context.settings, subject, index, folder)
+        await write_in_child(context.settings, source, index, folder)
     if not (folder / name).is_file():
         raise Problem(404, "not_found", "This slide has no such evidence. The summary links all that it has.")
     return folder / name

@@ -4,11 +4,11 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 
 from gradepanel.recipe import Colour
 from gradepanel_service.auth.permissions import Recipient
+from gradepanel_service.imaging.answers import Answer
 from gradepanel_service.imaging.viewer.messages import PyramidOrder, TileOrder
 from gradepanel_service.imaging.viewer.open_slides import OpenSlides
-from gradepanel_service.imaging.viewer.process import Answer
 from gradepanel_service.imaging.viewer.schemas import Pyramid
-from gradepanel_service.imaging.viewer.service import ViewedSlide, find_viewable_slide, thumbnail_of
+from gradepanel_service.imaging.viewer.service import ViewedSlide, find_viewable_slide, load_thumbnail
 from gradepanel_service.infra.context import RequestContext
 from gradepanel_service.infra.problems import problem_responses
 from gradepanel_service.infra.text import Line
@@ -31,11 +31,11 @@ router = APIRouter(
 )
 
 
-def _viewed(account: Recipient, context: RequestContext, id: Line) -> ViewedSlide:
+def _find_viewed(account: Recipient, context: RequestContext, id: Line) -> ViewedSlide:
     return find_viewable_slide(context, account, id, "slide.viewed")
 
 
-def _previewed(account: Recipient, context: RequestContext, id: Line) -> ViewedSlide:
+def _find_previewed(account: Recipient, context: RequestContext, id: Line) -> ViewedSlide:
     return find_viewable_slide(context, account, id, "thumbnail.viewed")
 
 
@@ -43,11 +43,11 @@ async def _open_slides(request: Request) -> OpenSlides:
     return cast(OpenSlides, request.app.state.open_slides)
 
 
-def _jpeg(answer: Answer) -> Response:
+def _jpeg_response(answer: Answer) -> Response:
     return Response(answer.body, headers={DAMAGED: "true"} if answer.damaged else None, media_type=JPEG)
 
 
-Slide = Annotated[ViewedSlide, Depends(_viewed)]
+Slide = Annotated[ViewedSlide, Depends(_find_viewed)]
 Slides = Annotated[OpenSlides, Depends(_open_slides)]
 Index = Annotated[int, Path(ge=0, le=10**9)]
 
@@ -69,10 +69,10 @@ async def get_tile(
     colour: Annotated[Colour, Query(description="`raw` leaves the colour profile out")] = "srgb",
 ) -> Response:
     """The tile in column `x` and row `y`, counted from the canvas's corner. Level 0 is the finest."""
-    return _jpeg(await slides.ask(slide.path, TileOrder(level=level, x=x, y=y, colour=colour)))
+    return _jpeg_response(await slides.ask(slide.path, TileOrder(level=level, x=x, y=y, colour=colour)))
 
 
 @router.get("/thumbnail.jpg", response_class=Response, responses=_PICTURE)
-async def get_thumbnail(slide: Annotated[ViewedSlide, Depends(_previewed)], slides: Slides) -> Response:
+async def get_thumbnail(slide: Annotated[ViewedSlide, Depends(_find_previewed)], slides: Slides) -> Response:
     """The scanned area, at most 384 pixels a side. It is made from the scan, and never shows the label."""
-    return _jpeg(await thumbnail_of(slides, slide))
+    return _jpeg_response(await load_thumbnail(slides, slide))

@@ -10,9 +10,9 @@ from sqlalchemy import select
 from gradepanel.files import renamed_into_place
 from gradepanel_service.auth.audit_log import audit_view
 from gradepanel_service.auth.permissions import visible_to
+from gradepanel_service.imaging.answers import Answer
 from gradepanel_service.imaging.viewer.messages import ThumbnailOrder
 from gradepanel_service.imaging.viewer.open_slides import OpenSlides
-from gradepanel_service.imaging.viewer.process import Answer
 from gradepanel_service.infra.context import Context
 from gradepanel_service.infra.problems import Problem, not_found
 from gradepanel_service.infra.tables.accounts import Account
@@ -28,7 +28,7 @@ class ViewedSlide(NamedTuple):
 
 
 def find_viewable_slide(context: Context, caller: Account, slide_id: str, action: str) -> ViewedSlide:
-    """Asked for every tile, so that an erasure counts at once, even where another account has the file."""
+    """Find a slide's file. Every tile asks, so an erasure counts at once even if another account has it."""
     with context.database.transaction() as session:
         slide = session.connection().execute(_FACTS.where(visible_to(caller, Case), Slide.id == slide_id))
         if (row := slide.one_or_none()) is None:
@@ -41,16 +41,16 @@ def find_viewable_slide(context: Context, caller: Account, slide_id: str, action
     return ViewedSlide(path, row.given_mpp, context.store.group_folder(row.id, [slide_id]) / "thumbnail.jpg")
 
 
-async def thumbnail_of(slides: OpenSlides, slide: ViewedSlide) -> Answer:
+async def load_thumbnail(slides: OpenSlides, slide: ViewedSlide) -> Answer:
     with suppress(FileNotFoundError):
         return Answer(await run_in_threadpool(slide.thumbnail.read_bytes), damaged=False)
-    answer = await slides.glance(slide.path, ThumbnailOrder())
+    answer = await slides.ask_once(slide.path, ThumbnailOrder())
     if not answer.damaged:  # The read error may pass.
-        await run_in_threadpool(_keep, slide.thumbnail, answer.body)
+        await run_in_threadpool(_keep_thumbnail, slide.thumbnail, answer.body)
     return answer
 
 
-def _keep(path: Path, jpeg: bytes) -> None:
+def _keep_thumbnail(path: Path, jpeg: bytes) -> None:
     # A full disk is no reason to withhold the picture.
     with suppress(OSError), renamed_into_place(path) as draft:
         draft.write_bytes(jpeg)

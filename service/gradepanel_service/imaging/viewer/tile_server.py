@@ -12,7 +12,8 @@ from gradepanel.slides.plane import Cutout
 from gradepanel.slides.scale import believed_scale
 from gradepanel.slides.slide import Box, Header, Slide
 from gradepanel.slides.viewing.display import Display
-from gradepanel_service.imaging.viewer.messages import Order, Outcome, PyramidOrder, ThumbnailOrder, TileOrder
+from gradepanel_service.imaging.answers import Answer
+from gradepanel_service.imaging.viewer.messages import Order, PyramidOrder, ThumbnailOrder, TileOrder
 from gradepanel_service.imaging.viewer.schemas import PixelSize, Pyramid, ScannedArea
 from gradepanel_service.infra.problems import not_found
 
@@ -26,17 +27,17 @@ class TileServer:
 
     def __init__(self, slide: Slide) -> None:
         self._header, self._display = slide.header, Display(slide)
-        self._bounds = _scanned(slide.header)
+        self._bounds = _scanned_area(slide.header)
         self._levels = 1 + max(0, math.ceil(math.log2(max(slide.header.size) / TILE_PX)))
 
-    def answer(self, order: Order) -> tuple[Outcome, bytes]:
+    def answer(self, order: Order) -> Answer:
         match order:
             case PyramidOrder():
-                return Outcome.WHOLE, self._pyramid(order.given_mpp).model_dump_json().encode()
+                return Answer(self._pyramid(order.given_mpp).model_dump_json().encode())
             case TileOrder():
-                return _jpeg(self._tile(order))
+                return _encode_jpeg(self._cut_tile(order))
             case ThumbnailOrder():
-                return _jpeg(self._thumbnail())
+                return _encode_jpeg(self._cut_thumbnail())
 
     def _pyramid(self, given_mpp: float | None) -> Pyramid:
         header = self._header
@@ -51,12 +52,12 @@ class TileServer:
             tile_size=TILE_PX,
             levels=self._levels,
             mpp=scale,
-            colour_profile=_state_of(header.icc_profile),
+            colour_profile=_profile_state(header.icc_profile),
             simulated=header.simulated,
             warnings=[finding.message for finding in header.findings],
         )
 
-    def _tile(self, order: TileOrder) -> Cutout:
+    def _cut_tile(self, order: TileOrder) -> Cutout:
         if order.level >= self._levels:
             raise not_found(f"level. The last is {self._levels - 1}")
         downsample = 2**order.level
@@ -71,15 +72,15 @@ class TileServer:
             order.x * step, order.y * step, downsample, (width, height), order.colour
         )
 
-    def _thumbnail(self) -> Cutout:
+    def _cut_thumbnail(self) -> Cutout:
         x, y, width, height = self._bounds
         downsample = max(1, max(width, height) / THUMBNAIL_PX)
         size = max(1, round(width / downsample)), max(1, round(height / downsample))
         return self._display.cut_region(x, y, downsample, size)
 
 
-def _scanned(header: Header) -> Box:
-    """A file's bounds can reach past its canvas."""
+def _scanned_area(header: Header) -> Box:
+    """Return the part of the file's bounds that lies on its canvas, which they can reach past."""
     canvas = Box(0, 0, *header.size)
     x, y, width, height = header.bounds or canvas
     left, top = max(x, 0), max(y, 0)
@@ -87,12 +88,12 @@ def _scanned(header: Header) -> Box:
     return Box(left, top, right - left, bottom - top) if right > left and bottom > top else canvas
 
 
-def _state_of(profile: bytes | None) -> Literal["applied", "none", "damaged"]:
+def _profile_state(profile: bytes | None) -> Literal["applied", "none", "damaged"]:
     _, faults = recipe_colours("srgb", profile)
     return "damaged" if faults else "applied" if profile else "none"
 
 
-def _jpeg(cutout: Cutout) -> tuple[Outcome, bytes]:
+def _encode_jpeg(cutout: Cutout) -> Answer:
     # Colour is kept for every pixel, since a nucleolus is only a few across.
     jpeg = simplejpeg.encode_jpeg(cutout.pixels, JPEG_QUALITY, colorsubsampling="444")
-    return Outcome.WHOLE if cutout.lost is None else Outcome.DAMAGED, jpeg
+    return Answer(jpeg, damaged=cutout.lost is not None)

@@ -243,6 +243,24 @@ def test_an_early_reveal_asks_first_and_then_shows_all_that_the_model_said(page,
     assert own_reads(reader, case) == [("GG1", "", False), ("indefinite", "", False)]
 
 
+def test_the_desk_asks_for_the_evidence_of_the_open_slide_alone(page, reader, lis, slide, other_slide):
+    first = submit_case(lis, slide)
+    read(reader, case := accepted(lis.upload(other_slide, "lenient", case_id=first["case_id"])), "GG1")
+    asked, address = [], re.compile(r"/evidence(/slides/\d+)?$")
+    page.on("request", lambda request: asked.extend(address.findall(request.url)))
+    page.route("**/evidence/slides/1", lambda route: route.abort(), times=1)
+    top_tile = open_case(page, case).locator("#tiles img").first
+    expect(top_tile).to_have_attribute("src", re.compile("/slides/0/"))
+    assert asked == ["/slides/0"]
+    page.locator("#tray [data-slide]").last.click()
+    says(page, "#evidence-note", "No heatmap.")
+    page.locator("#evidence-retry").click()
+    expect(top_tile).to_have_attribute("src", re.compile("/slides/1/"))
+    page.locator("#tray [data-slide]").first.click()
+    expect(top_tile).to_have_attribute("src", re.compile("/slides/0/"))
+    assert asked == ["/slides/0", "/slides/1", "/slides/1"]
+
+
 def test_differences_take_the_heatmaps_place_for_a_panel_that_attends_apart(site, page, reader, lis, slide):
     write_attending_panel(folder := site.models / f"attending-{uuid4().hex[:8]}")
     try:

@@ -7,38 +7,48 @@ import { openSlide, viewer } from "./slides.js";
 const layerButtons = [...document.querySelectorAll("[data-layer]")];
 const tileList = byId("tiles").querySelector("ol");
 let analysisId = null;
-let slides = null;
-let failure = null;
 let layer = null;
+let isLoading = false;
+/** By a slide's index in the analysis: its evidence, or { failure }. */
+let answers = new Map();
 
-const current = () => slides?.[facts.analysedSlides.indexOf(openSlide)];
+const openIndex = () => facts.analysedSlides.indexOf(openSlide);
+const current = () => answers.get(openIndex());
 
-async function load() {
-  const id = (analysisId = facts.hasEvidence ? facts.analysis.id : null);
-  slides = failure = null;
+function reset() {
+  analysisId = facts.hasEvidence ? facts.analysis.id : null;
+  answers = new Map();
+  show();
+}
+
+/** Asks for one slide at a time, so that the open one never waits behind all that were stepped past. */
+async function show() {
   draw();
-  if (!id) return;
-  const answer = await api("GET", `/v1/analyses/${id}/evidence`).catch((error) => ({ error }));
-  if (id !== analysisId) return;
-  [slides, failure] = [answer.slides, answer.error?.message];
-  draw();
+  const [index, kept] = [openIndex(), answers];
+  if (!analysisId || index < 0 || isLoading || kept.has(index)) return;
+  isLoading = true;
+  const path = `/v1/analyses/${analysisId}/evidence/slides/${index}`;
+  kept.set(index, await api("GET", path).catch((error) => ({ failure: error.message })));
+  isLoading = false;
+  if (kept === answers && index !== openIndex() && current()) return;
+  show();
 }
 
 function draw() {
   const slide = current();
-  const isPatch = slides?.every((each) => !each.heatmap);
-  byId("evidence").hidden = !analysisId || Boolean(isPatch);
+  const isPatch = [...answers.values()].some((each) => each.heatmap === null);
+  byId("evidence").hidden = !analysisId || isPatch;
   byId("evidence-note").textContent = note();
-  byId("evidence-retry").hidden = !failure;
-  byId("layers").hidden = byId("tiles").hidden = !slide;
+  byId("evidence-retry").hidden = !slide?.failure;
+  byId("layers").hidden = byId("tiles").hidden = !slide?.heatmap;
   tileList.replaceChildren(...(slide?.heatmap ? slide.top_tiles.map(tileItem) : []));
   drawLayer();
 }
 
 function note() {
-  if (failure) return `No heatmap. ${failure}`;
-  if (!slides) return "Drawing where the model looked…";
-  return openSlide && !current() ? "The model did not see this slide." : "";
+  if (current()?.failure) return `No heatmap. ${current().failure}`;
+  if (!openSlide || current()) return "";
+  return openIndex() < 0 ? "The model did not see this slide." : "Drawing where the model looked…";
 }
 
 function drawLayer() {
@@ -75,11 +85,14 @@ onClick("#next-tile", () => {
   const buttons = [...tileList.querySelectorAll("button")];
   buttons[(buttons.findIndex((each) => each.ariaCurrent) + 1) % buttons.length]?.click();
 });
-onClick("#evidence-retry", load);
+onClick("#evidence-retry", () => {
+  answers.delete(openIndex());
+  show();
+});
 byId("opacity").addEventListener("input", (event) => {
   if (layer) return viewer.setOverlayOpacity(event.target.value / 100);
   layer = "heatmap";
   drawLayer();
 });
-document.addEventListener("slidechange", draw);
-follow(() => (facts.hasEvidence ? facts.analysis.id : null) !== analysisId && load());
+document.addEventListener("slidechange", show);
+follow(() => (facts.hasEvidence ? facts.analysis.id : null) !== analysisId && reset());

@@ -6,8 +6,8 @@ from pathlib import Path
 from tests.support.bundles import random_bag, write_tiny_bundle
 
 from gradepanel import read_bag
+from gradepanel.bags.kept import load_or_embed
 from gradepanel.reasons import Reason
-from gradepanel_service.grading.bags import load_or_embed
 
 
 def test_workers_that_want_one_bag_at_once_embed_it_once(tmp_path):
