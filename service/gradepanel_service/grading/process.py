@@ -34,7 +34,7 @@ class GradingProcess:
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._device = settings, settings.device
-        self._closed, self._busy = False, Lock()
+        self._is_ready, self._closed, self._busy = False, False, Lock()
         self._start_child()
 
     def wait_until_ready(self) -> str:

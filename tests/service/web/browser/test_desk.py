@@ -248,7 +248,8 @@ def test_the_desk_asks_for_the_evidence_of_the_open_slide_alone(page, reader, li
     read(reader, case := accepted(lis.upload(other_slide, "lenient", case_id=first["case_id"])), "GG1")
     asked, address = [], re.compile(r"/evidence(/slides/\d+)?$")
     page.on("request", lambda request: asked.extend(address.findall(request.url)))
-    page.route("**/evidence/slides/1", lambda route: route.abort(), times=1)
+    page.watcher.allow(503)
+    page.route("**/evidence/slides/1", lambda route: route.fulfill(status=503), times=1)
     top_tile = open_case(page, case).locator("#tiles img").first
     expect(top_tile).to_have_attribute("src", re.compile("/slides/0/"))
     assert asked == ["/slides/0"]
