@@ -15,7 +15,7 @@ from typing import IO, Any, Literal, Self
 
 import psutil
 
-from gradepanel.children.protocol import Message, read_message, write_message
+from gradepanel.children.parent import Message, read_message, write_message
 
 WATCH_S = 0.1
 REAPING_S = 5
@@ -45,7 +45,7 @@ class Child:
     @classmethod
     def start(cls, module: str, *arguments: object, **popen_options: Any) -> Self:
         """Run the module's `main(parent, *arguments)` in a new Python. The arguments arrive as text."""
-        command = [sys.executable, "-P", "-m", "gradepanel.children", module, *map(str, arguments)]
+        command = [sys.executable, "-P", "-m", "gradepanel.children.parent", module, *map(str, arguments)]
         # Linux kills the child when the thread that started it ends, so that thread must be a lasting one.
         writer = ThreadPoolExecutor(1)
         # In a session of its own, the child is out of reach of Ctrl-C, and the parent decides when it ends.
@@ -93,7 +93,9 @@ class Child:
                 if monotonic() - heard > silence_s:
                     raise ChildLost("timed_out", f"made no progress for {silence_s:g} s")
                 if self._cut_off and inbox.empty():
-                    raise ChildLost("crashed", f"ended unexpectedly ({self._cause_of_death()})")
+                    status = self.close() or 0
+                    cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+                    raise ChildLost("crashed", "ended unexpectedly" + (f" ({cause})" if status else ""))
                 with suppress(psutil.NoSuchProcess):
                     if self._process.memory_info().rss > memory_mb * 1e6:
                         raise ChildLost("out_of_memory", f"needed more than the limit of {memory_mb:g} MB")
@@ -119,16 +121,11 @@ class Child:
             return self._process.wait(REAPING_S)
         return None
 
-    def _cause_of_death(self) -> str | None:
-        if (status := self.close()) is None:
-            return "cause unknown"
-        return signal.strsignal(-status) if status < 0 else f"exit status {status}"
-
     def _listen(self, answers: IO[bytes]) -> None:
         try:
             with answers:
                 while message := read_message(answers):
-                    if inbox := self._inboxes.get(message.request):
+                    if inbox := self._inboxes.get(message.number):
                         inbox.put(message)
         finally:
             self._cut_off = True

@@ -5,7 +5,7 @@ import os
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from threading import Lock
 
 import psutil
@@ -24,21 +24,16 @@ class ForkServer:
 
     def fork(self, timeout_s: float) -> Child:
         """Return a new child, which ends when the server does. Raises ChildLost."""
-        with self._forking, ExitStack() as on_failure:
+        with self._forking:
             if self._server is None or self._server.has_ended:
                 self._server = self._start()
-            (their_requests, requests), (answers, their_answers) = os.pipe(), os.pipe()
-            ours = [on_failure.enter_context(os.fdopen(*end)) for end in ((requests, "wb"), (answers, "rb"))]
-            with suppress(ConnectionError):  # The request below then says how it died.
-                socket.send_fds(self._handover, [b"."], [their_requests, their_answers])
-            os.close(their_requests)
-            os.close(their_answers)
-            try:
+            ours, theirs = socket.socketpair()
+            # Our end stays open for as long as the files that are made from it.
+            with ours, theirs, suppress(ConnectionError, psutil.NoSuchProcess):
+                socket.send_fds(self._handover, [b"."], [theirs.fileno()])
                 process = psutil.Process(int(self._server.ask(b"", timeout_s)))
-            except psutil.NoSuchProcess:
-                raise ChildLost("crashed", "ended as it started") from None
-            on_failure.pop_all()
-            return Child(process, ours[0], ours[1], ThreadPoolExecutor(1))
+                return Child(process, ours.makefile("wb"), ours.makefile("rb"), ThreadPoolExecutor(1))
+        raise ChildLost("crashed", "ended unexpectedly")
 
     def close(self) -> None:
         if self._server:
@@ -58,13 +53,13 @@ def serve_forks(parent: Parent, handover: str) -> Parent:
     """Fork for each request. This returns only in the forks, each with its own line to the parent."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel reaps them.
     gc.freeze()
-    with socket.socket(fileno=int(handover)) as pipes:
+    with socket.socket(fileno=int(handover)) as sockets:
         while True:
-            request, descriptors = parent.receive(), socket.recv_fds(pipes, 1, 2)[1]
+            request, (descriptor,) = parent.receive(), socket.recv_fds(sockets, 1, 1)[1]
             if (pid := os.fork()) == 0:
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                parent.close()
-                return Parent(*descriptors)
-            for descriptor in descriptors:
-                os.close(descriptor)
-            request.answer(b"%d" % pid)
+                parent.requests.close()
+                parent.answers.close()
+                return Parent(descriptor, os.dup(descriptor))
+            os.close(descriptor)
+            parent.reply(request, b"%d" % pid)

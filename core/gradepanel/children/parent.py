@@ -1,36 +1,43 @@
-"""The child's side: it takes requests from its parent, and never outlives it."""
+"""The child's side, and its entry point. A request gets any reports of progress, and then one answer."""
 
 import ctypes
 import os
 import signal
 import sys
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from struct import Struct
 from threading import Lock
-
-from gradepanel.children.protocol import Message, read_message, write_message
+from typing import IO, NamedTuple
 
 if sys.platform != "win32":
     import resource
 
 PR_SET_PDEATHSIG = 1
+_HEAD = Struct("!Q?I")
 
 
-@dataclass(frozen=True)
-class Request:
-    """One request of the parent's. Any thread may report on it and answer it."""
-
+class Message(NamedTuple):
+    number: int
+    """Which request this is, or belongs to. Several may be under way."""
+    is_progress: bool
     body: bytes
-    _number: int
-    _send: Callable[[Message], None]
 
-    def report_progress(self, body: bytes = b"") -> None:
-        self._send(Message(self._number, True, body))
 
-    def answer(self, body: bytes) -> None:
-        self._send(Message(self._number, False, body))
+def write_message(stream: IO[bytes], message: Message) -> None:
+    stream.write(_HEAD.pack(message.number, message.is_progress, len(message.body)) + message.body)
+    stream.flush()
+
+
+def read_message(stream: IO[bytes]) -> Message | None:
+    """Return the next message, or None once the other process has gone, even in the middle of one."""
+    with suppress(ConnectionError):
+        if len(head := stream.read(_HEAD.size)) == _HEAD.size:
+            number, is_progress, length = _HEAD.unpack(head)
+            if len(body := stream.read(length)) == length:
+                return Message(number, is_progress, body)
+    return None
 
 
 class Parent:
@@ -38,22 +45,17 @@ class Parent:
 
     def __init__(self, requests: int, answers: int) -> None:
         _tie_to_parent()
-        self._requests, self._answers = os.fdopen(requests, "rb"), os.fdopen(answers, "wb")
+        self.requests, self.answers = os.fdopen(requests, "rb"), os.fdopen(answers, "wb")
         self._sending = Lock()
 
-    def receive(self) -> Request:
-        if (message := read_message(self._requests)) is None:
-            os._exit(0)
-        return Request(message.body, message.request, self._send)
+    def receive(self) -> Message:
+        return read_message(self.requests) or os._exit(0)
 
-    def close(self) -> None:
-        self._requests.close()
-        self._answers.close()
-
-    def _send(self, message: Message) -> None:
+    def reply(self, request: Message, body: bytes = b"", *, is_progress: bool = False) -> None:
+        """Answer a request, or report its progress, from any thread."""
         try:
             with self._sending:
-                write_message(self._answers, message)
+                write_message(self.answers, Message(request.number, is_progress, body))
         except OSError:
             os._exit(0)
 
@@ -77,3 +79,11 @@ def _tie_to_parent() -> None:
         # When the machine runs out of memory, the kernel should take this process and not its parent.
         with suppress(OSError):
             Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+if __name__ == "__main__":
+    # The messages get descriptors of their own, out of reach of libraries that print.
+    parent = Parent(os.dup(0), os.dup(1))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    import_module(sys.argv[1]).main(parent, *sys.argv[2:])

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from gradepanel.children.parent import Parent, Request
+from gradepanel.children.parent import Message, Parent
 from gradepanel.embedding.device import Device
 from gradepanel.errors import DeviceError
 from gradepanel_service.grading.case_grader import CaseGrader
@@ -24,19 +24,19 @@ def main(parent: Parent, device: Device, models: str) -> None:
     try:
         grader = CaseGrader(device, Path(models))
     except DeviceError as error:
-        parent.receive().answer(encode(Failure(code="device_unavailable", message=str(error))))
+        parent.reply(parent.receive(), encode(Failure(code="device_unavailable", message=str(error))))
         return
     gc.freeze()
-    parent.receive().answer(encode(Ready(device=grader.device)))
+    parent.reply(parent.receive(), encode(Ready(device=grader.device)))
     while True:
         request = parent.receive()
-        request.answer(encode(_grade(grader, request)))
+        parent.reply(request, encode(_grade(grader, parent, request)))
 
 
-def _grade(grader: CaseGrader, request: Request) -> Graded | Failure:
+def _grade(grader: CaseGrader, parent: Parent, request: Message) -> Graded | Failure:
     try:
         order = Order.model_validate_json(request.body)
-        return grader.grade(order, lambda progress: request.report_progress(encode(progress)))
+        return grader.grade(order, lambda step: parent.reply(request, encode(step), is_progress=True))
     except MemoryError:
         return Failure(code="out_of_memory", message="The machine ran out of memory.")
     except Exception:

@@ -33,7 +33,7 @@ class GradingProcess:
     """One long-lived child, which keeps its encoders loaded from slide to slide."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._device = settings, settings.device
+        self._settings, self._device, self._memory_mb = settings, settings.device, settings.grading_memory_mb
         self._is_ready, self._closed, self._busy = False, False, Lock()
         self._start_child()
 
@@ -41,10 +41,12 @@ class GradingProcess:
         """Wait for the child to start, and return the device that it grades on."""
         if not self._is_ready:
             try:
-                greeting = GREETING.validate_json(self._ask(b"", START_TIMEOUT_S))
+                answer = self._child.ask(
+                    b"", START_TIMEOUT_S, memory_mb=self._memory_mb, watch=self._stop_if_closed
+                )
             except ChildLost as lost:
                 raise SetupError(f"The grading process did not start. It {lost}.") from None
-            if isinstance(greeting, Failure):
+            if isinstance(greeting := GREETING.validate_json(answer), Failure):
                 raise DeviceError(greeting.message)
             # From now on `auto` is settled, so a replacement can't move to the CPU unnoticed.
             self._device, self._is_ready = greeting.device, True
@@ -53,8 +55,7 @@ class GradingProcess:
     def grade(self, order: Order, check_in: CheckIn) -> Graded | Failure | None:
         """Grade a case, or return None if its result stopped being wanted. Raises if no child will start."""
         with self._busy:
-            if self._closed:
-                raise Stopping
+            self._stop_if_closed()
             self._ensure_ready_child()
             result = self._await_result(order, check_in)
             if result is None or (isinstance(result, Failure) and result.code in NEED_A_NEW_CHILD):
@@ -87,28 +88,26 @@ class GradingProcess:
     def _await_result(self, order: Order, check_in: CheckIn) -> Graded | Failure | None:
         latest, due = None, monotonic() + CHECK_IN_S
 
-        def check_in_when_due(report: bytes | None) -> None:
+        def check_in_if_due(report: bytes | None) -> None:
             nonlocal latest, due
+            self._stop_if_closed()
             latest = report or latest
             if monotonic() >= due:
                 if not check_in(Progress.model_validate_json(latest) if latest else None):
                     raise _Cancelled
                 latest, due = None, monotonic() + CHECK_IN_S
 
+        timeout_s = self._settings.grading_timeout_s
         try:
-            answer = self._ask(encode(order), self._settings.grading_timeout_s, check_in_when_due)
+            answer = self._child.ask(
+                encode(order), timeout_s, memory_mb=self._memory_mb, watch=check_in_if_due
+            )
         except ChildLost as lost:
             return Failure(code=lost.code, message=f"Grading {lost}.")
         except _Cancelled:
             return None
         return RESULT.validate_json(answer)
 
-    def _ask(
-        self, request: bytes, timeout_s: float, on_report: Callable[[bytes | None], None] = lambda _: None
-    ) -> bytes:
-        def watch(report: bytes | None) -> None:
-            if self._closed:
-                raise Stopping
-            on_report(report)
-
-        return self._child.ask(request, timeout_s, memory_mb=self._settings.grading_memory_mb, watch=watch)
+    def _stop_if_closed(self, _: object = None) -> None:
+        if self._closed:
+            raise Stopping

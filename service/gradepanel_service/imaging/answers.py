@@ -1,10 +1,21 @@
 """A drawing or viewing child's answer. A decoder may have taken the child over, so it is only data."""
 
+import logging
+from collections.abc import Callable
 from typing import NamedTuple
 
+from gradepanel.children.child import ChildLost
+from gradepanel.children.parent import Message, Parent
+from gradepanel.reasons import NotGradable
 from gradepanel_service.infra.problems import Problem, ProblemDocument
 
 _WHOLE, _DAMAGED, _REFUSED = b"w", b"d", b"r"
+_FAILURES = {
+    "viewing": "Reading the slide {}. Its file may be damaged.",
+    "evidence": "Drawing {}. The verdict stands.",
+}
+
+log = logging.getLogger(__name__)
 
 
 class Answer(NamedTuple):
@@ -13,16 +24,35 @@ class Answer(NamedTuple):
     """Whether the body is a picture with hatched parts."""
 
 
-def encode_answer(answer: Answer | Problem) -> bytes:
-    if isinstance(answer, Problem):
-        return _REFUSED + answer.document.model_dump_json().encode()
-    return (_DAMAGED if answer.damaged else _WHOLE) + answer.body
+def send_answer(parent: Parent, request: Message, feature: str, work: Callable[[], Answer]) -> None:
+    """In the child, answer with the result of `work`, or with the problem that it ran into."""
+    try:
+        answer = work()
+        parent.reply(request, (_DAMAGED if answer.damaged else _WHOLE) + answer.body)
+    except Exception as error:
+        parent.reply(request, _REFUSED + problem_for(error, feature).document.model_dump_json().encode())
 
 
-def decode_answer(encoded: bytes) -> Answer:
-    """Return the child's answer, or raise the problem with which it refused."""
-    outcome, body = encoded[:1], encoded[1:]
-    if outcome == _REFUSED:
-        refusal = ProblemDocument.model_validate_json(body)
+def read_answer(encoded: bytes) -> Answer:
+    """In the server, return the child's answer, or raise the problem with which it refused."""
+    if encoded[:1] == _REFUSED:
+        refusal = ProblemDocument.model_validate_json(encoded[1:])
         raise Problem(refusal.status, refusal.code, refusal.detail)
-    return Answer(body, outcome == _DAMAGED)
+    return Answer(encoded[1:], encoded[:1] == _DAMAGED)
+
+
+def problem_for(error: Exception, feature: str) -> Problem:
+    """Return what a client is told of an error in `viewing` or `evidence`, and log an unexpected one."""
+    match error:
+        case Problem():
+            return error
+        case NotGradable():
+            return Problem(409, "not_viewable", str(error))
+        case ChildLost():
+            log.warning("A process for %s %s", feature, error)
+            code = "timed_out" if error.code == "timed_out" else "failed"
+            return Problem(503, f"{feature}_{code}", _FAILURES[feature].format(error))
+    log.error("A process for %s failed", feature, exc_info=error)
+    return Problem(
+        503, f"{feature}_failed", _FAILURES[feature].format("failed; the service's log has the cause")
+    )

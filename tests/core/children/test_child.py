@@ -14,7 +14,7 @@ from gradepanel.children.child import Child, ChildLost
 from gradepanel.children.fork_server import ForkServer
 
 MODULE = "tests.support.scripted_child"
-PID = b"request.answer(b'%d' % os.getpid())"
+PID = b"answer(b'%d' % os.getpid())"
 
 
 @pytest.fixture(autouse=True)
@@ -43,16 +43,14 @@ def is_gone(pid):
 
 def test_progress_arrives_in_order_and_printing_disturbs_no_answer(child):
     seen = []
-    script = b"for step in b'123': os.write(1, b'noise'); request.report_progress(bytes([step]))\n"
-    assert child.ask(script + b"request.answer(bytes(3_000_000))", watch=seen.append) == bytes(3_000_000)
+    script = b"for step in b'123': os.write(1, b'noise'); report(bytes([step]))\n"
+    assert child.ask(script + b"answer(bytes(3_000_000))", watch=seen.append) == bytes(3_000_000)
     assert list(filter(None, seen)) == [b"1", b"2", b"3"]
 
 
 def test_requests_under_way_at_once_each_get_their_own_answer(child):
-    child.ask(b"shared['all'] = threading.Barrier(4); request.answer(b'')")
-    scripts = [
-        b"shared['all'].wait(); time.sleep(0.%d / 9); request.answer(b'%d')" % (4 - n, n) for n in range(4)
-    ]
+    child.ask(b"shared['all'] = threading.Barrier(4); answer(b'')")
+    scripts = [b"shared['all'].wait(); time.sleep(0.%d / 9); answer(b'%d')" % (4 - n, n) for n in range(4)]
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(child.ask, scripts, [PATIENCE_S] * 4)) == [b"0", b"1", b"2", b"3"]
 
@@ -61,9 +59,9 @@ def test_requests_under_way_at_once_each_get_their_own_answer(child):
     ("script", "limits", "code"),
     [
         (b"os.kill(os.getpid(), signal.SIGSEGV)", {}, "crashed"),
-        (b"while True: request.report_progress(); time.sleep(0.01)", {"timeout_s": 0.2}, "timed_out"),
-        (b"request.report_progress()", {"silence_s": 0.2}, "timed_out"),
-        (b"parent._answers.write(b'half'); parent._answers.flush()", {"timeout_s": 0.2}, "timed_out"),
+        (b"while True: report(); time.sleep(0.01)", {"timeout_s": 0.2}, "timed_out"),
+        (b"report()", {"silence_s": 0.2}, "timed_out"),
+        (b"parent.answers.write(b'half'); parent.answers.flush()", {"timeout_s": 0.2}, "timed_out"),
         (b"shared['kept'] = b'x' * 150_000_000", {"memory_mb": 100}, "out_of_memory"),
     ],
     ids=["crash", "endless progress", "silence", "half an answer", "memory"],
@@ -92,7 +90,7 @@ def test_a_watcher_that_raises_ends_the_child(child):
 def test_a_child_outlasts_signals_meant_for_its_parent_and_can_dump_no_core(child):
     for number in (signal.SIGINT, signal.SIGTERM):
         os.kill(child.pid, number)
-    assert child.ask(b"request.answer(b'%d %d' % resource.getrlimit(resource.RLIMIT_CORE))") == b"0 0"
+    assert child.ask(b"answer(b'%d %d' % resource.getrlimit(resource.RLIMIT_CORE))") == b"0 0"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends a child with its parent")

@@ -15,7 +15,7 @@ from tests.support.slides import corrupt_tiles, levels_apart, swapping_profile, 
 from tests.support.viewer import address_of, pixels_of
 from tests.support.waiting import eventually
 
-from gradepanel_service.imaging.viewer import process
+from gradepanel_service.imaging.viewer import open_slides
 from gradepanel_service.imaging.viewer.messages import ORDERS_AT_ONCE, ThumbnailOrder, TileOrder
 from gradepanel_service.imaging.viewer.open_slides import OpenSlides
 from gradepanel_service.infra.problems import Problem
@@ -213,7 +213,7 @@ def test_hung_readers_hold_up_nothing_else_and_the_open_slides_stay_within_their
         eventually(lambda: not is_alive(oldest))
         assert not waiting.done()
 
-        monkeypatch.setattr(process, "MAX_ANSWER_S", 0.1)
+        monkeypatch.setattr(open_slides, "MAX_ANSWER_S", 0.1)
         timing_out = await stuck_on(third, newest, 1)
         with pytest.raises(Problem, match="which is the limit"):
             await slides.ask(second, tile)

@@ -37,16 +37,18 @@ def main(parent: Parent) -> None:
         encoder = settings.encoder and Encoder(settings.encoder, settings.device)
         answer: object = encoder.device if encoder else "cpu"
         while True:
-            request.answer(pickle.dumps(answer))
+            parent.reply(request, pickle.dumps(answer))
             work = pickle.loads((request := parent.receive()).body)
             if encoder:
-                answer = _write_bags(work, settings, encoder, request.report_progress)
+                answer = _write_bags(
+                    work, settings, encoder, partial(parent.reply, request, is_progress=True)
+                )
             else:
                 answer = _result_or_miss(
                     partial(_sample_tiles, settings, work.region, work.tiles), work.slide
                 )
     except (GradepanelError, OSError) as error:  # A full disk, say, which every later slide would meet.
-        request.answer(pickle.dumps(error))
+        parent.reply(request, pickle.dumps(error))
 
 
 def _write_bags(

@@ -1,6 +1,5 @@
 """The evidence child: it draws one slide, or sums up all of a case's, into a folder."""
 
-import logging
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -15,34 +14,23 @@ from gradepanel.evidence.case import CaseEvidence
 from gradepanel.evidence.drawing import draw_evidence
 from gradepanel.reasons import NotGradable
 from gradepanel.verdict import ModelIdentity
-from gradepanel_service.imaging.answers import Answer, encode_answer
+from gradepanel_service.imaging.answers import Answer, send_answer
 from gradepanel_service.imaging.evidence.messages import SUMMARIES, SUMMARIES_FILE, EvidenceOrder
 from gradepanel_service.infra.catalog import Catalog
 from gradepanel_service.infra.logs import log_to_stderr
 from gradepanel_service.infra.problems import Problem
 
-log = logging.getLogger(__name__)
 
-
-def main(parent: Parent) -> None:
+def main(parent: Parent, timeout_s: str, memory_mb: str) -> None:
     log_to_stderr()
-    request = parent.receive()
-    order = EvidenceOrder.model_validate_json(request.body)
     # The kernel ends this process on time, even if it hangs in native code and the server is frozen.
-    signal.setitimer(signal.ITIMER_REAL, order.timeout_s)
-    limit_allocations(order.memory_mb)
-    try:
-        _write_evidence(order)
-        request.answer(encode_answer(Answer()))
-    except Problem as problem:
-        request.answer(encode_answer(problem))
-    except Exception:
-        log.exception("Drawing failed")
-        detail = "Drawing failed; the service's log has the cause. The verdict stands."
-        request.answer(encode_answer(Problem(503, "evidence_failed", detail)))
+    signal.setitimer(signal.ITIMER_REAL, float(timeout_s))
+    limit_allocations(float(memory_mb))
+    order = EvidenceOrder.model_validate_json((request := parent.receive()).body)
+    send_answer(parent, request, "evidence", lambda: _write_evidence(order))
 
 
-def _write_evidence(order: EvidenceOrder) -> None:
+def _write_evidence(order: EvidenceOrder) -> Answer:
     bundle, slides = _find_bundle(order.source.model, order.models), order.source.slides
     assert bundle.manifest.recipe is not None, "this version has graded slides"
     try:
@@ -58,6 +46,7 @@ def _write_evidence(order: EvidenceOrder) -> None:
             draw_evidence(slides[order.index].path, bags, order.index, bundle, order.out)
     except (NotGradable, EvidenceError) as error:
         raise Problem(410, "slide_gone", f"The slide is no longer as it was graded. {error}") from None
+    return Answer()
 
 
 def _find_bundle(model: ModelIdentity, models: Path) -> Bundle:

@@ -27,5 +27,3 @@ class EvidenceOrder(Value):
     """The slide to draw. None asks for every slide's summary, which decodes no slide."""
     models: Path
     out: Path
-    timeout_s: float
-    memory_mb: float
