@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gradepanel.children.child import ChildLost
 from gradepanel.children.parent import Message, Parent
@@ -10,10 +10,8 @@ from gradepanel.reasons import NotGradable
 from gradepanel_service.infra.problems import Problem, ProblemDocument
 
 _WHOLE, _DAMAGED, _REFUSED = b"w", b"d", b"r"
-_FAILURES = {
-    "viewing": "Reading the slide {}. Its file may be damaged.",
-    "evidence": "Drawing {}. The verdict stands.",
-}
+
+Feature = Literal["viewing", "evidence"]
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +22,7 @@ class Answer(NamedTuple):
     """Whether the body is a picture with hatched parts."""
 
 
-def send_answer(parent: Parent, request: Message, feature: str, work: Callable[[], Answer]) -> None:
+def send_answer(parent: Parent, request: Message, feature: Feature, work: Callable[[], Answer]) -> None:
     """In the child, answer with the result of `work`, or with the problem that it ran into."""
     try:
         answer = work()
@@ -41,18 +39,25 @@ def read_answer(encoded: bytes) -> Answer:
     return Answer(encoded[1:], encoded[:1] == _DAMAGED)
 
 
-def problem_for(error: Exception, feature: str) -> Problem:
-    """Return what a client is told of an error in `viewing` or `evidence`, and log an unexpected one."""
+def problem_for(error: Exception, feature: Feature) -> Problem:
+    """Return what a client is told of an error, and log an unexpected one."""
     match error:
         case Problem():
             return error
         case NotGradable():
             return Problem(409, "not_viewable", str(error))
         case ChildLost():
-            log.warning("A process for %s %s", feature, error)
-            code = "timed_out" if error.code == "timed_out" else "failed"
-            return Problem(503, f"{feature}_{code}", _FAILURES[feature].format(error))
-    log.error("A process for %s failed", feature, exc_info=error)
-    return Problem(
-        503, f"{feature}_failed", _FAILURES[feature].format("failed; the service's log has the cause")
+            log.warning("A process for %s %s", feature, cause := str(error))
+        case _:
+            log.error("A process for %s failed", feature, exc_info=error)
+            cause = "failed; the service's log has the cause"
+    timed_out = isinstance(error, ChildLost) and error.code == "timed_out"
+    if feature == "viewing":
+        detail = f"Reading the slide {cause}. Its file may be damaged."
+        return (
+            Problem(503, "viewing_timed_out", detail) if timed_out else Problem(503, "viewing_failed", detail)
+        )
+    detail = f"Drawing {cause}. The verdict stands."
+    return (
+        Problem(503, "evidence_timed_out", detail) if timed_out else Problem(503, "evidence_failed", detail)
     )
