@@ -13,11 +13,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks.drill import kills, load, million, overhead, quality, reads, tiles, upload
+from benchmarks.drill import evidence, kills, load, million, overhead, quality, reads, tiles, upload
 from benchmarks.results import print_targets
 
 PARTS = {"kills": kills, "upload": upload, "reads": reads, "million": million, "overhead": overhead}
-PARTS |= {"quality": quality, "tiles": tiles, "load": load}
+PARTS |= {"quality": quality, "tiles": tiles, "load": load, "evidence": evidence}
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 
 

@@ -14,6 +14,9 @@ from tests.support.service import Caller, refusal, small_slide
 
 from gradepanel import load_task, read_bag
 from gradepanel.cohorts.patients import fingerprint
+from gradepanel.tasks.loading import load_task
+from gradepanel_service.insights.cohorts.queries import ReadCase, StoredRead
+from gradepanel_service.insights.cohorts.ratings import select_ratings
 from gradepanel_service.insights.patients import Identity, name_patients
 
 FORMULA = '=HYPERLINK("x")<b>'
@@ -110,3 +113,15 @@ def test_a_key_an_accession_or_a_slide_in_common_makes_cases_one_patients():
     names = [patient.name for patient in name_patients(cases)]
     assert [fingerprint(name) for name in names] == [*map(fingerprint, ["P7"] * 5 + ["6", "S1"])]
     assert name_patients(cases[:6])[5].name == names[5]
+
+
+@pytest.mark.parametrize(
+    ("outside", "rating"), [("indefinite", "ASAP"), ("cannot_assess", None), ("other_diagnosis", None)]
+)
+def test_only_an_indefinite_read_is_exported_as_asap(outside, rating):
+    reads = [StoredRead(name, name, [], "GG1", None, True) for name in "ab"] + [
+        StoredRead("c", "c", [], None, outside, True)
+    ]
+    case = ReadCase("case", False, False, False, reads=reads)
+    selected = select_ratings(case, load_task("isup").abstaining(), {name: name for name in "abc"})
+    assert {rater: grade for _, rater, grade in selected.ratings}.get("c") == rating

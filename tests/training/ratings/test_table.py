@@ -31,6 +31,7 @@ FORMS = {
     "letter case": "CASE,Rater,GRADE\n007,Ann,ndbe\n007,Bo,Indefinite\nS1.2,BO,High Grade\n",
     "other order": "grade,rater,case\nIND,Bo,007\nHGD,Bo,S1.2\nNDBE,Ann,007\n",
     "long with gaps": LONG + "S1.2,Ann,n/a\n",
+    "cases last": "Notes,Ann,Bo,Biopsy,Notes\n,NDBE,IND,007,\n,,HGD,S1.2,faded\n",
     "rater without ratings": WIDE.replace("Bo", "Bo,Cy"),
 }
 
@@ -124,9 +125,8 @@ def test_one_rater_alone_is_a_table(read):
 
 
 def test_one_grade_in_two_notations_is_not_two_raters(read, refusal):
-    assert "--ignore-column data_provider" in refusal(PANDA, "isup")
-    assert "--ignore-column gleason_score" in refusal(PANDA, "isup", ignore_columns=["data_provider"])
-    assert len(read(PANDA, "isup", ignore_columns=["data_provider"], rater_patterns=["*"]).raters) == 2
+    assert "--ignore-column gleason_score" in refusal(PANDA, "isup")
+    assert len(read(PANDA, "isup", rater_patterns=["*"]).raters) == 2
 
 
 def test_a_no_break_space_in_a_name_is_a_space(read):
@@ -145,12 +145,13 @@ MISTAKES = {
     "Row 3 names no case": "case,rater,grade\na,A,LGD\n,B,LGD\n",
     "Row 3 has '#REF!' for the case's name": "case,A\na,LGD\n#REF!,LGD\n",
     "Row 3 has 'NA' for the patient's name": "case,patient,A\na,,LGD\nb,NA,LGD\nc,NA,HGD\n",
+    "Row 3 is called 'Median'": "case,A\na,LGD\nMedian,LGD\n",
     "Row 2 has a grade but no rater": "case,rater,grade\na,,LGD\n",
     "patient 'P' in row 2 but 'Q' in row 3": "case,rater,grade,patient\na,A,LGD,P\na,B,LGD,Q\n",
     "consensus 'LGD' in row 2 but 'HGD' in row 3": "case,rater,grade,consensus\na,A,LGD,LGD\na,B,LGD,HGD\n",
     "Row 2 has the split 'val'": "case,split,A\na,val,LGD\n",
     "Row 3 has no split": "case,split,A\na,test,LGD\nb,,LGD\n",
-    "--ignore-column 'my notes'": "case,A,my notes\na,LGD,faded\n",
+    "--ignore-column 'my list'": "case,A,my list\na,LGD,faded\n",
     "column C, which has no name": "case,A\na,LGD,HGD\n",
     "both column B and column C": "case,Ann,ann\na,LGD,HGD\n",
     "--rater-column NAME": "case,reader,grade\na,Ann,LGD\n",
@@ -161,7 +162,7 @@ MISTAKES = {
     "No header was found": "",
     "Row 2 is not valid CSV": 'case,A,site\na,LGD,"Leeds\nb,LGD,York\n',
     "not UTF-8": "case,Müller\na,LGD\n".encode("cp1252"),
-    "--ignore-column age --ignore-column notes": "case,age,Ann,notes\na,71,LGD,small\n",
+    "--ignore-column x --ignore-column y": "case,x,Ann,y\na,71,LGD,small\n",
     "NUL bytes": "case,rater,grade\na,Ann,LGD\nb,Ann\0,LGD\n",
     "Also unknown: 'severe'": "case,rater,grade\na,Ann,mild\nb,Ann,mild\nc,Ann,severe\n",
     "limit of 1,000 raters": "case,rater,grade\n" + "".join(f"a,r{n},LGD\n" for n in range(1001)),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gradepanel.bundles.manifest import ENCODER
+from gradepanel.children.pickled import TIMEOUT_S
 from gradepanel.embedding.device import Device, resolve_device
 from gradepanel.embedding.encoder import CUDA_BATCH
 from gradepanel.reasons import NotGradable
@@ -23,7 +24,7 @@ from gradepanel_training.embedding.folder import (
 from gradepanel_training.embedding.inputs import InputError, expected_region, find_regions, find_slides, stamp
 from gradepanel_training.embedding.sample import sample_tiles
 from gradepanel_training.embedding.summary import EmbeddingSummary, Miss
-from gradepanel_training.embedding.worker import TIMEOUT_S, Job, Settings, Worker
+from gradepanel_training.embedding.worker import Job, Settings, Worker
 from gradepanel_training.encoders.native_scale import off_scale_warning, trained_at
 from gradepanel_training.reporting import Progress, Report, no_progress
 
@@ -53,10 +54,10 @@ def embed(
     `precision` is by default the encoder's own. A slide is given up after `timeout_s` without progress.
     Without `native_scale`, a preset is used at the task's µm/px whatever it was trained at.
     """
-    _check_settings(device, slide_mpp, shard, timeout_s)
+    check_settings(device, slide_mpp, shard, timeout_s)
     encoder, out = str(encoder), Path(out)
     places = [inputs] if isinstance(inputs, str | Path) else inputs
-    cohort = find_slides([Path(place) for place in places], task)
+    cohort = find_slides([Path(place) for place in places], task, report)
     region_of = find_regions(Path(regions), cohort, task) if regions else {}
     slides = cohort[shard[0] - 1 :: shard[1]]
 
@@ -118,9 +119,7 @@ def embed(
     return summary
 
 
-def _check_settings(
-    device: Device, slide_mpp: float | None, shard: tuple[int, int], timeout_s: float
-) -> None:
+def check_settings(device: Device, slide_mpp: float | None, shard: tuple[int, int], timeout_s: float) -> None:
     """Before an export that can take minutes, and before a mistyped scale puts every bag out of date."""
     if not 1 <= shard[0] <= shard[1]:
         raise InputError(f"There is no shard {shard[0]}/{shard[1]}. Shards count from 1/N to N/N.")

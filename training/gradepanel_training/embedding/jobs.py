@@ -1,22 +1,22 @@
 """The child of a `Worker`: it embeds slides and writes their bags, or samples their tiles."""
 
-import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from gradepanel.bags.bag import Bag
 from gradepanel.bags.storage import write_bag
 from gradepanel.children.parent import Parent
-from gradepanel.embedding.device import usable_cores
+from gradepanel.children.pickled import Progress, serve_pickled
+from gradepanel.embedding.device import Device, usable_cores
 from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.pipeline import embed_slide
 from gradepanel.embedding.threads import map_in_order
-from gradepanel.errors import DeviceError, GradepanelError
+from gradepanel.errors import DeviceError
 from gradepanel.reasons import NotGradable
 from gradepanel.slides.opening import open_slide
 from gradepanel.slides.patches import Patch, cut_patch
@@ -30,32 +30,22 @@ Result = TypeVar("Result")
 
 
 def main(parent: Parent) -> None:
-    """Answer the first request, which holds the settings, with the device. The others are jobs or draws."""
-    request = parent.receive()
-    settings: Settings = pickle.loads(request.body)
-    try:
-        encoder = settings.encoder and Encoder(settings.encoder, settings.device)
-        answer: object = encoder.device if encoder else "cpu"
-        while True:
-            parent.reply(request, pickle.dumps(answer))
-            work = pickle.loads((request := parent.receive()).body)
-            if encoder:
-                answer = _write_bags(
-                    work, settings, encoder, partial(parent.reply, request, is_progress=True)
-                )
-            else:
-                answer = _result_or_miss(
-                    partial(_sample_tiles, settings, work.region, work.tiles), work.slide
-                )
-    except (GradepanelError, OSError) as error:  # A full disk, say, which every later slide would meet.
-        parent.reply(request, pickle.dumps(error))
+    serve_pickled(parent, _start)
 
 
-def _write_bags(
-    jobs: Sequence[Job], settings: Settings, encoder: Encoder, heartbeat: Callable[[], object]
-) -> list[Miss]:
+def _start(settings: Settings) -> tuple[Device, Callable[[Any, Progress], object]]:
+    """Give the device, and what answers the jobs or, with no encoder, the draws."""
+    if not settings.encoder:
+        return "cpu", lambda draw, _: _result_or_miss(
+            partial(_sample_tiles, settings, draw.region, draw.tiles), draw.slide
+        )
+    encoder = Encoder(settings.encoder, settings.device)
+    return encoder.device, lambda jobs, progress: _write_bags(jobs, settings, encoder, progress)
+
+
+def _write_bags(jobs: Sequence[Job], settings: Settings, encoder: Encoder, progress: Progress) -> list[Miss]:
     outcomes = (_embed_patches if settings.recipe.unit == "patch" else _embed_slides)(
-        jobs, settings, encoder, heartbeat
+        jobs, settings, encoder, progress
     )
     for job, outcome in zip(jobs, outcomes, strict=True):
         if isinstance(outcome, Bag):
@@ -79,25 +69,22 @@ def _sample_tiles(settings: Settings, region: Path | None, most: int, path: Path
 
 
 def _embed_slides(
-    jobs: Sequence[Job], settings: Settings, encoder: Encoder, heartbeat: Callable[[], object]
+    jobs: Sequence[Job], settings: Settings, encoder: Encoder, progress: Progress
 ) -> list[Bag | Miss]:
-    def report(done: int, total: int) -> None:
-        heartbeat()
-
     embed = partial(
-        embed_slide, recipe=settings.recipe, encoder=encoder, slide_mpp=settings.slide_mpp, progress=report
+        embed_slide, recipe=settings.recipe, encoder=encoder, slide_mpp=settings.slide_mpp, progress=progress
     )
     return [_result_or_miss(partial(embed, region=job.region), job.slide) for job in jobs]
 
 
 def _embed_patches(
-    jobs: Sequence[Job], settings: Settings, encoder: Encoder, heartbeat: Callable[[], object]
+    jobs: Sequence[Job], settings: Settings, encoder: Encoder, progress: Progress
 ) -> list[Bag | Miss]:
     """Make the bags that `embed_slide` would, in one batch, since a lone patch fills one core or no card."""
     recipe = settings.recipe
     cut = partial(_result_or_miss, partial(_cut_patch, settings))
     patches = list(map_in_order(cut, [job.slide for job in jobs], usable_cores()))
-    heartbeat()
+    progress(0, len(jobs))
     pixels = [patch.pixels for patch in patches if isinstance(patch, Patch)]
     features = iter(encoder.embed(np.stack(pixels)) if pixels else ())
     return [

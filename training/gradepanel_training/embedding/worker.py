@@ -1,20 +1,16 @@
 """Embedding in a child process, so that a slide which crashes or hangs a decoder costs only its own bag."""
 
-import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
 from pathlib import Path
-from typing import Any
 
 from gradepanel.children.child import Child, ChildLost
+from gradepanel.children.pickled import CRASHED, TIMEOUT_S, ask_pickled
 from gradepanel.embedding.device import Device
 from gradepanel.errors import EncoderError
 from gradepanel.recipe import Recipe
 from gradepanel.values import Pixels
 from gradepanel_training.embedding.summary import Miss
-
-TIMEOUT_S = 900.0
 
 
 @dataclass(frozen=True)
@@ -51,7 +47,7 @@ class Worker:
     def run(self, jobs: Sequence[Job]) -> list[Miss]:
         """Write the jobs' bags, and return the slides that got none."""
         try:
-            misses: list[Miss] = self._ask(jobs, self._timeout_s)
+            misses: list[Miss] = ask_pickled(self._child, jobs, self._timeout_s)
             return misses
         except ChildLost as lost:
             miss = self._restart(lost, jobs[0].slide)
@@ -59,7 +55,7 @@ class Worker:
 
     def draw(self, draw: Draw) -> Pixels | Miss:
         try:
-            tiles: Pixels | Miss = self._ask(draw, self._timeout_s)
+            tiles: Pixels | Miss = ask_pickled(self._child, draw, self._timeout_s)
             return tiles
         except ChildLost as lost:
             return self._restart(lost, draw.slide)
@@ -67,25 +63,17 @@ class Worker:
     def close(self) -> None:
         self._child.close()
 
-    def _ask(self, request: object, silence_s: float = inf) -> Any:
-        # The child runs as the same user and writes what is trained on, so it is trusted with pickles.
-        answer = pickle.loads(self._child.ask(pickle.dumps(request), silence_s=silence_s))
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
-
     def _restart(self, lost: ChildLost, slide: Path) -> Miss:
         self.close()
         self._start()
         if lost.code == "timed_out":
             return Miss(slide, lost.code, f"It {lost}. If the file is sound, raise --timeout.", failed=True)
-        message = "The process that was embedding it died. The file may be damaged, or memory ran out."
-        return Miss(slide, lost.code, message, failed=True)
+        return Miss(slide, lost.code, CRASHED, failed=True)
 
     def _start(self) -> str:
         self._child = Child.start("gradepanel_training.embedding.jobs")
         try:
-            return str(self._ask(self._settings))
+            return str(ask_pickled(self._child, self._settings))
         except BaseException as error:
             self.close()
             if isinstance(error, ChildLost):

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
 from pydantic import Field, JsonValue
 
 from gradepanel.triage.assessment import ErrorKind
 from gradepanel.values import Floats, Ints, Value
-from gradepanel_training.agreement import staple_grade
+from gradepanel_training.agreement import NO_GRADE, staple_grade
 from gradepanel_training.evaluation.held_out import HeldOut, Row
 from gradepanel_training.evaluation.variants import Section, Variant
 from gradepanel_training.fitting.methods import PRIOR
@@ -50,6 +51,22 @@ class Results:
     def section(self, section: Section) -> dict[str, Row]:
         return {variant.name: row for variant, row in self.rows.items() if variant.section == section}
 
+    def folders(self, section: Section = "methods") -> dict[str, dict[str, str]]:
+        """The names of the rows that learnt, by folder of bags and then by method.
+
+        Where several folders are compared, a row is named "hod (folder)". A lone folder is "".
+        """
+        found: dict[str, dict[str, str]] = {}
+        for name in self.section(section):
+            method, _, label = name.removesuffix(")").partition(" (")
+            if name != PRIOR:
+                found.setdefault(label, {})[method] = name
+        return found
+
+    def rows_beside(self, name: str) -> dict[str, str]:
+        """The names of the rows that share that row's folder, by method."""
+        return next((rows for rows in self.folders().values() if name in rows.values()), {})
+
     @property
     def ratings(self) -> Ratings:
         """Of the scored cases, which are the same for every variant and repeat."""
@@ -62,7 +79,12 @@ class Results:
 
     @cached_property
     def staple(self) -> Ints:
-        """Of the scored cases, with the raters' reliability estimated on the whole cohort."""
+        """Of the scored cases, with the raters' reliability estimated on the whole cohort.
+
+        Vote counts have no raters whose reliability could be estimated, and so no such grade.
+        """
+        if not self.cohort.named_raters:
+            return np.full(len(self.ratings), NO_GRADE)
         return staple_grade(self.cohort.answers, len(self.cohort.task.classes))[self._prior.cases]
 
     @property

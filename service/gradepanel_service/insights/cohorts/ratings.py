@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from gradepanel.tasks.gleason_notation import ASAP
 from gradepanel.tasks.task import Task
 from gradepanel_service.insights.cohorts.queries import ReadCase, StoredRead
 from gradepanel_service.insights.cohorts.schemas import Reason
@@ -73,4 +74,5 @@ def _abstention(read: StoredRead, task: Task) -> str | None:
     answer = task.answer((read.outside or "").replace("_", " "))
     if answer is not None and answer < len(task.classes):
         return task.classes[answer]
-    return next(iter(task.abstentions), None)
+    # ASAP is a finding, and no word for a slide that can't be assessed or shows another disease.
+    return next((word for word in task.abstentions if word != ASAP or read.outside == "indefinite"), None)
