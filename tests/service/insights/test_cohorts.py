@@ -14,7 +14,6 @@ from tests.support.service import Caller, refusal, small_slide
 
 from gradepanel import load_task, read_bag
 from gradepanel.cohorts.patients import fingerprint
-from gradepanel.tasks.loading import load_task
 from gradepanel_service.insights.cohorts.queries import ReadCase, StoredRead
 from gradepanel_service.insights.cohorts.ratings import select_ratings
 from gradepanel_service.insights.patients import Identity, name_patients
