@@ -19,7 +19,7 @@ from benchmarks.results import print_table
 from tests.support.cohorts import bag_of, simulated_cohort
 
 from gradepanel import load_task
-from gradepanel.colleagues.placement import personal_distribution, place, summarise
+from gradepanel.colleagues.placement import personal_distribution, place_rater, summarise_case
 from gradepanel.colleagues.rater_map import map_raters
 from gradepanel_training import read_ratings, train
 from gradepanel_training.cohorts.cohort import load_cohort
@@ -96,7 +96,7 @@ def simulated_world(task, seed, first_rater, scratch):
     cases = draw_cases(task, SUPPORT_CASES, seed + 1) + draw_cases(task, TEST_CASES, seed + 2)
     raters = draw_raters(task, first_rater + NEW_RATERS)
     grades = draw_grades(task, cases, raters, gaps=False)
-    summaries = [summarise(bundle, draw_bag(task, case)) for case in cases]
+    summaries = [summarise_case(bundle, draw_bag(task, case)) for case in cases]
     return bundle, cases, summaries, raters[first_rater:], grades[:, first_rater:]
 
 
@@ -112,7 +112,9 @@ def simulated(scratch, development):
             graded = np.flatnonzero(own < len(task.classes))
             support = random.permutation(graded[graded < SUPPORT_CASES])
             for reads in READS:
-                placement = place(bundle, [(summaries[i], task.classes[own[i]]) for i in support[:reads]])
+                placement = place_rater(
+                    bundle, [(summaries[i], task.classes[own[i]]) for i in support[:reads]]
+                )
                 places[reads].append(plane.locate(placement))
                 trials[f"`{task.name}`", reads] += [
                     (rater, cases[i].patient, compared(bundle, placement, summaries[i], own[i]))
@@ -148,7 +150,7 @@ def real(scratch, folder):
             new_raters = np.arange(len(ratings.raters)) % RATER_FOLDS == group
             known = without_raters(ratings.subset(folds != fold), new_raters)
             bundle = trained(known, folder / "features", scratch / "model")
-            summaries = {i: summarise(bundle, bag_of(cohort, i)) for i in new_cases}
+            summaries = {i: summarise_case(bundle, bag_of(cohort, i)) for i in new_cases}
             for rater in np.flatnonzero(new_raters):
                 own = ratings.answers[:, rater]
                 graded = [i for i in new_cases if 0 <= own[i] < len(task.classes)]
@@ -157,7 +159,7 @@ def real(scratch, folder):
                     others = random.permutation([i for i in graded if ratings.patients[i] != patient])
                     for reads in (reads for reads in REAL_READS if reads <= len(others)):
                         support = [(summaries[i], task.classes[own[i]]) for i in others[:reads]]
-                        both = compared(bundle, place(bundle, support), summaries[target], own[target])
+                        both = compared(bundle, place_rater(bundle, support), summaries[target], own[target])
                         trials[f"`{task.name}`", reads].append((rater, patient, both))
     print_comparison("Set", trials)
     print("Ratings predicted:", ", ".join(f"{len(each):,} from {n} reads" for (_, n), each in trials.items()))

@@ -14,10 +14,10 @@ from results import print_table
 from gradepanel import load_bundle, load_task, read_bag
 from gradepanel.scoring.divergence import kl_by_case
 from gradepanel.scoring.kappa import kappa
+from gradepanel.scoring.votes import misses_consensus
 from gradepanel_cli.demo.preparation import METHODS, SETTINGS
 from gradepanel_service.infra.settings import load_settings
 from gradepanel_training import embed, read_ratings, simulate, train
-from gradepanel_training.agreement import misses_consensus
 
 TASK = load_task("isup")
 

@@ -23,9 +23,9 @@ from exports import MODELS, TASK, exported, loaded
 from results import print_table, print_targets
 
 from gradepanel.embedding.device import resolve_device, usable_cores
-from gradepanel.embedding.fidelity import compare
+from gradepanel.embedding.fidelity import measure_fidelity
 from gradepanel.embedding.pipeline import embed_slide
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.tiling import tile_slide
 
 TARGETS = {
@@ -102,7 +102,7 @@ def main():
         for precision in ("fp32", "int8" if device == "cpu" else "fp16"):
             folder = exported(model, precision, slide, arguments.work, device)
             rate, whole, bare, features[precision] = our_rates(slide, folder, device, tiles, arguments.rounds)
-            cosine = compare(features[precision], features["fp32"]).mean_cosine
+            cosine = measure_fidelity(features[precision], features["fp32"]).mean_cosine
             rates.append((model, f"gradepanel, {precision}", f"{rate:.1f}", f"{cosine:.3f}"))
             ratio, target = (
                 rate / peers["LazySlide"][name]["rate"],
@@ -125,7 +125,7 @@ def main():
             ]
         for peer, results in peers.items():
             result = results[name]
-            cosine = compare(np.array(result["features"]), features["fp32"]).mean_cosine
+            cosine = measure_fidelity(np.array(result["features"]), features["fp32"]).mean_cosine
             rates.append((model, f"{peer} ({result['setting']})", f"{result['rate']:.1f}", f"{cosine:.3f}"))
 
     print(f"{slide.name}: {len(tiling.cells)} tiles, on {device} with {usable_cores()} cores\n")

@@ -20,8 +20,8 @@ from tests.support import flaws
 from tests.support.slides import codes_of, report_of, write_slide
 
 from gradepanel import load_task
-from gradepanel.slides.opening import open_slide
-from gradepanel.slides.viewing.display import Display
+from gradepanel.slides.opener import open_slide
+from gradepanel.slides.views.display import Display
 from gradepanel_training.simulation.cases import at_real_size, draw_cases, with_one_core
 from gradepanel_training.simulation.cohort import write_cohort
 from gradepanel_training.simulation.pictures import draw_slide

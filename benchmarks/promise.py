@@ -15,8 +15,8 @@ from tests.support.cohorts import simulated_cohort
 from tests.support.promises import Draw, judge_draws
 
 from gradepanel_training import Goal
-from gradepanel_training.calibrating.predictions import Predictions
-from gradepanel_training.calibrating.triage import Groundwork
+from gradepanel_training.calibration.predictions import Predictions
+from gradepanel_training.calibration.triage import TrainingCalibration
 from gradepanel_training.fitting.fitter import Fitter
 
 TRAINING_CASES, POPULATION = 1000, 8000
@@ -38,7 +38,7 @@ def world():
         others = simulated_cohort(Path(scratch, "population"), cases=POPULATION, seed=1, **BAGS)
         model = Fitter(cohort).fit("hod")
         train = Predictions.of(cohort, model.out_of_fold)
-        groundwork = Groundwork.out_of_fold(train, np.ones(len(train), bool), seed=0)
+        groundwork = TrainingCalibration.out_of_fold(train, np.ones(len(train), bool), seed=0)
         return groundwork, Predictions.of(others, model.opinions(others))
 
 

@@ -24,10 +24,10 @@ import numpy as np
 import openslide
 import tifffile
 
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.plane import Plane
 from gradepanel.slides.tiling import tile_slide
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.simulation.cases import draw_cases
 from gradepanel_training.simulation.pictures import draw_slide
 

@@ -26,7 +26,7 @@ from results import print_targets
 from gradepanel import load_bundle, read_bag
 from gradepanel.bags.storage import write_bag
 from gradepanel.embedding.pipeline import embed_slide
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.tiling import tile_slide
 
 MOSAIC_MPP = 0.5

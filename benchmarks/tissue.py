@@ -21,7 +21,7 @@ import numpy as np
 import simplejpeg
 import tifffile
 
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.tiling import tile_slide
 
 SIDE, CHUNK = 100_000, 256
@@ -32,7 +32,7 @@ GLASS, PEN = (243, 243, 243), (40, 150, 110)
 
 def simulated_tissue():
     """A square from the middle of a core, mirrored so that it repeats without seams."""
-    from gradepanel.tasks.loading import load_task
+    from gradepanel.tasks.task_files import load_task
     from gradepanel_training.simulation.cases import draw_cases
     from gradepanel_training.simulation.pictures import draw_slide
 

@@ -15,7 +15,7 @@ from PIL import Image
 from tests.support.stains import of_dyes, restained
 
 from gradepanel import Grader, load_bundle
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.tiling import tile_slide
 from gradepanel_training import read_ratings
 

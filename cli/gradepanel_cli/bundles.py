@@ -27,9 +27,9 @@ def open_bundle(model: Path) -> "Bundle":
 
 
 def report_written(bundle: "Bundle") -> None:
-    from gradepanel_training.bundling.card import CARD
-    from gradepanel_training.bundling.findings import findings
+    from gradepanel_training.bundles.card import CARD
+    from gradepanel_training.bundles.result_sentences import result_sentences
 
-    for sentence in findings(bundle.manifest):
+    for sentence in result_sentences(bundle.manifest):
         typer.echo(sentence)
     typer.echo(f"Wrote {bundle.name}, version {bundle.manifest.version}. Its card is {bundle.folder / CARD}")

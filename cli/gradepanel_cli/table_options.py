@@ -71,7 +71,7 @@ takes_table = option_group("table", Table)
 
 def load_table(table: Table, task: "Task | str") -> "Ratings":
     """Read the table, and print what was understood to stderr. `task` may be the text of --task."""
-    from gradepanel.tasks.loading import load_task
+    from gradepanel.tasks.task_files import load_task
     from gradepanel_training import TableLayout, read_ratings
 
     given = {name: value for name, value in vars(table).items() if name != "path" and value is not None}

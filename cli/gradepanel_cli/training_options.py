@@ -10,7 +10,7 @@ from gradepanel_cli.bundles import open_bundle
 from gradepanel_cli.option_groups import option_group
 
 if TYPE_CHECKING:
-    from gradepanel_training.calibrating.goal import Goal
+    from gradepanel_training.calibration.goal import Goal
 
 SkipMissingOption = Annotated[
     bool, typer.Option("--skip-missing", help="Name the cases that have no bag, and go on without them.")
@@ -100,7 +100,7 @@ class GoalOptions:
         from pydantic import ValidationError
 
         from gradepanel.errors import first_problem
-        from gradepanel_training.calibrating.goal import Goal
+        from gradepanel_training.calibration.goal import Goal
         from gradepanel_training.errors import TrainingError
 
         try:

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from gradepanel.errors import GradepanelError
     from gradepanel.grading import Grader
     from gradepanel.reasons import NotGradable
-    from gradepanel.tasks.loading import load_task
     from gradepanel.tasks.task import Task
+    from gradepanel.tasks.task_files import load_task
     from gradepanel.verdict import Verdict, ViewRequest
 
 # ONNX Runtime reports its use to Microsoft unless this is set before it loads.
@@ -46,7 +46,7 @@ _MODULES = {
     "Verdict": "verdict",
     "ViewRequest": "verdict",
     "load_bundle": "bundles.bundle",
-    "load_task": "tasks.loading",
+    "load_task": "tasks.task_files",
     "pool_bags": "bags.bag",
     "read_bag": "bags.storage",
 }

@@ -8,11 +8,11 @@ from pathlib import Path
 from time import perf_counter
 
 from gradepanel.bags.bag import Bag, pool_bags
-from gradepanel.bags.kept import BagSource, load_or_embed
+from gradepanel.bags.cache import BagSource, load_or_embed
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.embedding.device import Device, resolve_device
 from gradepanel.embedding.encoder import Encoder
-from gradepanel.embedding.fidelity import TOLERANCES, distance
+from gradepanel.embedding.fidelity import TOLERANCES, relative_distance
 from gradepanel.embedding.pipeline import embed_slide
 from gradepanel.errors import BundleError
 from gradepanel.reasons import NotGradable
@@ -125,7 +125,7 @@ class Grader:
         if recipe.key not in self._encoders:
             encoder = Encoder(bundle.encoder_folder, self.device)
             tolerance = max(LEAST_TOLERANCE, TOLERANCES[encoder.spec.precision])
-            if not distance(encoder.embed(tiles), expected) <= tolerance:
+            if not relative_distance(encoder.embed(tiles), expected) <= tolerance:
                 raise BundleError(
                     f"The encoder of {bundle.name} gives other features on {encoder.device} than where it "
                     "was trained. Check ONNX Runtime, or use another device."

@@ -8,7 +8,7 @@ from tests.support.bundles import FEATURES, RATERS, write_tiny_bundle
 from gradepanel.bundles.bundle import load_bundle
 from gradepanel.bundles.head import Head
 from gradepanel.bundles.manifest import HEAD, MANIFEST
-from gradepanel.bundles.sealing import seal
+from gradepanel.bundles.writer import seal_bundle
 
 
 def write_attending_panel(folder):
@@ -20,5 +20,5 @@ def write_attending_panel(folder):
     onnx.save(model, folder / HEAD)
     (folder / MANIFEST).unlink()
     head = Head(folder / HEAD, bundle.manifest.head, bundle.head.noise)
-    seal(folder, bundle.manifest, head, bundle.familiarity)
+    seal_bundle(folder, bundle.manifest, head, bundle.familiarity)
     return load_bundle(folder)

@@ -10,10 +10,10 @@ from tests.support.encoders import write_tiny_encoder
 from gradepanel.bags.bag import Bag, SlideFacts
 from gradepanel.bundles.head import Head
 from gradepanel.bundles.manifest import ENCODER, HEAD, HeadSpec, Manifest
-from gradepanel.bundles.sealing import seal
+from gradepanel.bundles.writer import seal_bundle
 from gradepanel.maps.network import MapNetwork, Perceptrons, write_map_network
 from gradepanel.recipe import Recipe
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel.triage.calibration import Calibration
 from gradepanel.triage.familiarity import Familiarity
 from gradepanel.triage.policy import Policy
@@ -95,7 +95,7 @@ def write_tiny_bundle(
     )
     head = Head(folder / HEAD, spec, random.normal(size=(1024, 2)).astype("f4"))
     familiarity = Familiarity(np.zeros(FEATURES), np.ones(FEATURES), np.zeros((0, FEATURES)), np.ones(1))
-    return seal(folder, manifest, head, familiarity)
+    return seal_bundle(folder, manifest, head, familiarity)
 
 
 def random_bag(recipe, tiles=12, seed=0, findings=()):

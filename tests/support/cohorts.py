@@ -3,7 +3,7 @@
 import numpy as np
 
 from gradepanel import pool_bags, read_bag
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.cohorts.cohort import load_cohort
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.table import read_ratings

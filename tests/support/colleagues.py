@@ -14,7 +14,7 @@ from tests.support.slides import tissue_picture
 from gradepanel import load_bundle
 from gradepanel.bundles.latent_spaces import DOCTOR, SUPPORT, Places, write_places
 from gradepanel.bundles.manifest import ARRAYS, MANIFEST
-from gradepanel.bundles.sealing import seal
+from gradepanel.bundles.writer import seal_bundle
 
 _HEADER = '<ir_version: 9, opset_import: ["" : 18]>'
 _SUPPORT = """support (float[N, F] features) => (float[D, H] case, float[D, A, Z] marks) {
@@ -66,7 +66,7 @@ def write_placing_bundle(folder, task="isup", raters=RATERS):
         "raters": raters,
         "calibration": plain_calibration(plain.manifest.task, temperature=_SOFTENING),
     }
-    seal(folder, plain.manifest.model_copy(update=changes), plain.head, plain.familiarity)
+    seal_bundle(folder, plain.manifest.model_copy(update=changes), plain.head, plain.familiarity)
     return load_bundle(folder)
 
 

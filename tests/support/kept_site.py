@@ -28,7 +28,7 @@ from tests.support.sign_in import PASSWORD
 from tests.support.slides import write_slide
 
 from gradepanel import Grader, load_bundle, load_task
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.slide import SIMULATOR
 from gradepanel_service.infra.tables.accounts import Key
 from gradepanel_training import embed, read_ratings, simulate, train

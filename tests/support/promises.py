@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gradepanel.scoring.outcomes import diseased, undercalled, wrong
+from gradepanel.scoring.outcomes import is_diseased, is_undercalled, is_wrong
 from gradepanel.triage.policy import flags
 
 
@@ -31,14 +31,14 @@ def judge_draws(groundwork, population, goal, draws, patients=1000):
     distance, boundary = groundwork.familiarity.distance(population.profiles), goal.boundary or "GG1"
     max_error, most_missed = (
         goal.max_error or 1,
-        (goal.max_missed or 1) * diseased(task, reference, boundary).sum(),
+        (goal.max_missed or 1) * is_diseased(task, reference, boundary).sum(),
     )
     for seed in range(draws):
         triage = groundwork.triage(draw_patients(population, patients, seed), goal, seed)
         said = population.assessed(triage.calibration)
         cleared = ~flags(triage.policy, said, distance)
-        errors = wrong(task, said.grade, reference, goal.errors)
-        misses = undercalled(task, said.grade, reference, boundary)
+        errors = is_wrong(task, said.grade, reference, goal.errors)
+        misses = is_undercalled(task, said.grade, reference, boundary)
 
         order = np.argsort(said.doubt(goal.errors))
         within = errors[order].cumsum() <= max_error * np.arange(1, len(order) + 1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.ratings.ratings import Ratings
 
 

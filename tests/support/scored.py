@@ -3,10 +3,10 @@
 import numpy as np
 
 from gradepanel.triage.policy import Policy
-from gradepanel_training.evaluation.held_out import Fit, HeldOut, Row
+from gradepanel_training.evaluation.held_out_predictions import Fit, HeldOut, Row
 from gradepanel_training.evaluation.results import Design, Results
 from gradepanel_training.evaluation.variants import Variant
-from gradepanel_training.scoring.scored import Scored
+from gradepanel_training.scoring.scored_cases import ScoredCases
 
 
 def slipping(truth, classes, chance, random, columns=None):
@@ -26,7 +26,7 @@ def scored_as(ratings, grades, flagged=False, seed=0):
 
 def _scored(ratings, distribution, flagged):
     top, never = distribution.max(axis=1), np.zeros(len(ratings), bool)
-    return Scored(
+    return ScoredCases(
         ratings,
         distribution,
         uncalibrated=distribution,

@@ -9,10 +9,10 @@ import tifffile
 from PIL import ImageCms
 
 from gradepanel.reasons import NotGradable
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.tiling import tile_slide
-from gradepanel.slides.viewing.inspection import inspect_slide
-from gradepanel.slides.viewing.pictures import overview_of, tile_of
+from gradepanel.slides.views.inspection import inspect_slide
+from gradepanel.slides.views.pictures import overview_of, tile_of
 from gradepanel.tasks.task import Task
 
 GLASS = (243, 243, 243)

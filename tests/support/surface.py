@@ -19,7 +19,7 @@ import gradepanel_service
 import gradepanel_training
 from gradepanel.doctor.check import Check
 from gradepanel.reasons import RefusalCode
-from gradepanel.slides.viewing.inspection import SlideReport
+from gradepanel.slides.views.inspection import SlideReport
 from gradepanel.triage import explanation
 from gradepanel_cli.main import app
 from gradepanel_service.app import FEATURES, create_app

@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gradepanel_training.bundling.recalibration import calibrate
-    from gradepanel_training.bundling.training import train
-    from gradepanel_training.calibrating.goal import Goal
+    from gradepanel_training.bundles.recalibration import calibrate
+    from gradepanel_training.bundles.training import train
+    from gradepanel_training.calibration.goal import Goal
     from gradepanel_training.embedding.cohort import embed
     from gradepanel_training.embedding.summary import EmbeddingSummary
     from gradepanel_training.evaluation.run import evaluate
@@ -38,18 +38,18 @@ __all__ = [
 
 _MODULES = {
     "EmbeddingSummary": "embedding.summary",
-    "Goal": "calibrating.goal",
+    "Goal": "calibration.goal",
     "Ratings": "ratings.ratings",
     "TableLayout": "ratings.layout",
     "TuningSummary": "finetuning.tuning",
-    "calibrate": "bundling.recalibration",
+    "calibrate": "bundles.recalibration",
     "embed": "embedding.cohort",
     "evaluate": "evaluation.run",
     "finetune": "finetuning.tuning",
     "read_ratings": "ratings.table",
     "run_study": "studies.run",
     "simulate": "simulation.cohort",
-    "train": "bundling.training",
+    "train": "bundles.training",
 }
 
 

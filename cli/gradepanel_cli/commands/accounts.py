@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from gradepanel_cli.records import open_records
+from gradepanel_cli.database import open_service_database
 
 accounts = typer.Typer(help="Personal accounts for the review desk.", no_args_is_help=True)
 
@@ -29,7 +29,7 @@ def create(
     """Make an account, and print a random password. Only its hash is kept, so it can't be shown again."""
     from gradepanel_service.auth.accounts.service import create_account
 
-    account = create_account(open_records(create=True), name, role, _password(ask_password))
+    account = create_account(open_service_database(create=True), name, role, _password(ask_password))
     print(account.password or "Created.")
 
 
@@ -38,7 +38,7 @@ def list_accounts() -> None:
     """Print each account's state, whether it can sign in, its role and its name."""
     from gradepanel_service.auth.accounts.service import all_accounts
 
-    for each in all_accounts(open_records()):
+    for each in all_accounts(open_service_database()):
         state, way = (
             "disabled" if each.disabled else "enabled",
             "password" if each.has_password else "keys only",
@@ -52,7 +52,7 @@ def reset(name: Name, role: WhichRole = None, ask_password: AskPassword = False)
     from gradepanel_service.auth.accounts.service import account_id_by_name, reset_password
     from gradepanel_service.auth.audit_log import COMMAND_LINE
 
-    account_id = account_id_by_name(database := open_records(), name, role)
+    account_id = account_id_by_name(database := open_service_database(), name, role)
     print(reset_password(database, COMMAND_LINE, account_id, _password(ask_password)).password or "Reset.")
 
 
@@ -74,7 +74,9 @@ def _set_disabled(name: str, role: str | None, disabled: bool) -> None:
     from gradepanel_service.auth.accounts.service import account_id_by_name, set_disabled
     from gradepanel_service.auth.audit_log import COMMAND_LINE
 
-    set_disabled(database := open_records(), COMMAND_LINE, account_id_by_name(database, name, role), disabled)
+    set_disabled(
+        database := open_service_database(), COMMAND_LINE, account_id_by_name(database, name, role), disabled
+    )
 
 
 def _password(ask: bool) -> str | None:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from gradepanel_cli.records import open_records
+from gradepanel_cli.database import open_service_database
 
 audit = typer.Typer(help="The service's audit log.", no_args_is_help=True)
 
@@ -27,4 +27,4 @@ def export(
         selection = Selection(format=format, after=after, since=since, subject=subject)
     except ValidationError as error:
         raise invalid_fields(error.errors()) from error
-    sys.stdout.writelines(export_entries(open_records(), COMMAND_LINE, selection))
+    sys.stdout.writelines(export_entries(open_service_database(), COMMAND_LINE, selection))

@@ -31,7 +31,7 @@ def calibrate(
     """
     goal, bundle = flag.goal(), open_bundle(model)
     ratings = load_table(table, bundle.manifest.task)
-    from gradepanel_training.bundling import recalibration
+    from gradepanel_training.bundles import recalibration
 
     report_written(
         recalibration.calibrate(

@@ -26,13 +26,13 @@ def doctor(
 ) -> None:
     """Check the install, the device, and that GPU and CPU agree."""
     try:
-        from gradepanel.doctor.examination import examine
+        from gradepanel.doctor.examination import run_checks
     except (ImportError, OSError) as error:
         typer.echo(f"A library can't be loaded: {error}. Install gradepanel again.", err=True)
         raise typer.Exit(1) from error
 
     failed = False
-    for check in chain(examine(device, folders or ()), _training_checks(device)):
+    for check in chain(run_checks(device, folders or ()), _training_checks(device)):
         typer.echo(check.model_dump_json() if as_json else f"{check.status:<8}{check.name}: {check.detail}")
         failed |= check.status == "failed"
     raise typer.Exit(int(failed))
@@ -40,7 +40,7 @@ def doctor(
 
 def _training_checks(device: str) -> Iterator["Check"]:
     """They are added here because the core may not import torch."""
-    from gradepanel.doctor.check import attempt
+    from gradepanel.doctor.check import run_check
 
     def trial() -> "Outcome":
         from gradepanel_training.networks.torch_device import check_torch
@@ -48,4 +48,4 @@ def _training_checks(device: str) -> Iterator["Check"]:
         return check_torch(device)
 
     if find_spec("torch"):
-        yield attempt("Training device", trial)
+        yield run_check("Training device", trial)

@@ -45,7 +45,7 @@ def embed(
     device: DeviceOption = "auto",
 ) -> None:
     """Turn slides into bags of tile features. Run it again to resume."""
-    from gradepanel.tasks.loading import load_task
+    from gradepanel.tasks.task_files import load_task
     from gradepanel_training.embedding import cohort
 
     if not (part := re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", shard)):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gradepanel_cli.records import open_records
+from gradepanel_cli.database import open_service_database
 
 
 def export_cohort(
@@ -22,7 +22,7 @@ def export_cohort(
     """Write the desk's blind reads and their bags as a cohort for train, evaluate and calibrate."""
     from pydantic import ValidationError
 
-    from gradepanel.tasks.loading import BUILT_IN, load_task
+    from gradepanel.tasks.task_files import BUILT_IN, load_task
     from gradepanel_service.auth.audit_log import COMMAND_LINE
     from gradepanel_service.infra.catalog import Catalog
     from gradepanel_service.infra.home import require_own_home
@@ -39,7 +39,7 @@ def export_cohort(
     except ValidationError as error:
         raise invalid_fields(error.errors()) from error
     settings = load_settings()
-    with database_errors(database := open_records()):
+    with database_errors(database := open_service_database()):
         require_own_home(database, settings.home)
         summary = export_folder(database, Catalog(settings.models), settings.home, COMMAND_LINE, asked, out)
     print(f"Wrote {out}", *describe_summary(summary), sep="\n")

@@ -52,7 +52,7 @@ def grade(
         raise typer.BadParameter("it can't go with --json, --samples or --panel.", param_hint="--csv")
     from gradepanel.embedding.device import resolve_device
     from gradepanel.verdict import ViewRequest
-    from gradepanel_cli.case_grading import BAG_SUFFIX, CaseGrader, ChildGrader, Settings
+    from gradepanel_cli.case_grader import BAG_SUFFIX, CaseGrader, ChildGrader, Settings
     from gradepanel_cli.slide_arguments import find_slides, json_line, printable, share_a_name
     from gradepanel_cli.verdict_csv import csv_header, csv_row
 

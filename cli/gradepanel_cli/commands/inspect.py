@@ -10,7 +10,7 @@ from gradepanel_cli.options import SlideMppOption
 from gradepanel_cli.progress import stderr
 
 if TYPE_CHECKING:
-    from gradepanel.slides.viewing.inspection import SlideReport
+    from gradepanel.slides.views.inspection import SlideReport
 
 _SOURCES = {"file": "from the file", "given": "as given"}
 
@@ -32,9 +32,9 @@ def inspect(
     """Show what gradepanel sees in a slide: its format, scale, tissue, ink, blur and tiles."""
     from PIL import Image
 
-    from gradepanel.slides.viewing.inspection import Inspection, SlideReport, inspect_slide
-    from gradepanel.tasks.loading import load_task
+    from gradepanel.slides.views.inspection import Inspection, SlideReport, inspect_slide
     from gradepanel.tasks.task import Task
+    from gradepanel.tasks.task_files import load_task
     from gradepanel_cli.slide_arguments import find_slides, json_line, printable, share_a_name
 
     if out and out.suffix.lower() != ".png":

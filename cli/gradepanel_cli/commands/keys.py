@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from gradepanel_cli.records import open_records
+from gradepanel_cli.database import open_service_database
 
 keys = typer.Typer(help="Keys for the HTTP API.", no_args_is_help=True)
 
@@ -22,7 +22,7 @@ def create(
     from gradepanel_service.auth.keys.service import issue_key
 
     asked = KeyRequest(name=name, role=role, days=days or None)
-    print(issue_key(open_records(create=True), COMMAND_LINE, asked).key)
+    print(issue_key(open_service_database(create=True), COMMAND_LINE, asked).key)
 
 
 @keys.command("list")
@@ -30,7 +30,7 @@ def list_keys() -> None:
     """Print each key's id, state, expiry, role and account."""
     from gradepanel_service.auth.keys.service import all_keys
 
-    for key in all_keys(open_records()):
+    for key in all_keys(open_service_database()):
         expiry = f"until {key.expires_at:%Y-%m-%d}" if key.expires_at else "no expiry"
         print(f"{key.id}  {key.state:7}  {expiry:16}  {key.role:11}  {key.name}")
 
@@ -41,5 +41,5 @@ def revoke(key_id: Annotated[str, typer.Argument(metavar="ID", help="From `grade
     from gradepanel_service.auth.audit_log import COMMAND_LINE
     from gradepanel_service.auth.keys.service import revoke_key
 
-    revoke_key(open_records(), COMMAND_LINE, key_id)
+    revoke_key(open_service_database(), COMMAND_LINE, key_id)
     print("Revoked.")

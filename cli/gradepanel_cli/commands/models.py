@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gradepanel_cli.records import open_records
+from gradepanel_cli.database import open_service_database
 
 if TYPE_CHECKING:
     from gradepanel_service.registry.service import ModelControl
@@ -80,7 +80,9 @@ def _control(name: str, *, create: bool = False) -> "ModelControl":
     from gradepanel_service.infra.settings import load_settings
     from gradepanel_service.registry.service import ModelControl
 
-    return ModelControl(open_records(create=create), Catalog(load_settings().models), COMMAND_LINE, name)
+    return ModelControl(
+        open_service_database(create=create), Catalog(load_settings().models), COMMAND_LINE, name
+    )
 
 
 def _print(control: "ModelControl") -> None:

@@ -26,7 +26,7 @@ def simulate(
     feature_count: Annotated[int, typer.Option(help="With --bags: features a tile.")] = 64,
 ) -> None:
     """Draw a simulated cohort: slides or bags, and a table of raters' grades."""
-    from gradepanel.tasks.loading import load_task
+    from gradepanel.tasks.task_files import load_task
     from gradepanel_training.simulation import cohort
 
     graded = load_task(task)

@@ -48,7 +48,7 @@ def train(
     """Train a model on every rater's grades, calibrate its flag, and write a bundle."""
     goal, training_arguments = flag.goal(), how.arguments()
     ratings = load_table(table, task)
-    from gradepanel_training.bundling import training
+    from gradepanel_training.bundles import training
 
     with progress_bar("Fold models") as progress:
         bundle = training.train(

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from gradepanel_cli.records import open_records
+from gradepanel_cli.database import open_service_database
 
 webhooks = typer.Typer(help="Where the service sends a LIS's events.", no_args_is_help=True)
 
@@ -26,7 +26,7 @@ def add(
         asked = WebhookRequest(account=account, url=url)
     except ValidationError as error:
         raise invalid_fields(error.errors()) from error
-    print(add_endpoint(open_records(), COMMAND_LINE, asked).secret)
+    print(add_endpoint(open_service_database(), COMMAND_LINE, asked).secret)
 
 
 @webhooks.command("list")
@@ -34,7 +34,7 @@ def list_webhooks() -> None:
     """Print each endpoint, and what it is still owed."""
     from gradepanel_service.lis.webhooks.service import all_endpoints
 
-    for hook in all_endpoints(open_records()):
+    for hook in all_endpoints(open_service_database()):
         owed = f"{hook.pending} pending, {hook.given_up} given up, last answer {hook.last_outcome or 'none'}"
         print(f"{hook.id}  {hook.account}  {hook.url}  {owed}")
 
@@ -45,7 +45,9 @@ def retry(webhook_id: Id) -> None:
     from gradepanel_service.auth.audit_log import COMMAND_LINE
     from gradepanel_service.lis.webhooks.service import retry_deliveries
 
-    print(f"{retry_deliveries(open_records(), COMMAND_LINE, webhook_id).pending} events are due now.")
+    print(
+        f"{retry_deliveries(open_service_database(), COMMAND_LINE, webhook_id).pending} events are due now."
+    )
 
 
 @webhooks.command()
@@ -54,5 +56,5 @@ def remove(webhook_id: Id) -> None:
     from gradepanel_service.auth.audit_log import COMMAND_LINE
     from gradepanel_service.lis.webhooks.service import remove_endpoint
 
-    remove_endpoint(open_records(), COMMAND_LINE, webhook_id)
+    remove_endpoint(open_service_database(), COMMAND_LINE, webhook_id)
     print("Removed.")

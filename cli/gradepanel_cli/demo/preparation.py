@@ -8,7 +8,7 @@ from gradepanel.bundles.bundle import Bundle, load_bundle
 from gradepanel.bundles.manifest import BUNDLE_FORMAT
 from gradepanel.errors import BundleError, GradepanelError
 from gradepanel.recipe import stain_for
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_cli.demo.cohorts import fresh_cases, training_cases
 from gradepanel_cli.progress import progress_bar, stderr
 from gradepanel_training.simulation.cases import Case

@@ -19,7 +19,7 @@ from gradepanel_service.auth.keys.service import create_key
 from gradepanel_service.cases.analyses.schemas import Analysis
 from gradepanel_service.infra.migration import open_database
 from gradepanel_service.infra.settings import Settings, load_settings
-from gradepanel_training.bundling.findings import findings
+from gradepanel_training.bundles.result_sentences import result_sentences
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.table import read_ratings
 
@@ -61,7 +61,7 @@ def _print_verdicts(ratings: Ratings, analyses: Sequence[Sequence[Analysis]], bu
     stdout.print(LEGEND, style="dim", soft_wrap=False)
     stdout.print(small_focus_summary(ratings.cases[-1], verdicts[-1]), soft_wrap=False)
     stdout.print(f"\nFrom the model card of {bundle.name}, in {bundle.folder}:")
-    for sentence in findings(bundle.manifest):
+    for sentence in result_sentences(bundle.manifest):
         stdout.print(f"- {sentence}", soft_wrap=False)
 
 

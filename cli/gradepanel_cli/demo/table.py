@@ -7,10 +7,10 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from gradepanel.scoring.votes import misses_consensus
 from gradepanel.verdict import Verdict
 from gradepanel_cli.demo.cohorts import FOCUS_MM, LARGE_CORE_MM
 from gradepanel_cli.verdicts import status
-from gradepanel_training.agreement import misses_consensus
 from gradepanel_training.ratings.ratings import Ratings
 
 SHOWN = 10

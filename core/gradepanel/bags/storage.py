@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from gradepanel.bags import foreign
+from gradepanel.bags import foreign_recipe
 from gradepanel.bags.bag import Bag, SlideFacts
 from gradepanel.errors import BagError, is_newer, needs_upgrade
 from gradepanel.files import renamed_into_place
@@ -108,7 +108,9 @@ def _opened(path: Path) -> Iterator[tuple[h5py.File, h5py.Dataset]]:
 def _header(file: h5py.File, features: h5py.Dataset) -> BagHeader:
     tiles, width = features.shape[-2:]
     if "gradepanel_format" not in file.attrs:
-        return BagHeader(foreign.describe(file, features), SlideFacts(tiles=tiles), (), width)
+        return BagHeader(
+            foreign_recipe.read_foreign_recipe(file, features), SlideFacts(tiles=tiles), (), width
+        )
     recipe = Recipe.model_validate_json(file.attrs["recipe"])
     if width != recipe.encoder.features:
         raise ValueError(f"its tiles have {width} features, and its encoder gives {recipe.encoder.features}")

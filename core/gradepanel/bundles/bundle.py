@@ -18,7 +18,7 @@ from gradepanel.reasons import Reason
 from gradepanel.recipe import ForeignRecipe, Recipe
 from gradepanel.tasks.task import Task
 from gradepanel.triage.assessment import Assessment
-from gradepanel.triage.explanation import Tiles, explain
+from gradepanel.triage.explanation import TileFacts, explain
 from gradepanel.triage.familiarity import Familiarity, profile
 from gradepanel.triage.worst_tiles import WorstTiles
 from gradepanel.values import Floats, Pixels
@@ -100,7 +100,7 @@ class Bundle:
         if not all(np.isfinite(values).all() for values in (assessment.raw, predicted.worst.peaks, distance)):
             message = "The tiles' features are out of any usable range, so the model can't grade them."
             return self.not_gradable(Reason(code="unreadable", message=message))
-        tiles = Tiles(bag, predicted.tile_map, predicted.tile_distances)
+        tiles = TileFacts(bag, predicted.tile_map, predicted.tile_distances)
         reasons = (*bag.findings, *explain(policy, assessment, distance, tiles))
         return Verdict(
             outcome="graded",

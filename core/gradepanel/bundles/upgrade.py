@@ -12,5 +12,5 @@ def policy_of_format_1(policy: Policy, task: Task, validation: dict[str, Any]) -
     bounds = {name: DiseaseBound(patients=None, flag_from=0) for name in diseases(task)}
     kappa = validation.get("figures", {}).get("kappa")
     if kappa is not None and (cause := why_classes_are_not_told_apart(kappa)):
-        policy = policy.flagging_all(cause)
+        policy = policy.with_all_flagged(cause)
     return policy.model_copy(update={"disease_bounds": bounds})

@@ -56,17 +56,17 @@ def why_no_placement(bundle: Bundle) -> str | None:
     return f"Only an ldm model can place a reader, and the method of {bundle.name} is {method}."
 
 
-def summarise(bundle: Bundle, bag: Bag) -> CaseSummary:
+def summarise_case(bundle: Bundle, bag: Bag) -> CaseSummary:
     graphs = spaces_of(bundle).graphs
     predicted = bundle.predict(bag)
     case, marks = graphs.encode(bag.features[predicted.pooled])
     if not all(np.isfinite(values).all() for values in (case, marks, predicted.opinions.probabilities)):
         raise BagError("The tiles' features are out of any usable range.")
     panel = bundle.assess(predicted.opinions, predicted.worst).distribution[0]
-    return CaseSummary(bundle.manifest.version, case, surprises_of(marks, panel), panel)
+    return CaseSummary(bundle.manifest.version, case, mark_residuals(marks, panel), panel)
 
 
-def place(bundle: Bundle, reads: Sequence[tuple[Bag | CaseSummary, str]]) -> Placement:
+def place_rater(bundle: Bundle, reads: Sequence[tuple[Bag | CaseSummary, str]]) -> Placement:
     """From one rater's cases, each with the class that they gave it. Leave out the case to be predicted."""
     classes = bundle.manifest.task.classes
     if len(reads) < LEAST_READS:
@@ -81,7 +81,7 @@ def place(bundle: Bundle, reads: Sequence[tuple[Bag | CaseSummary, str]]) -> Pla
 
 def personal_distribution(bundle: Bundle, placement: Placement, case: Bag | CaseSummary) -> dict[str, float]:
     """The verdict's calibrated distribution, tilted as the rater's doctor departs from the central one."""
-    require_own(bundle, placement.version)
+    require_same_version(bundle, placement.version)
     summary = _summary(bundle, case)
     shifts = np.stack([placement.shift, np.zeros_like(placement.shift)])
     own, central = doctors_grades(bundle, summary.case[None], shifts)[0]
@@ -89,7 +89,7 @@ def personal_distribution(bundle: Bundle, placement: Placement, case: Bag | Case
     return dict(zip(bundle.manifest.task.classes, (tilted / tilted.sum()).tolist(), strict=True))
 
 
-def surprises_of(marks: Floats, panel: Floats) -> Floats:
+def mark_residuals(marks: Floats, panel: Floats) -> Floats:
     """Each class's mark (from folds × answers × dimensions), less the one that the panel would leave.
 
     The encoder learnt from random cases. Uncorrected, it can take a lopsided caseload for a habit.
@@ -120,13 +120,13 @@ def spaces_of(bundle: Bundle) -> LatentSpaces:
     return bundle.latent_spaces
 
 
-def require_own(bundle: Bundle, version: str) -> None:
+def require_same_version(bundle: Bundle, version: str) -> None:
     if version != bundle.manifest.version:
         raise PlacementError(f"This comes from another model than {bundle.name}. Place the rater again.")
 
 
 def _summary(bundle: Bundle, case: Bag | CaseSummary) -> CaseSummary:
     if isinstance(case, Bag):
-        return summarise(bundle, case)
-    require_own(bundle, case.version)
+        return summarise_case(bundle, case)
+    require_same_version(bundle, case.version)
     return case

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from gradepanel.bundles.bundle import Bundle
-from gradepanel.colleagues.placement import Placement, doctors_grades, require_own, spaces_of
+from gradepanel.colleagues.placement import Placement, doctors_grades, require_same_version, spaces_of
 from gradepanel.values import Floats, Value
 
 NEAREST = 3
@@ -56,9 +56,9 @@ class RaterMap:
     """probes · classes × 2. Both axes have one scale."""
 
     def locate(self, placement: Placement) -> OwnPlace:
-        require_own(self.bundle, placement.version)
+        require_same_version(self.bundle, placement.version)
         task = self.bundle.manifest.task
-        habits = _habits(self.bundle, np.concatenate([placement.shift[None], placement.by_chance()]))
+        habits = _grade_profiles(self.bundle, np.concatenate([placement.shift[None], placement.by_chance()]))
         points, shares = habits.reshape(len(habits), -1) @ self.projection, habits.mean(axis=1)
         x, y = points[0].tolist()
         x_margin, y_margin = np.quantile(np.abs(points[1:]), BEYOND_CHANCE, axis=0).tolist()
@@ -84,17 +84,17 @@ def map_raters(bundle: Bundle) -> RaterMap:
     """The origin is the panel. For classes in order the first axis is the lean; others are principal axes."""
     places, task = spaces_of(bundle).places, bundle.manifest.task
     probes, classes = len(places.probes), len(task.classes)
-    habits = _habits(bundle, places.shifts).reshape(-1, probes * classes)
+    habits = _grade_profiles(bundle, places.shifts).reshape(-1, probes * classes)
     if task.ordinal:
         lean = np.tile(np.arange(classes), probes) / probes
         leans = habits @ lean
         per_grade = leans @ habits / max(float(leans @ leans), 1e-12)
-        other = _principal(habits - np.outer(leans, per_grade), classes)[0]
+        other = _principal_axes(habits - np.outer(leans, per_grade), classes)[0]
         second = (other - (other @ per_grade) * lean) / max(float(np.linalg.norm(per_grade)), 1e-6)
         projection = np.column_stack([lean, second])
         axes = Axis(low=task.classes[0], high=task.classes[-1], in_grades=True), _named(other, task.classes)
     else:
-        first, second = _principal(habits, classes)
+        first, second = _principal_axes(habits, classes)
         projection = np.column_stack([first, second]) / np.sqrt(2 * probes)
         axes = _named(first, task.classes), _named(second, task.classes)
     each = zip(places.raters.tolist(), places.reads.tolist(), (habits @ projection).tolist(), strict=True)
@@ -102,7 +102,7 @@ def map_raters(bundle: Bundle) -> RaterMap:
     return RaterMap(bundle, axes, tuple(raters), projection)
 
 
-def _habits(bundle: Bundle, shifts: Floats) -> Floats:
+def _grade_profiles(bundle: Bundle, shifts: Floats) -> Floats:
     """shifts × probes × classes"""
     places = spaces_of(bundle).places
     grades = doctors_grades(
@@ -111,7 +111,7 @@ def _habits(bundle: Bundle, shifts: Floats) -> Floats:
     return np.asarray(grades[:, 1:] - grades[:, :1]).swapaxes(0, 1)
 
 
-def _principal(habits: Floats, classes: int) -> Floats:
+def _principal_axes(habits: Floats, classes: int) -> Floats:
     """Two unit directions, or zeros where too few raters differ. Each points to the later of its classes."""
     _, sizes, directions = np.linalg.svd(np.pad(habits, [(0, 2), (0, 0)]), full_matrices=False)
     shares = directions[:2].reshape(2, -1, classes).mean(axis=1)

@@ -16,7 +16,7 @@ class Check(Value):
     detail: str
 
 
-def attempt(name: str, trial: Callable[[], Outcome]) -> Check:
+def run_check(name: str, trial: Callable[[], Outcome]) -> Check:
     try:
         status, detail = trial()
     except GradepanelError as error:

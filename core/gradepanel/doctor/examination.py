@@ -5,21 +5,21 @@ from functools import partial
 from pathlib import Path
 
 from gradepanel.doctor import hardware, install
-from gradepanel.doctor.check import Check, attempt
+from gradepanel.doctor.check import Check, run_check
 from gradepanel.embedding.device import Device
 
 
-def examine(device: Device = "auto", encoders: Sequence[Path] = ()) -> Iterator[Check]:
+def run_checks(device: Device = "auto", encoders: Sequence[Path] = ()) -> Iterator[Check]:
     """`encoders` are folders of encoders, or of bundles or bags that hold one."""
-    yield attempt("Install", install.versions)
-    yield attempt("ONNX Runtime", install.runtime)
-    yield attempt("Slide readers", install.slide_readers)
-    yield attempt("Train extra", install.train_extra)
-    yield attempt("CPU", hardware.processor)
-    yield (chosen := attempt("Device", partial(hardware.chosen_device, device)))
+    yield run_check("Install", install.check_versions)
+    yield run_check("ONNX Runtime", install.check_runtime)
+    yield run_check("Slide readers", install.check_slide_readers)
+    yield run_check("Train extra", install.check_train_extra)
+    yield run_check("CPU", hardware.check_processor)
+    yield (chosen := run_check("Device", partial(hardware.check_device, device)))
     if chosen.status == "failed":
         return
     for precision in ("fp32", "fp16"):
-        yield attempt(f"GPU against CPU, {precision}", partial(hardware.agreement, precision, device))
+        yield run_check(f"GPU against CPU, {precision}", partial(hardware.check_agreement, precision, device))
     for folder in encoders:
-        yield attempt(str(folder), partial(hardware.encoder_agreement, folder, device))
+        yield run_check(str(folder), partial(hardware.check_encoder_agreement, folder, device))

@@ -10,7 +10,7 @@ from gradepanel.doctor.check import Outcome, Status
 from gradepanel.doctor.probes import integer_products_are_exact, run_network
 from gradepanel.embedding.device import Device, cuda_problem, resolve_device, usable_cores
 from gradepanel.embedding.encoder import Encoder
-from gradepanel.embedding.fidelity import TOLERANCES, distance
+from gradepanel.embedding.fidelity import TOLERANCES, relative_distance
 from gradepanel.recipe import Precision
 from gradepanel.values import Floats
 
@@ -18,7 +18,7 @@ _CPU_INFO = Path("/proc/cpuinfo")
 _INT8_INSTRUCTIONS = {"avx512_vnni", "avx_vnni", "amx_int8", "asimddp"}
 
 
-def processor() -> Outcome:
+def check_processor() -> Outcome:
     if not integer_products_are_exact():
         return "failed", "int8 products are wrong on this CPU. Use fp32 encoders."
     found = f"Usable cores: {usable_cores()}. int8 products are exact"
@@ -27,21 +27,21 @@ def processor() -> Outcome:
     return "ok", found
 
 
-def chosen_device(device: Device) -> Outcome:
+def check_device(device: Device) -> Outcome:
     chosen = resolve_device(device)
     if device == "auto" and chosen == "cpu":
         return "note", f"cpu, because {cuda_problem(0)}"
     return "ok", chosen
 
 
-def agreement(precision: Precision, device: Device) -> Outcome:
+def check_agreement(precision: Precision, device: Device) -> Outcome:
     expected = run_network("fp32", "cpu")
     if resolve_device(device) == "cpu":
         return "note", "Not compared: no GPU is in use"
-    return judged(run_network(precision, device), expected, precision, "the CPU's result")
+    return judge_fidelity(run_network(precision, device), expected, precision, "the CPU's result")
 
 
-def encoder_agreement(folder: Path, device: Device) -> Outcome:
+def check_encoder_agreement(folder: Path, device: Device) -> Outcome:
     """A bundle's encoder against the features that it was trained with, and any encoder against the CPU."""
     reference = load_bundle(folder).encoder_reference if (folder / MANIFEST).is_file() else None
     if (folder / MANIFEST).is_file() and reference is None:
@@ -53,17 +53,19 @@ def encoder_agreement(folder: Path, device: Device) -> Outcome:
     features, outcomes = encoder.embed(tiles), []
     if reference:
         outcomes.append(
-            judged(encoder.embed(reference[0]), reference[1], spec.precision, "its stored features")
+            judge_fidelity(encoder.embed(reference[0]), reference[1], spec.precision, "its stored features")
         )
     if encoder.device != "cpu":
-        outcomes.append(judged(features, Encoder(folder, "cpu").embed(tiles), spec.precision, "the CPU's"))
+        outcomes.append(
+            judge_fidelity(features, Encoder(folder, "cpu").embed(tiles), spec.precision, "the CPU's")
+        )
     runs = f"{spec.name} in {spec.precision} runs on {encoder.device}, {encoder.batch_size} at a time"
     status: Status = "failed" if any(status == "failed" for status, _ in outcomes) else "ok"
     return status, "; ".join([runs, *(detail for _, detail in outcomes)])
 
 
-def judged(features: Floats, expected: Floats, precision: Precision, what: str) -> Outcome:
-    apart, limit = distance(features, expected), TOLERANCES[precision]
+def judge_fidelity(features: Floats, expected: Floats, precision: Precision, what: str) -> Outcome:
+    apart, limit = relative_distance(features, expected), TOLERANCES[precision]
     if not apart <= limit:
         return "failed", f"{apart:.2%} from {what}, over the limit of {limit:.1%}. Don't grade on this device"
     return "ok", f"{apart:.3%} from {what}"

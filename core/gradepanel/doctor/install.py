@@ -12,7 +12,7 @@ import openslide
 import tifffile
 
 from gradepanel.doctor.check import Outcome
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.tiling import tile_slide
 
 TRAINING_PACKAGES = ("torch", "timm", "transformers", "onnx", "onnxscript", "pandas", "sklearn")
@@ -20,12 +20,12 @@ CODECS = ("jpeg", "jpeg2000", "webp", "lzw")
 _PINK = (215, 130, 180)
 
 
-def versions() -> Outcome:
+def check_versions() -> Outcome:
     system = f"{platform.system()} {platform.machine()}"
     return "ok", f"gradepanel {version('gradepanel')}, Python {platform.python_version()}, {system}"
 
 
-def runtime() -> Outcome:
+def check_runtime() -> Outcome:
     builds = [name for name in ("onnxruntime", "onnxruntime-gpu") if any(distributions(name=name))]
     if len(builds) > 1:
         return "failed", (
@@ -35,7 +35,7 @@ def runtime() -> Outcome:
     return "ok", f"{builds[0] if builds else 'another build,'} {onnxruntime.__version__}"
 
 
-def slide_readers() -> Outcome:
+def check_slide_readers() -> Outcome:
     """Writes a small slide in each codec, and reads a tile of it as grading would."""
     pixels = np.full((512, 512, 3), _PINK, np.uint8)
     pixels[np.arange(512) % 64 < 16] //= 2
@@ -50,7 +50,7 @@ def slide_readers() -> Outcome:
     return "ok", f"OpenSlide {openslide.__library_version__}; made slides read back in {', '.join(CODECS)}"
 
 
-def train_extra() -> Outcome:
+def check_train_extra() -> Outcome:
     if missing := [name for name in TRAINING_PACKAGES if find_spec(name) is None]:
         return "note", f"No {missing[0]}. Grading and serving work; training needs the `train` extra."
     return "ok", f"torch {version('torch')}"

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from gradepanel.embedding.batches import FixedBatches
 from gradepanel.embedding.device import Device, open_session, resolve_device, usable_cores
-from gradepanel.embedding.stain import in_stain, normalise_stain
+from gradepanel.embedding.stain import apply_stain_setting, normalise_stain
 from gradepanel.embedding.threads import map_in_order
 from gradepanel.errors import DeviceError, EncoderError, first_problem, is_newer, needs_upgrade
 from gradepanel.recipe import EncoderSpec
@@ -93,7 +93,7 @@ class Encoder:
         return np.stack(list(map_in_order(normalise_stain, tiles, usable_cores())))
 
     def _embed_one(self, tile: Pixels) -> Floats:
-        tile = in_stain(tile, self.spec.stain)
+        tile = apply_stain_setting(tile, self.spec.stain)
         (features,) = self._session.run(["features"], {"tiles": np.ascontiguousarray(tile[None])})
         return np.array(features, np.float32)
 

@@ -15,7 +15,7 @@ In an int8 transformer, a difference in the last bit can move a value to the nex
 """
 
 
-def compare(features: Floats, expected: Floats) -> Fidelity:
+def measure_fidelity(features: Floats, expected: Floats) -> Fidelity:
     features, expected = features.astype(np.float64), expected.astype(np.float64)
     lengths = np.linalg.norm(features, axis=1) * np.linalg.norm(expected, axis=1)
     cosines = (features * expected).sum(axis=1) / np.maximum(lengths, 1e-300)
@@ -25,6 +25,6 @@ def compare(features: Floats, expected: Floats) -> Fidelity:
     )
 
 
-def distance(features: Floats, expected: Floats) -> float:
+def relative_distance(features: Floats, expected: Floats) -> float:
     """As a share of the expected features' length."""
     return float(np.linalg.norm(features - expected)) / max(float(np.linalg.norm(expected)), 1e-30)

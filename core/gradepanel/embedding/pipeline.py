@@ -15,7 +15,7 @@ from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.threads import map_in_order
 from gradepanel.errors import EncoderError
 from gradepanel.recipe import Recipe
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.patches import cut_patch
 from gradepanel.slides.quality.damage import damage_findings
 from gradepanel.slides.quality.detail import DetailMeter

@@ -29,7 +29,7 @@ _MOST_GAIN = 6
 _BAND_PX = 32
 
 
-def in_stain(tile: Pixels, stain: Stain) -> Pixels:
+def apply_stain_setting(tile: Pixels, stain: Stain) -> Pixels:
     """The tile as an encoder's graph is given it."""
     return normalise_stain(tile) if stain == "normalised" else tile
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from gradepanel.bags.bag import Bag
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.evidence.attention import EvidenceError
-from gradepanel.evidence.drawing import draw_evidence
+from gradepanel.evidence.slide_evidence import draw_evidence
 from gradepanel.evidence.summary import SUMMARY, Summary
 
 

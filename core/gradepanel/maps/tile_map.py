@@ -7,6 +7,8 @@ import numpy as np
 
 from gradepanel.values import Floats, Ints
 
+HEALTHY_LOG_ODDS = -8
+"""A map network is trained to give every healthy tile this one value."""
 TRACE = 0.015
 """A tile with this much evidence is not plainly healthy."""
 _OF_THE_WORST = 0.1

@@ -8,27 +8,27 @@ from gradepanel.triage.assessment import ErrorKind, error_bands
 from gradepanel.values import Bools, Ints
 
 
-def wrong(task: Task, grade: Ints, reference: Ints, errors: ErrorKind) -> Bools:
+def is_wrong(task: Task, grade: Ints, reference: Ints, errors: ErrorKind) -> Bools:
     """A case with no reference (a tie, or an abstention) is wrong whatever its grade."""
     bands = error_bands(task, errors)
     return np.asarray((reference < 0) | (bands[grade] != bands[reference]))
 
 
-def diseased(task: Task, reference: Ints, boundary: str) -> Bools:
+def is_diseased(task: Task, reference: Ints, boundary: str) -> Bools:
     return reference >= task.classes.index(boundary)
 
 
-def undercalled(task: Task, grade: Ints, reference: Ints, boundary: str) -> Bools:
+def is_undercalled(task: Task, grade: Ints, reference: Ints, boundary: str) -> Bools:
     """Graded below the boundary, with a reference that is not: at or above it, or none at all."""
-    return (grade < task.classes.index(boundary)) & (diseased(task, reference, boundary) | (reference < 0))
+    return (grade < task.classes.index(boundary)) & (is_diseased(task, reference, boundary) | (reference < 0))
 
 
 def missed_and_at_risk(
     task: Task, grade: Ints, reference: Ints, boundary: str, cleared: Bools
 ) -> tuple[Bools, Bools]:
     """The cases that a bound on missed disease counts, and those that it counts them among."""
-    missed = cleared & undercalled(task, grade, reference, boundary)
-    return missed, missed | diseased(task, reference, boundary)
+    missed = cleared & is_undercalled(task, grade, reference, boundary)
+    return missed, missed | is_diseased(task, reference, boundary)
 
 
 def missed_disease(task: Task, grade: Ints, reference: Ints, cleared: Bools) -> tuple[Bools, Bools]:
@@ -38,4 +38,4 @@ def missed_disease(task: Task, grade: Ints, reference: Ints, cleared: Bools) -> 
     """
     if task.ordered:
         return missed_and_at_risk(task, grade, reference, guarded_grades(task)[0], cleared)
-    return cleared & wrong(task, grade, reference, "any"), np.ones_like(cleared)
+    return cleared & is_wrong(task, grade, reference, "any"), np.ones_like(cleared)

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from gradepanel.slides.hues import EVEN, unevenness
+from gradepanel.slides.masks import grown, shrunk
 from gradepanel.slides.slide import BACKGROUND, Header, Level, Slide
-from gradepanel.slides.tissue.hues import EVEN, unevenness
-from gradepanel.slides.tissue.masks import grown, shrunk
 from gradepanel.values import Floats, Pixels
 
 # In 8-bit levels. Glass within these is left as it is, so a sound scan keeps its features.

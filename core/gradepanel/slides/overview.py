@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from gradepanel.slides.gaps import coarser_level_check
 from gradepanel.slides.limits import MAX_OVERVIEW_SOURCE_PIXELS, refuse_above
 from gradepanel.slides.plane import Cutout, Plane, level_for
-from gradepanel.slides.quality.gaps import seen_above
 from gradepanel.slides.resampling import resize_by_area, resize_mask
 from gradepanel.slides.slide import Box, Slide
 
@@ -22,7 +22,7 @@ def overview_blocks(slide: Slide, width: int, height: int) -> Iterator[tuple[sli
         "The pixel count of the slide's smallest usable level",
         "Save it as a pyramid.",
     )
-    shows_tissue = seen_above(slide, level)
+    shows_tissue = coarser_level_check(slide, level)
     planes = [Plane(slide, min(step), finer, shows_tissue) for finer in header.levels[level.index :: -1]]
     for top in range(0, height, _BLOCK_ROWS):
         rows = slice(top, min(top + _BLOCK_ROWS, height))

@@ -10,10 +10,10 @@ from PIL import Image, ImageOps, TiffImagePlugin
 from gradepanel.bags.bag import SlideFacts
 from gradepanel.reasons import NotGradable, Reason
 from gradepanel.recipe import Colour
+from gradepanel.slides.brightfield import light_counts, require_brightfield
 from gradepanel.slides.colour import recipe_colours
 from gradepanel.slides.formats.kinds import IMAGE_SUFFIXES, SLIDE_SUFFIXES, ZIP_SIGNATURE, signature_of
 from gradepanel.slides.limits import MAX_PATCH_PIXELS
-from gradepanel.slides.quality.brightfield import light_counts, require_brightfield
 from gradepanel.slides.quality.focus import patch_focus_findings
 from gradepanel.slides.resampling import on_white, resize_by_area
 from gradepanel.slides.scale import given_scale, require_fine_enough

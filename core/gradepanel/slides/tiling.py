@@ -15,13 +15,13 @@ from gradepanel.slides.glass_balance import BalancedSlide, tinted_glass
 from gradepanel.slides.grid import Grid
 from gradepanel.slides.limits import MAX_TILES, refuse_above
 from gradepanel.slides.plane import Plane, level_for
-from gradepanel.slides.quality.colours import glass_findings, rim_findings, stain_findings
 from gradepanel.slides.regions import qupath_origin, tiles_in_region
 from gradepanel.slides.resampling import resize_by_area
 from gradepanel.slides.scale import Scale, believed_scale, require_fine_enough
 from gradepanel.slides.slide import Slide
+from gradepanel.slides.tissue.false_colours import glass_findings, rim_findings, stain_findings
 from gradepanel.slides.tissue.finder import TissueMap, find_tissue
-from gradepanel.slides.tissue.witness import hides_tissue
+from gradepanel.slides.tissue.level_check import hides_tissue
 from gradepanel.values import Bools, Ints, Pixels
 
 MAX_INKED_SHARE = 0.01

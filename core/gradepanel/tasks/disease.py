@@ -30,6 +30,6 @@ def diseases(task: Task) -> dict[str, Bools]:
     return {name: classes == index for index, name in enumerate(task.classes)}
 
 
-def in_words(name: str, group: Bools) -> str:
+def describe_classes(name: str, group: Bools) -> str:
     """Such as "GG1 or above"."""
     return f"{name} or above" if group.sum() > 1 else name

@@ -31,7 +31,7 @@ def error_bands(task: Task, errors: ErrorKind) -> Ints:
     return np.cumsum([name in task.boundaries for name in task.classes])
 
 
-def _raised(opinions: Floats, groups: Bools, least: Floats) -> Floats:
+def _raise_to_least(opinions: Floats, groups: Bools, least: Floats) -> Floats:
     """The least change to cases × opinions × classes that gives each group its cases × groups `least`."""
     for group, floor in zip(groups, least.T[..., None, None], strict=True):
         inside, outside = (opinions[..., side].sum(axis=-1, keepdims=True) for side in (group, ~group))
@@ -85,7 +85,7 @@ class Assessment:
             return self._pooled
         surest = (self.worst.peaks * self.foci).max(axis=1, keepdims=True)
         trust = np.interp(surest, (LEAST_FOCUS, 1), (0, _MOST_TRUST))
-        return _raised(self._pooled, grade_groups(self.task), trust * self.worst.peaks)
+        return _raise_to_least(self._pooled, grade_groups(self.task), trust * self.worst.peaks)
 
     @cached_property
     def distribution(self) -> Floats:

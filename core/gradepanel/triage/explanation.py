@@ -8,7 +8,7 @@ from gradepanel.bags.bag import Bag
 from gradepanel.maps.tile_map import TileMap
 from gradepanel.reasons import Place, Reason
 from gradepanel.recipe import ForeignRecipe
-from gradepanel.tasks.disease import diseases, grade_groups, in_words
+from gradepanel.tasks.disease import describe_classes, diseases, grade_groups
 from gradepanel.triage.assessment import Assessment
 from gradepanel.triage.policy import LEAST_DISEASED, Check, Policy, run_checks
 from gradepanel.values import Floats
@@ -69,14 +69,14 @@ REASON_CODES = tuple(name for name in _SENTENCES if name not in _CODES)
 
 
 @dataclass(frozen=True, eq=False)
-class Tiles:
+class TileFacts:
     """What is known of each of a case's tiles, to say where a reason lies."""
 
     bag: Bag
     tile_map: TileMap
     distances: Floats
 
-    def behind(self, name: str, about: int) -> int | None:
+    def tile_behind(self, name: str, about: int) -> int | None:
         """The tile that tripped a check, if a tile did."""
         if name == "unfamiliar_tile":
             return int(self.distances.argmax())
@@ -98,7 +98,7 @@ class Tiles:
 
 
 def explain(
-    policy: Policy, assessment: Assessment, distance: Floats, tiles: Tiles | None = None
+    policy: Policy, assessment: Assessment, distance: Floats, tiles: TileFacts | None = None
 ) -> list[Reason]:
     """The reasons for flagging an assessment of one case. One that has `worst` tiles needs `tiles`."""
     checks = run_checks(policy, assessment, distance)
@@ -121,7 +121,9 @@ def why_unbounded(patients: int | None) -> str:
     )
 
 
-def _reason(name: str, check: Check, policy: Policy, assessment: Assessment, tiles: Tiles | None) -> Reason:
+def _reason(
+    name: str, check: Check, policy: Policy, assessment: Assessment, tiles: TileFacts | None
+) -> Reason:
     task, (sentence, style) = assessment.task, _SENTENCES[name]
     about = 0 if check.about is None else int(check.about[0])
     value, threshold = (None if x is None else float(np.ravel(x)[0]) for x in (check.values, check.threshold))
@@ -131,20 +133,20 @@ def _reason(name: str, check: Check, policy: Policy, assessment: Assessment, til
         "panel_size": task.panel_size,
         "shortfall": policy.shortfall,
         "across": ", in a way that crosses a clinical boundary," if policy.errors == "boundary" else "",
-        "group": in_words(named := task.classes[about], grade_groups(task)[about - 1]),
-        **_written(value, threshold, style),
+        "group": describe_classes(named := task.classes[about], grade_groups(task)[about - 1]),
+        **_format_distinctly(value, threshold, style),
     }
     if bound := policy.disease_bounds.get(named):
-        words["disease"] = in_words(named, diseases(task)[named])
+        words["disease"] = describe_classes(named, diseases(task)[named])
         words["why_unbounded"] = why_unbounded(bound.patients)
     place = None
-    if tiles and (tile := tiles.behind(name, about)) is not None:
+    if tiles and (tile := tiles.tile_behind(name, about)) is not None:
         place, words["where"] = tiles.locate(tile)
     code, message = _CODES.get(name, name), sentence.format(**words)
     return Reason(code=code, message=message, value=value, threshold=threshold, place=place)
 
 
-def _written(value: float | None, threshold: float | None, style: str) -> dict[str, str]:
+def _format_distinctly(value: float | None, threshold: float | None, style: str) -> dict[str, str]:
     """Both figures, with more decimals where the usual ones would make them look equal."""
     if value is None or threshold is None:
         return {}

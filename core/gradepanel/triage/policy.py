@@ -56,7 +56,7 @@ class Policy(Value):
     shortfall: str | None = None
     """Why every case is flagged: a promise can't be made, or the model is not shown to have learnt."""
 
-    def flagging_all(self, cause: str) -> "Policy":
+    def with_all_flagged(self, cause: str) -> "Policy":
         return self.model_copy(update={"shortfall": f"{cause} {self.shortfall}" if self.shortfall else cause})
 
 

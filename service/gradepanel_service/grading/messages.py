@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, TypeAdapter
 
-from gradepanel.bags.kept import BagSource
+from gradepanel.bags.cache import BagSource
 from gradepanel.tasks.task import Task
 from gradepanel.values import Value
 from gradepanel.verdict import Verdict, ViewRequest

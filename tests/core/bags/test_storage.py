@@ -9,7 +9,7 @@ from gradepanel.bags.bag import pool_bags
 from gradepanel.bags.storage import read_bag, read_bag_header, read_tiles, write_bag
 from gradepanel.errors import BagError
 from gradepanel.reasons import Place, Reason
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.simulation.bags import simulated_recipe
 
 RECIPE = simulated_recipe(load_task("isup"), 8)

@@ -3,7 +3,7 @@ import onnx
 import pytest
 
 from gradepanel.doctor import probes
-from gradepanel.embedding.fidelity import distance
+from gradepanel.embedding.fidelity import relative_distance
 
 HEADER = '<ir_version: 9, opset_import: ["" : 20, "com.microsoft" : 1]>'
 NETWORK = """
@@ -36,4 +36,4 @@ def test_the_spelled_out_graphs_are_these(graph, text):
 def test_the_fp16_network_is_the_fp32_one_rounded():
     exact, rounded = (probes.run_network(precision, "cpu") for precision in ("fp32", "fp16"))
     assert np.std(exact) > 0.05
-    assert 0 < distance(rounded, exact) < 0.005
+    assert 0 < relative_distance(rounded, exact) < 0.005

@@ -4,8 +4,8 @@ import onnxruntime
 import pytest
 from tests.support.cuda import Driver, installed
 
-from gradepanel.doctor.check import attempt
-from gradepanel.doctor.hardware import chosen_device
+from gradepanel.doctor.check import run_check
+from gradepanel.doctor.hardware import check_device
 from gradepanel.embedding.cuda_driver import driver_problem
 from gradepanel.embedding.device import resolve_device
 from gradepanel.errors import DeviceError
@@ -55,7 +55,7 @@ def test_doctor_repeats_all_that_the_runtime_raised_or_printed(capfd):
     with installed(Driver()) as patch:
         patch.setattr(onnxruntime, "preload_dlls", lambda: print("Failed to load libcudnn.so.9"))
         patch.setattr(onnxruntime, "InferenceSession", fail)
-        check = attempt("Device", lambda: chosen_device("cuda"))
+        check = run_check("Device", lambda: check_device("cuda"))
     assert check.status == "failed"
     assert "(CUDNN failure 5003" in check.detail
     assert "Failed to load libcudnn.so.9 no libcublas). If a library is missing, install" in check.detail

@@ -10,7 +10,7 @@ from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.pipeline import embed_slide, embed_tiles
 from gradepanel.errors import EncoderError
 from gradepanel.recipe import Recipe
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.patches import load_patch
 from gradepanel.slides.tiling import tile_slide
 

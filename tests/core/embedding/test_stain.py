@@ -10,7 +10,7 @@ from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.stain import normalise_stain
 from gradepanel.recipe import Recipe
 from gradepanel.slides.patches import load_patch
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.simulation.cases import draw_cases
 from gradepanel_training.simulation.pictures import draw_patch
 

@@ -12,10 +12,10 @@ from gradepanel.bags.bag import Bag, SlideFacts, pool_bags
 from gradepanel.bundles.bundle import load_bundle
 from gradepanel.evidence import scales
 from gradepanel.evidence.attention import Attention, EvidenceError, attention_on
-from gradepanel.evidence.drawing import draw_evidence
 from gradepanel.evidence.folder import write_evidence
 from gradepanel.evidence.heatmap import draw_overlay
 from gradepanel.evidence.qupath import write_geojson
+from gradepanel.evidence.slide_evidence import draw_evidence
 from gradepanel.grading import Grader
 from gradepanel.slides.regions import qupath_origin
 from gradepanel.slides.slide import Box, Header

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.support.slides import write_slide
 
 from gradepanel.slides.grid import Grid
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.plane import Plane
 from gradepanel.slides.slide import Box, downsample_of
 

@@ -18,8 +18,8 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (500 << 20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 from pathlib import Path
-from gradepanel.slides.viewing.inspection import inspect_slide
-from gradepanel.tasks.loading import load_task
+from gradepanel.slides.views.inspection import inspect_slide
+from gradepanel.tasks.task_files import load_task
 for path in sys.argv[1:]:
     print(inspect_slide(Path(path), load_task("isup"), draw=True).report.model_dump_json())
 """

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from gradepanel.tasks.loading import load_task
 from gradepanel.tasks.task import Task
+from gradepanel.tasks.task_files import load_task
 
 ISUP = load_task("isup")
 ASAP = 6

@@ -1,8 +1,8 @@
 import pytest
 
 from gradepanel.errors import TaskError
-from gradepanel.tasks.loading import BUILT_IN, load_task
 from gradepanel.tasks.task import Task
+from gradepanel.tasks.task_files import BUILT_IN, load_task
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 from tests.support.bundles import plain_calibration
 
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel.triage.assessment import Assessment
 
 ISUP, BARRETT, BUDDING = map(load_task, ("isup", "barrett", "budding"))

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from tests.support.bundles import plain_calibration
 
-from gradepanel.tasks.loading import load_task
 from gradepanel.tasks.task import Task
+from gradepanel.tasks.task_files import load_task
 from gradepanel.triage.assessment import Assessment
 from gradepanel.triage.explanation import explain
 from gradepanel.triage.policy import DiseaseBound, Policy, run_checks

@@ -2,7 +2,7 @@ from tests.support.bundles import write_tiny_bundle
 from tests.support.reviews import panel, read_by_all, sign
 from tests.support.service import refusal
 
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 
 
 def rolled_up(lis, analysis):

@@ -11,7 +11,7 @@ from tests.support.service import eventually, invoke, jobs_table
 
 from gradepanel.bundles.bundle import load_bundle
 from gradepanel.grading import Grader
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_service.auth.audit_log import write_audit
 from gradepanel_service.auth.locks import changing_accounts
 from gradepanel_service.grading.messages import Failure, Graded

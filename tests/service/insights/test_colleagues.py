@@ -9,7 +9,7 @@ from tests.support.reviews import accepted, pathologist, read, reveal, review_of
 from tests.support.service import Caller, refusal
 
 from gradepanel import read_bag
-from gradepanel.colleagues.placement import personal_distribution, place
+from gradepanel.colleagues.placement import personal_distribution, place_rater
 from gradepanel_service.auth.permissions import account_with_key
 from gradepanel_service.infra.catalog import Catalog
 from gradepanel_service.infra.context import Context
@@ -51,7 +51,7 @@ def test_16_blind_reads_of_other_slides_give_a_prediction_that_changes_nothing(s
 
     before = read(reader, target, "benign")
     shown = accepted(personal(reader, target))
-    placement = place(desk.bundle, [(read_bag(bag_file(site, case)), "G5") for case in desk.cases])
+    placement = place_rater(desk.bundle, [(read_bag(bag_file(site, case)), "G5") for case in desk.cases])
     expected = personal_distribution(desk.bundle, placement, read_bag(bag_file(site, target)))
     assert (shown["available"], shown["reads_used"], shown["why_not"]) == (True, 16, None)
     assert shown["distribution"] == pytest.approx(expected, abs=1e-5)

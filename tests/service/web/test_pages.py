@@ -8,7 +8,7 @@ from tests.support.browser import session_of
 from tests.support.reviews import accepted, amend, panel, pathologist, read, read_by_all, sign, submit_case
 from tests.support.service import small_slide
 
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_service.auth.cookies import SESSION
 
 

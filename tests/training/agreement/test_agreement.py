@@ -7,7 +7,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from gradepanel.tasks.loading import load_task
+from gradepanel.scoring.votes import agreed_grade, count_votes, misses_consensus, plurality_grade
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training import agreement
 
 BARRETT = load_task("barrett")
@@ -41,7 +42,7 @@ def test_a_pairs_alpha_is_the_alpha_of_its_two_columns(answers, ordinal):
 @pytest.mark.parametrize("answers", [[[0], [1]], [[0, -1], [-1, 1]], [[1, 1], [1, 1]]])
 def test_agreement_is_undefined_without_shared_cases_or_variation(answers):
     assert np.isnan(agreement.krippendorff_alpha(np.array(answers), 3, ordinal=True))
-    assert agreement.fleiss_kappa(agreement.count_votes(np.array(answers), 3)) is None
+    assert agreement.fleiss_kappa(count_votes(np.array(answers), 3)) is None
 
 
 def test_fleiss_kappa_needs_equally_many_ratings_a_case():
@@ -91,9 +92,9 @@ def test_a_difficulty_on_a_quantile_takes_the_lower_level():
 )
 def test_abstentions_count_against_consensus_and_never_win_it(votes, plurality, agreed):
     counts = np.array([votes])
-    assert agreement.plurality_grade(counts, BARRETT).tolist() == [plurality]
-    assert agreement.agreed_grade(counts, BARRETT).tolist() == [agreed]
-    assert agreement.misses_consensus(counts, BARRETT).tolist() == [agreed == -1]
+    assert plurality_grade(counts, BARRETT).tolist() == [plurality]
+    assert agreed_grade(counts, BARRETT).tolist() == [agreed]
+    assert misses_consensus(counts, BARRETT).tolist() == [agreed == -1]
 
 
 def test_staple_beats_the_plurality_when_some_raters_guess():
@@ -102,7 +103,7 @@ def test_staple_beats_the_plurality_when_some_raters_guess():
     careful = random.random((600, 7)) < [0.9, 0.9, 0.85, 0.1, 0.1, 0.1, 0.1]
     answers = np.where(careful, truth[:, None], random.integers(3, size=(600, 7)))
     answers[random.random(answers.shape) < 0.1] = -1
-    by_votes = np.mean(agreement.count_votes(answers, 3).argmax(axis=1) == truth)
+    by_votes = np.mean(count_votes(answers, 3).argmax(axis=1) == truth)
     assert np.mean(agreement.staple_grade(answers, 3) == truth) > max(0.93, by_votes + 0.05)
 
 

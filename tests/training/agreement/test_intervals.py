@@ -6,7 +6,8 @@ import pytest
 from statsmodels.stats.inter_rater import fleiss_kappa
 from tests.support.rated_cases import noisy_answers, ratings_of
 
-from gradepanel_training.agreement import count_votes, intervals, lean_by_class
+from gradepanel.scoring.votes import count_votes
+from gradepanel_training.agreement import intervals, lean_by_class
 from gradepanel_training.agreement.intervals import Resamples
 from gradepanel_training.ratings.report import agreement_report
 

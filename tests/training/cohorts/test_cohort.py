@@ -7,7 +7,7 @@ from tests.support.cohorts import simulated_cohort
 
 from gradepanel.bags.storage import read_bag, write_bag
 from gradepanel.errors import BagError
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.cohorts.cohort import load_cohort
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.ratings.splits import assign_splits

@@ -9,7 +9,7 @@ from tests.support.cohorts import simulated_cohort
 
 from gradepanel import GradepanelError, read_bag
 from gradepanel.bags.storage import write_bag
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.cohorts.cohort import load_cohort
 from gradepanel_training.cohorts.near_pairs import WINDOW
 from gradepanel_training.cohorts.same_slides import Sketch, same_slides

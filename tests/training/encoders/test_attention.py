@@ -6,7 +6,7 @@ import torch
 from tests.support.models import random_tiles, save_timm
 
 from gradepanel.embedding.encoder import Encoder
-from gradepanel.embedding.fidelity import distance
+from gradepanel.embedding.fidelity import relative_distance
 from gradepanel_training.encoders.attention import with_fused_attention
 from gradepanel_training.encoders.export import export_encoder
 from gradepanel_training.encoders.precision.conversion import convert_encoder
@@ -27,7 +27,7 @@ def test_a_transformer_is_fused_finishes_only_its_class_token_and_converts(tmp_p
     expected = Encoder(folder, "cpu").embed(tiles)
     for precision, limit in (("fp16", 0.005), ("int8", 0.05)):
         convert_encoder(converted := shutil.copytree(folder, tmp_path / precision), precision, tiles)
-        assert distance(Encoder(converted).embed(tiles), expected) < limit
+        assert relative_distance(Encoder(converted).embed(tiles), expected) < limit
 
 
 def test_masked_attention_is_left_as_it_is():

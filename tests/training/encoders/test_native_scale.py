@@ -13,14 +13,14 @@ from tests.support.slides import tissue_picture, write_slide
 from gradepanel import Grader, read_bag
 from gradepanel.bags.storage import write_bag
 from gradepanel.embedding.encoder import Encoder
-from gradepanel.embedding.fidelity import compare
+from gradepanel.embedding.fidelity import measure_fidelity
 from gradepanel.errors import BagError, EncoderError
 from gradepanel.recipe import Recipe
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.tiling import tile_slide
 from gradepanel.tasks.task import Task
 from gradepanel_training import embed, read_ratings, train
-from gradepanel_training.bundling.card import CARD
+from gradepanel_training.bundles.card import CARD
 from gradepanel_training.cohorts.cohort import load_cohort
 from gradepanel_training.encoders.native_scale import subtiles_for
 from gradepanel_training.encoders.precision.conversion import convert_encoder
@@ -100,7 +100,10 @@ def test_an_int8_graph_keeps_the_subtiles(embedded, tmp_path):
     spec = convert_encoder(folder := shutil.copytree(original, tmp_path / "encoder"), "int8", tiles, "cpu")
     assert Recipe.for_task(TASK, spec).mpp == 0.48
     assert (
-        compare(*(Encoder(each, "cpu").embed(tiles[:2]) for each in (folder, original))).lowest_cosine > 0.99
+        measure_fidelity(
+            *(Encoder(each, "cpu").embed(tiles[:2]) for each in (folder, original))
+        ).lowest_cosine
+        > 0.99
     )
 
 

@@ -7,8 +7,8 @@ from sklearn.metrics import f1_score
 from tests.support.cohorts import ratings_of
 from tests.support.scored import results_of, row_of, scored_as, slipping
 
-from gradepanel_training.evaluation.comparisons import compare
-from gradepanel_training.evaluation.metrics import measure
+from gradepanel_training.evaluation.comparisons import compare_with_baseline
+from gradepanel_training.evaluation.metrics import compute_metrics
 
 RANDOM = np.random.default_rng(0)
 TRUTH = RANDOM.integers(0, 3, 240)
@@ -31,7 +31,7 @@ def test_the_gain_in_f1_and_its_p_are_scipys_when_whole_patients_swap():
         name: row_of(scored_as(ratings, own))
         for name, own in zip(("panel", "consensus"), grades, strict=True)
     }
-    test = compare(rows, "consensus", 0, ["f1"])["panel"]["f1"]
+    test = compare_with_baseline(rows, "consensus", 0, ["f1"])["panel"]["f1"]
     assert test.gain == pytest.approx(exact.statistic)
     assert test.p == pytest.approx(exact.pvalue, abs=0.01)
 
@@ -41,7 +41,7 @@ def test_the_gain_in_f1_and_its_p_are_scipys_when_whole_patients_swap():
     [(GOOD, POOR, "grades better than"), (POOR, GOOD, "grades worse than"), (GOOD, GOOD, "is not shown to")],
 )
 def test_the_claim_is_settled_in_words(panel, consensus, outcome):
-    metrics = measure(results_of(RATINGS, {"consensus": consensus, "hod": GOOD, "panel": panel}), [])
+    metrics = compute_metrics(results_of(RATINGS, {"consensus": consensus, "hod": GOOD, "panel": panel}), [])
     ours, theirs = (f1_score(TRUTH, each.grade, average="macro") for each in (panel, consensus))
     assert metrics.consensus_claim.startswith(f"As served, panel {outcome}")
     assert f"macro F1 {ours:.3f} against {theirs:.3f}" in metrics.consensus_claim
@@ -49,7 +49,7 @@ def test_the_claim_is_settled_in_words(panel, consensus, outcome):
 
 def test_a_baseline_that_calibration_spoils_is_also_compared_as_it_was_trained():
     spoilt = replace(POOR, uncalibrated=np.eye(3)[TRUTH])
-    claim = measure(results_of(RATINGS, {"consensus": spoilt, "panel": GOOD}), []).consensus_claim
+    claim = compute_metrics(results_of(RATINGS, {"consensus": spoilt, "panel": GOOD}), []).consensus_claim
     assert "As served, panel grades better" in claim
     assert "Uncalibrated, as the paper scores them, it grades worse" in claim
 
@@ -57,19 +57,21 @@ def test_a_baseline_that_calibration_spoils_is_also_compared_as_it_was_trained()
 def test_advice_that_rests_on_kl_says_when_consensus_grades_better():
     overconfident = replace(GOOD, distribution=np.eye(3)[GOOD.grade])
     fair = scored_as(RATINGS, slipping(TRUTH, 3, 0.17, np.random.default_rng(1)))
-    advice = measure(results_of(RATINGS, {"consensus": overconfident, "hod": fair}), []).summary.advice
+    advice = compute_metrics(
+        results_of(RATINGS, {"consensus": overconfident, "hod": fair}), []
+    ).summary.advice
     assert advice.startswith("Use hod:")
     assert "But it grades worse than consensus" in advice
 
 
 def test_each_folders_methods_are_tested_against_its_own_consensus():
     rows = {"consensus (a)": POOR, "panel (a)": GOOD, "consensus (b (2))": POOR, "panel (b (2))": POOR}
-    metrics = measure(results_of(RATINGS, rows), [])
+    metrics = compute_metrics(results_of(RATINGS, rows), [])
     significant = {name: tests["f1"].significant for name, tests in metrics.tests["consensus"].items()}
     assert significant == {"panel (a)": True, "panel (b (2))": False}
     assert metrics.consensus_claim.startswith("As served, panel (a) grades better")
 
 
 def test_without_the_baseline_nothing_is_claimed():
-    metrics = measure(results_of(RATINGS, {"panel": GOOD}), [])
+    metrics = compute_metrics(results_of(RATINGS, {"panel": GOOD}), [])
     assert (metrics.consensus_claim, "consensus" in metrics.tests) == (None, False)

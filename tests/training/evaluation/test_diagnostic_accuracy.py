@@ -9,7 +9,7 @@ from tests.support.scored import scored_as, slipping
 from gradepanel import Task
 from gradepanel_training.evaluation.diagnostic_accuracy import area_under_curve, boundaries, confusion
 from gradepanel_training.evaluation.estimates import estimate
-from gradepanel_training.evaluation.held_out import some_of
+from gradepanel_training.evaluation.held_out_predictions import some_of
 
 RANDOM = np.random.default_rng(0)
 TRUTH = RANDOM.integers(0, 6, 400)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from tests.support.cohorts import ratings_of
 
-from gradepanel_training.evaluation.comparisons import compare, holm
+from gradepanel_training.evaluation.comparisons import compare_with_baseline, holm_adjust
 from gradepanel_training.evaluation.estimates import estimate
-from gradepanel_training.evaluation.held_out import HeldOut, Row, some_of
+from gradepanel_training.evaluation.held_out_predictions import HeldOut, Row, some_of
 from gradepanel_training.scoring.figures import figures, weighted_figures
-from gradepanel_training.scoring.scored import Scored
+from gradepanel_training.scoring.scored_cases import ScoredCases
 
 RANDOM = np.random.default_rng(0)
 TRUTH = RANDOM.dirichlet(np.full(6, 0.3), 90)
@@ -21,7 +21,7 @@ def scored(knowledge, seed=1):
     distribution = knowledge * TRUTH + (1 - knowledge) * random.dirichlet(np.ones(6), 90)
     chances = random.random((4, 90))
     unfamiliar = chances[2] < 0.1
-    return Scored(
+    return ScoredCases(
         RATINGS,
         distribution,
         uncalibrated=distribution,
@@ -72,12 +72,12 @@ def test_seeing_no_error_does_not_rule_errors_out():
 
 
 def test_holm_steps_down_and_keeps_the_order():
-    assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+    assert holm_adjust([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
 
 
 def test_a_gain_is_the_difference_between_the_figures_and_only_a_real_one_is_significant():
     models = {"majority": scored(0.3), "hod": scored(0.95), "ldm": scored(0.3, seed=5)}
-    tests = compare({name: row(model) for name, model in models.items()}, "majority", 0)
+    tests = compare_with_baseline({name: row(model) for name, model in models.items()}, "majority", 0)
     ours, theirs = figures(models["hod"]), figures(models["majority"])
     for key, sign in {"kl": -1, "spearman": 1, "auc": 1}.items():
         assert tests["hod"][key].gain == pytest.approx(sign * (ours[key] - theirs[key]))

@@ -10,7 +10,7 @@ from tests.support.scored import results_of, scored_as, slipping
 from gradepanel import Task
 from gradepanel_training.evaluation.feature_folders import BY_FEATURES, side_by_side
 from gradepanel_training.evaluation.folder_comparison import with_folder_comparison
-from gradepanel_training.evaluation.metrics import measure
+from gradepanel_training.evaluation.metrics import compute_metrics
 from gradepanel_training.evaluation.report import write_report
 
 MARKUP = "<script>$\\x$"
@@ -27,11 +27,13 @@ BIASED = replace(RATINGS, answers=np.where((np.arange(360) % 3 == 0)[:, None], 0
 
 
 def summary(grades, ratings=RATINGS, flagged=False, **design):
-    return measure(results_of(ratings, {"hod": scored_as(ratings, grades, flagged)}, **design), []).summary
+    return compute_metrics(
+        results_of(ratings, {"hod": scored_as(ratings, grades, flagged)}, **design), []
+    ).summary
 
 
 def page_of(results, tmp_path):
-    metrics = measure(results, [])
+    metrics = compute_metrics(results, [])
     write_report(results, metrics, tmp_path / "report.html")
     return metrics, (tmp_path / "report.html").read_text()
 
@@ -71,7 +73,7 @@ def test_encoders_stand_side_by_side_and_lead_to_their_own_reports(tmp_path):
         label: results_of(RATINGS, {"auto": scored_as(RATINGS, own)}) for label, own in grades.items()
     }
     together = side_by_side(by_folder)
-    metrics = with_folder_comparison(measure(together, []), by_folder)
+    metrics = with_folder_comparison(compute_metrics(together, []), by_folder)
     write_report(together, metrics, tmp_path / "report.html")
     section = (tmp_path / "report.html").read_text().partition("Encoders side by side")[2].partition("<h2")[0]
     links = re.findall('href="(.*?)"', section)

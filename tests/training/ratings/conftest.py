@@ -1,6 +1,6 @@
 import pytest
 
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training import TableLayout, read_ratings
 from gradepanel_training.ratings.ratings import RatingsError
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from tests.support.cohorts import ratings_of
 
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.evaluation.design import cross_validation
 from gradepanel_training.ratings.ratings import RatingsError
 from gradepanel_training.ratings.splits import assign_splits

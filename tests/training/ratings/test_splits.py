@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.agreement import case_difficulty, difficulty_levels
 from gradepanel_training.ratings.ratings import NOT_RATED, Ratings, RatingsError
 from gradepanel_training.ratings.splits import assign_splits, patient_folds

@@ -8,7 +8,7 @@ from gradepanel.scoring.divergence import kl_by_case
 from gradepanel.scoring.shares import share_of
 from gradepanel_training.scoring.figures import figures, hard_from
 from gradepanel_training.scoring.inference import gain_p_value
-from gradepanel_training.scoring.scored import Scored
+from gradepanel_training.scoring.scored_cases import ScoredCases
 from gradepanel_training.scoring.validation import validate
 
 
@@ -22,7 +22,9 @@ def scored_as(answers, distribution, agreement=np.nan):
     ratings, cases = ratings_of(answers), len(answers)
     never, zeros, agreement = np.zeros(cases, bool), np.zeros(cases), np.broadcast_to(agreement, cases)
     sets = distribution > 0.1
-    return Scored(ratings, distribution, distribution, agreement, zeros, sets, zeros, never, never, never)
+    return ScoredCases(
+        ratings, distribution, distribution, agreement, zeros, sets, zeros, never, never, never
+    )
 
 
 def test_the_figures_are_those_of_scipy_and_scikit_learn():
@@ -72,7 +74,7 @@ def test_one_flag_opens_a_patients_whole_accession():
     ratings = ratings_of([[0], [0], [2], [2]], patients="aabb")
     distribution, flagged = np.eye(6)[[0, 0, 2, 0]] * 0.94 + 0.01, np.array([True, False, False, False])
     never, zeros = np.zeros(4, bool), np.zeros(4)
-    scored = Scored(
+    scored = ScoredCases(
         ratings, distribution, distribution, zeros, zeros, distribution > 0.5, zeros, never, never, flagged
     )
     validation = validate(scored, np.full(6, 1 / 6), "any")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.simulation.bags import draw_bag, simulated_recipe
 from gradepanel_training.simulation.cases import draw_cases
 from gradepanel_training.simulation.raters import draw_grades, draw_raters

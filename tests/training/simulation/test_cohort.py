@@ -6,8 +6,8 @@ import pytest
 
 from gradepanel.bags.storage import read_bag
 from gradepanel.errors import GradepanelError
-from gradepanel.tasks.loading import BUILT_IN, load_task
 from gradepanel.tasks.task import Task
+from gradepanel.tasks.task_files import BUILT_IN, load_task
 from gradepanel_training.simulation.cohort import simulate
 
 ISUP = load_task("isup")

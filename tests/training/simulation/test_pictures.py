@@ -5,10 +5,10 @@ import openslide
 import pytest
 import tifffile
 
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.tiling import tile_slide
-from gradepanel.tasks.loading import load_task
 from gradepanel.tasks.task import Task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.simulation.cases import draw_cases
 from gradepanel_training.simulation.files import write_slide
 from gradepanel_training.simulation.pictures import draw_patch, draw_slide

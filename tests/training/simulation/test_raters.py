@@ -4,7 +4,7 @@ import krippendorff
 import numpy as np
 import pytest
 
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.simulation.cases import draw_cases
 from gradepanel_training.simulation.raters import NOT_RATED, consensus_grade, draw_grades, draw_raters
 

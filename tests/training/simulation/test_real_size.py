@@ -5,7 +5,7 @@ import pytest
 import tifffile
 
 from gradepanel import GradepanelError, load_task, read_bag
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.tiling import tile_slide
 from gradepanel_training.simulation.bags import draw_bag
 from gradepanel_training.simulation.cases import Core, at_real_size, draw_cases

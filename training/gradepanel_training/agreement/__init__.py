@@ -3,7 +3,6 @@
 `answers` is cases × raters, and negative where a rater gave none. `counts` is cases × answers, in votes.
 """
 
-from gradepanel.scoring.votes import NO_GRADE, agreed_grade, count_votes, misses_consensus, plurality_grade
 from gradepanel_training.agreement.alpha import krippendorff_alpha, pairwise_alpha
 from gradepanel_training.agreement.difficulty import case_difficulty, difficulty_levels
 from gradepanel_training.agreement.kappa import fleiss_kappa
@@ -11,17 +10,12 @@ from gradepanel_training.agreement.lean import lean_by_class, rater_lean
 from gradepanel_training.agreement.staple import staple, staple_grade
 
 __all__ = [
-    "NO_GRADE",
-    "agreed_grade",
     "case_difficulty",
-    "count_votes",
     "difficulty_levels",
     "fleiss_kappa",
     "krippendorff_alpha",
     "lean_by_class",
-    "misses_consensus",
     "pairwise_alpha",
-    "plurality_grade",
     "rater_lean",
     "staple",
     "staple_grade",

@@ -12,10 +12,8 @@ import numpy as np
 from gradepanel.scoring.votes import count_pairs, count_votes, departures
 from gradepanel.values import Floats, Ints, Value
 from gradepanel_training.agreement.alpha import alpha_of, coincidences_of
+from gradepanel_training.bootstrap import DRAWS, LEAST_PATIENTS
 
-DRAWS = 1000
-LEAST_PATIENTS = 10
-"""Fewer patients resample to an interval that is far too narrow, so they get none."""
 MOST_GROUPS = 1000
 """More patients are dealt into this many groups, which are as independent as patients and bound the work."""
 MOST_PAIRED_RATERS, MOST_RATERS_TIMES_ANSWERS = 60, 400

@@ -19,19 +19,19 @@ from gradepanel.values import Bools, Floats, Ints
 from gradepanel_training.cohorts.copies import with_copies_together
 from gradepanel_training.cohorts.same_slides import Sketch, same_slides
 from gradepanel_training.errors import TrainingError
+from gradepanel_training.progress import Report
 from gradepanel_training.ratings.files import describe_missing, match_files
-from gradepanel_training.ratings.joining import join_tables
+from gradepanel_training.ratings.phrases import count_of, first_few
 from gradepanel_training.ratings.ratings import NOT_RATED, RATERS_IN_SUMMARY, Ratings
 from gradepanel_training.ratings.splits import Splits
 from gradepanel_training.ratings.table import read_ratings
-from gradepanel_training.ratings.wording import counted, first_few
-from gradepanel_training.reporting import Report
+from gradepanel_training.ratings.table_join import join_tables
 
 CACHE_BYTES = 2**30
 
 
 @dataclass(eq=False)
-class _Shelf:
+class _BagCache:
     """The bag files of a whole table. The first to be read stay in memory, until the cache is full."""
 
     headers: dict[Path, BagHeader]
@@ -58,7 +58,7 @@ class Cohort:
     files: Sequence[tuple[Path, ...]]
     folder: Path
     """Of bags. Of several, the first that has their encoder."""
-    _shelf: _Shelf
+    _shelf: _BagCache
     _kept: Mapping[int, Ints] = field(default_factory=dict)
     """By row of the table, the tiles that a case is cut down to."""
 
@@ -101,7 +101,7 @@ class Cohort:
         """The same cases, with their ratings as `Ratings.for_model` gives them."""
         return replace(self, table=self.table.for_model(task))
 
-    def keeping(self, tiles: Sequence[Ints]) -> "Cohort":
+    def with_tiles(self, tiles: Sequence[Ints]) -> "Cohort":
         """The same cases, whose `size` and `tiles` are only these increasing tiles of each."""
         return replace(self, _kept=dict(zip(self.rows.tolist(), tiles, strict=True)))
 
@@ -168,7 +168,7 @@ def load_cohort(
     if join:
         shared = {other for one, other in copies if ratings.parts[one] != ratings.parts[other]}
         _report_overlap(ratings, len(shared), report)
-    shelf = _Shelf(headers, profiles={(path,): sketch.profile for path, sketch in sketches.items()})
+    shelf = _BagCache(headers, profiles={(path,): sketch.profile for path, sketch in sketches.items()})
     rows = np.flatnonzero([bool(paths) for paths in files])
     with_encoder = next((each for each in folders if (each / ENCODER).is_dir()), folder)
     return Cohort(ratings, rows, files, with_encoder, shelf)
@@ -203,7 +203,7 @@ def _report_overlap(table: Ratings, slides: int, report: Report) -> None:
     in_both = np.array(table.raters)[rated[first].any(axis=0) & rated[~first].any(axis=0)].tolist()
     shared = len(np.intersect1d(patients[first], patients[~first]))
     raters = f" Raters in both: {first_few(in_both, RATERS_IN_SUMMARY)}." if table.named_raters else ""
-    report(f"In more than one cohort: {counted(shared, 'patient')} and {counted(slides, 'slide')}.{raters}")
+    report(f"In more than one cohort: {count_of(shared, 'patient')} and {count_of(slides, 'slide')}.{raters}")
 
 
 def _require_one_recipe(headers: dict[Path, BagHeader], task: Task, folder: Path) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gradepanel.cohorts.patients import first_linked
+from gradepanel_training.progress import Report
+from gradepanel_training.ratings.phrases import count_of, first_few
 from gradepanel_training.ratings.ratings import Ratings, RatingsError
-from gradepanel_training.ratings.wording import counted, first_few
-from gradepanel_training.reporting import Report
 
 
 def with_copies_together(ratings: Ratings, copies: Sequence[tuple[int, int]], report: Report) -> Ratings:
@@ -20,13 +20,13 @@ def with_copies_together(ratings: Ratings, copies: Sequence[tuple[int, int]], re
             " and ".join(f"{ratings.locate(case)} in {splits[case]}" for case in pair) for pair in divided
         ]
         raise RatingsError(
-            f"The same slide is in two splits, to judge by the bags of {counted(len(divided), 'pair')} of "
+            f"The same slide is in two splits, to judge by the bags of {count_of(len(divided), 'pair')} of "
             f"cases: {first_few(places, 5)}.\nDelete one row of each pair, put both patients in one split, "
             "or name the split column in --ignore-column to have splits drawn."
         )
     names = [" and ".join(map(ratings.locate, pair)) for pair in copies]
     report(
-        f"The same slide under two names, to judge by the bags of {counted(len(copies), 'pair')} of cases: "
+        f"The same slide under two names, to judge by the bags of {count_of(len(copies), 'pair')} of cases: "
         f"{first_few(names, 5)}. Each pair counts as one patient, and stays in one split and fold."
     )
     marks: list[list[object]] = [[number] for number in numbers]

@@ -39,34 +39,34 @@ class Sketch:
         step = np.median(KDTree(places).query(places, k=2)[0][:, 1])
         phases = places @ _random(2, WAVES) / max(step / RADIANS_A_TILE, radius / MOST_RADIANS_A_RADIUS)
         waves = np.hstack([np.cos(phases), np.sin(phases)])
-        layout = _narrowed((waves - waves.mean(axis=0)).T.astype(np.float32) @ bag.features)
+        layout = _project((waves - waves.mean(axis=0)).T.astype(np.float32) @ bag.features)
         size = np.linalg.norm(layout)
         return cls(len(places), mean, (layout / size).astype(np.float16) if size else None)
 
 
 def same_slides(sketches: Sequence[Sketch]) -> list[tuple[int, int]]:
     """Pairs of indices, the lower first. A copy keeps its profile, and a new scan its layout."""
-    profiles = np.array([_narrowed(sketch.profile) for sketch in sketches])
+    profiles = np.array([_project(sketch.profile) for sketch in sketches])
     # Copies have the same size and profile, so this order puts them side by side.
     along = (profiles @ _random(profiles.shape[1], 1))[:, 0]
     order = np.lexsort((along, np.array([sketch.tiles for sketch in sketches]))).tolist()
     pairs = [(order[one], order[other]) for one, other in near_pairs(profiles[order])]
     layouts = {at: layout for at in order if (layout := sketches[at].layout) is not None}
     if order := list(layouts):
-        vectors = _whitened(np.concatenate(list(layouts.values()), dtype=np.float32)).reshape(len(order), -1)
+        vectors = _whiten(np.concatenate(list(layouts.values()), dtype=np.float32)).reshape(len(order), -1)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         pairs += [(order[one], order[other]) for one, other in near_pairs(vectors)]
     return sorted({(min(pair), max(pair)) for pair in pairs})
 
 
-def _whitened(rows: Floats) -> Floats:
+def _whiten(rows: Floats) -> Floats:
     """Rescaled so that what many slides show, such as an edge or a tumour, counts for little."""
     variances, axes = np.linalg.eigh((rows.T @ rows).astype(np.float64))
     scales = np.sqrt(variances.clip(0) + SHRINKAGE * variances.mean())
     return np.asarray(rows @ (axes / scales).astype(rows.dtype))
 
 
-def _narrowed(rows: Floats) -> Floats:
+def _project(rows: Floats) -> Floats:
     """A random projection keeps distances, and bounds the time and memory for any encoder."""
     features = rows.shape[-1]
     return rows if features <= COMPARED_FEATURES else rows @ _random(features, COMPARED_FEATURES)

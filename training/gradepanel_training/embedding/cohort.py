@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gradepanel.bundles.manifest import ENCODER
-from gradepanel.children.pickled import TIMEOUT_S
+from gradepanel.children.pickle_protocol import TIMEOUT_S
 from gradepanel.embedding.device import Device, resolve_device
 from gradepanel.embedding.encoder import CUDA_BATCH
 from gradepanel.reasons import NotGradable
@@ -16,17 +16,23 @@ from gradepanel.tasks.task import Task
 from gradepanel.values import Pixels
 from gradepanel_training.embedding.folder import (
     bag_path,
+    ensure_recipe,
     is_current,
-    set_aside,
-    settle_recipe,
-    take_back,
+    restore_bag,
+    set_bag_aside,
 )
-from gradepanel_training.embedding.inputs import InputError, expected_region, find_regions, find_slides, stamp
+from gradepanel_training.embedding.inputs import (
+    InputError,
+    expected_region,
+    file_stamp,
+    find_regions,
+    find_slides,
+)
 from gradepanel_training.embedding.sample import sample_tiles
 from gradepanel_training.embedding.summary import EmbeddingSummary, Miss
-from gradepanel_training.embedding.worker import Job, Settings, Worker
+from gradepanel_training.embedding.worker import EmbeddingWorker, Job, Settings
 from gradepanel_training.encoders.native_scale import off_scale_warning, trained_at
-from gradepanel_training.reporting import Progress, Report, no_progress
+from gradepanel_training.progress import Progress, Report, no_progress
 
 MAX_TIMEOUT_S = 1_000_000
 
@@ -66,7 +72,7 @@ def embed(
             region_of or dict.fromkeys(cohort), Settings(None, recipe, "cpu", slide_mpp), timeout_s
         )
 
-    recipe = settle_recipe(
+    recipe = ensure_recipe(
         out,
         task,
         encoder,
@@ -94,18 +100,18 @@ def embed(
             )
             continue
         try:
-            source = stamp(slide, slide_mpp, region)
+            source = file_stamp(slide, slide_mpp, region)
         except OSError as error:
             misses.append(Miss(slide, "error", f"{error.filename or slide}: {error.strerror}.", failed=True))
             continue
-        if not is_current(bag, recipe, source) and not take_back(bag, recipe, source):
+        if not is_current(bag, recipe, source) and not restore_bag(bag, recipe, source):
             jobs.append(Job(slide, region, source, bag))
     already_there = len(slides) - len(jobs) - len(misses)
     summary = _with_misses(EmbeddingSummary(recipe, len(slides), already_there=already_there), misses, out)
     if not jobs:
         return summary
 
-    with closing(Worker(Settings(out / ENCODER, recipe, device, slide_mpp), timeout_s)) as worker:
+    with closing(EmbeddingWorker(Settings(out / ENCODER, recipe, device, slide_mpp), timeout_s)) as worker:
         report(f"Embedding on {worker.device} with {recipe}")
         if fidelity := recipe.encoder.fidelity:
             report(f"Against fp32: {fidelity}")
@@ -138,7 +144,7 @@ def _with_misses(summary: EmbeddingSummary, misses: Sequence[Miss], out: Path) -
     """A slide without a current bag must not be trained on through an older one."""
     noted = [
         replace(miss, message=f"{miss.message} Its older bag now ends in .stale.")
-        if set_aside(bag_path(out, miss.slide))
+        if set_bag_aside(bag_path(out, miss.slide))
         else miss
         for miss in misses
     ]

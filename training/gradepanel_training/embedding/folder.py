@@ -27,7 +27,7 @@ from gradepanel_training.encoders.sources import (
 )
 
 
-def settle_recipe(
+def ensure_recipe(
     out: Path,
     task: Task,
     encoder: str,
@@ -101,7 +101,7 @@ def is_current(path: Path, recipe: Recipe, source: str) -> bool:
     return bag.source == source and (recipe.unit == "patch" or bag.reader_version >= READER_VERSION)
 
 
-def set_aside(path: Path) -> bool:
+def set_bag_aside(path: Path) -> bool:
     """Take an outdated bag out of training's sight without losing it. Returns whether there was one."""
     if not path.is_file():
         return False
@@ -109,7 +109,7 @@ def set_aside(path: Path) -> bool:
     return True
 
 
-def take_back(path: Path, recipe: Recipe, source: str) -> bool:
+def restore_bag(path: Path, recipe: Recipe, source: str) -> bool:
     """Undo `set_aside` if that bag is current again, as after a mistyped option or an unmounted disk."""
     if not is_current(_stale(path), recipe, source):
         return False

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from gradepanel.errors import GradepanelError
 from gradepanel.files import sha256_of
-from gradepanel.slides.formats.indexes import leads_out
+from gradepanel.slides.formats.indexes import escapes_folder
 from gradepanel.slides.formats.kinds import slide_name
 from gradepanel.slides.formats.listing import describe_left_out, list_folder, suffixes_of
 from gradepanel.tasks.task import Task
-from gradepanel_training.reporting import Report
+from gradepanel_training.progress import Report
 
 REGION_SUFFIXES = (".geojson", ".png")
 SAMPLES = 16
@@ -59,7 +59,7 @@ def expected_region(slide: Path) -> str:
     return " or ".join(slide_name(slide) + suffix for suffix in REGION_SUFFIXES)
 
 
-def stamp(slide: Path, slide_mpp: float | None, region: Path | None) -> str:
+def file_stamp(slide: Path, slide_mpp: float | None, region: Path | None) -> str:
     """Changes with a slide's size or with samples of its bytes, which cover a file of up to 1 MiB whole.
 
     Hashing terabytes would make a rerun as slow as the first run, and dates change when files are copied.
@@ -82,7 +82,7 @@ def _parts(slide: Path) -> list[Path]:
     inside = [
         part
         for part in sorted(folder.glob("[!.]*"))
-        if part.is_file() and not (part.is_symlink() and leads_out(part, folder))
+        if part.is_file() and not (part.is_symlink() and escapes_folder(part, folder))
     ]
     return inside if slide.is_dir() else [slide, *inside]
 

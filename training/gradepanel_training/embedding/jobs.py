@@ -11,14 +11,14 @@ import numpy as np
 from gradepanel.bags.bag import Bag
 from gradepanel.bags.storage import write_bag
 from gradepanel.children.parent import Parent
-from gradepanel.children.pickled import Progress, serve_pickled
+from gradepanel.children.pickle_protocol import Progress, serve_pickled
 from gradepanel.embedding.device import Device, usable_cores
 from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.pipeline import embed_slide
 from gradepanel.embedding.threads import map_in_order
 from gradepanel.errors import DeviceError
 from gradepanel.reasons import NotGradable
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.patches import Patch, cut_patch
 from gradepanel.slides.regions import RegionError
 from gradepanel.slides.tiling import tile_slide

@@ -10,7 +10,7 @@ import numpy as np
 from gradepanel.values import Pixels
 from gradepanel_training.embedding.inputs import InputError
 from gradepanel_training.embedding.summary import Miss
-from gradepanel_training.embedding.worker import Draw, Settings, Worker
+from gradepanel_training.embedding.worker import EmbeddingWorker, SampleRequest, Settings
 
 TILES = 128
 SLIDES = 32
@@ -22,9 +22,9 @@ def sample_tiles(cohort: Mapping[Path, Path | None], settings: Settings, timeout
     each = math.ceil(TILES / min(SLIDES, len(slides)))
     tiles: list[Pixels] = []
     misses = []
-    with closing(Worker(settings, timeout_s)) as worker:
+    with closing(EmbeddingWorker(settings, timeout_s)) as worker:
         for index in random.permutation(len(slides)):
-            drawn = worker.draw(Draw(slides[index], cohort[slides[index]], each))
+            drawn = worker.draw(SampleRequest(slides[index], cohort[slides[index]], each))
             if isinstance(drawn, Miss):
                 misses.append(drawn)
                 continue

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gradepanel.children.child import Child, ChildLost
-from gradepanel.children.pickled import CRASHED, TIMEOUT_S, ask_pickled
+from gradepanel.children.pickle_protocol import CRASHED, TIMEOUT_S, ask_pickled
 from gradepanel.embedding.device import Device
 from gradepanel.errors import EncoderError
 from gradepanel.recipe import Recipe
@@ -31,13 +31,13 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Draw:
+class SampleRequest:
     slide: Path
     region: Path | None
     tiles: int
 
 
-class Worker:
+class EmbeddingWorker:
     """A child process that embeds slides, and is replaced when one of them crashes or hangs it."""
 
     def __init__(self, settings: Settings, timeout_s: float = TIMEOUT_S) -> None:
@@ -53,7 +53,7 @@ class Worker:
             miss = self._restart(lost, jobs[0].slide)
         return [miss for job in jobs for miss in self.run([job])] if len(jobs) > 1 else [miss]
 
-    def draw(self, draw: Draw) -> Pixels | Miss:
+    def draw(self, draw: SampleRequest) -> Pixels | Miss:
         try:
             tiles: Pixels | Miss = ask_pickled(self._child, draw, self._timeout_s)
             return tiles

@@ -11,7 +11,7 @@ from gradepanel_training.encoders.failures import failing_as
 from gradepanel_training.encoders.model_files import CONFIG, PREPROCESSING, WEIGHTS
 from gradepanel_training.encoders.presets import Rgb
 from gradepanel_training.encoders.sources import Source
-from gradepanel_training.encoders.strict_loading import is_unused, noting_mismatches, require_exact
+from gradepanel_training.encoders.weight_checks import collect_mismatches, is_unused, require_exact
 
 
 class Backbone(nn.Module):
@@ -82,7 +82,7 @@ def _timm_model(source: Source, px: int, pretrained: bool) -> Any:
         arguments |= {name: value for name, value in published.items() if stored.get(name) is None}
         if preset.layout.swiglu:
             arguments |= {"mlp_layer": SwiGLUPacked, "act_layer": nn.SiLU}
-    with noting_mismatches() as (missing, unexpected):
+    with collect_mismatches() as (missing, unexpected):
         model: Any = timm.create_model(f"local-dir:{files.folder}", pretrained=pretrained, **arguments)
     classifiers = model.pretrained_cfg.get("classifier") or ()
     heads = tuple(f"{name}." for name in ([classifiers] if isinstance(classifiers, str) else classifiers))

@@ -4,7 +4,7 @@ import numpy as np
 import onnx_ir as ir
 from onnx_ir.passes.common import RemoveUnusedNodesPass
 
-from gradepanel_training.encoders.editing import constant, insert
+from gradepanel_training.encoders.graph_edits import constant, insert_node
 
 _TOKEN_BY_TOKEN = {"Add", "Mul", "Gelu", "Sigmoid", "MatMul", "LayerNormalization", "Split"}
 
@@ -35,7 +35,7 @@ def _first_token(tokens: ir.Value, before: ir.Node, known: dict[ir.Value, ir.Val
         before.graph.insert_before(before, copy)
         known.update(zip(maker.outputs, copy.outputs, strict=True))
     else:
-        known[tokens] = insert(before, "Gather", [tokens, np.array([0], np.int64)], axis=1)
+        known[tokens] = insert_node(before, "Gather", [tokens, np.array([0], np.int64)], axis=1)
     known[tokens].type = tokens.type
     return known[tokens]
 

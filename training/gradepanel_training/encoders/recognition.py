@@ -13,7 +13,7 @@ class AmbiguousModel(EncoderError):
     """A model's files fit a preset, and another model just as well."""
 
 
-def recognise(files: ModelFiles) -> Preset | None:
+def recognise_preset(files: ModelFiles) -> Preset | None:
     """A folder's name or model card can only choose between models that its files can't tell apart."""
     design = files.architecture, files.layout()
     preset = next((each for each in PRESETS if (each.architecture, each.layout) == design), None)

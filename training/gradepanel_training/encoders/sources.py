@@ -17,7 +17,7 @@ from gradepanel_training.encoders.model_files import (
     ModelFiles,
 )
 from gradepanel_training.encoders.presets import NON_COMMERCIAL, PLAIN, PRESETS, Preset, preset_named
-from gradepanel_training.encoders.recognition import AmbiguousModel, recognise
+from gradepanel_training.encoders.recognition import AmbiguousModel, recognise_preset
 
 LIGHT_DENSENET = "light-densenet"
 
@@ -113,7 +113,7 @@ def find_files(model: str) -> ModelFiles:
 
 def _recognised(files: ModelFiles, *, fetched: bool) -> Preset | None:
     try:
-        return recognise(files)
+        return recognise_preset(files)
     except AmbiguousModel:
         if fetched:  # Its hub id is not the preset's, which settles the doubt.
             return None

@@ -8,7 +8,7 @@ from pathlib import Path
 from gradepanel.cohorts.table import as_text
 from gradepanel.scoring.divergence import kl_by_case
 from gradepanel.triage.assessment import entropy
-from gradepanel_training.evaluation.held_out import HeldOut
+from gradepanel_training.evaluation.held_out_predictions import HeldOut
 from gradepanel_training.evaluation.results import Results
 
 _SCENARIOS = {"methods": "dense", "limited_labels": "limited"}

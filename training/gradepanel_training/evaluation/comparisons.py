@@ -9,12 +9,12 @@ from gradepanel.scoring.divergence import kl_by_case
 from gradepanel.triage.assessment import entropy
 from gradepanel.values import Floats, Value
 from gradepanel_training.evaluation.estimates import Estimate, bootstrap
-from gradepanel_training.evaluation.held_out import Row
+from gradepanel_training.evaluation.held_out_predictions import Row
 from gradepanel_training.fitting.methods import PRIOR
 from gradepanel_training.scoring.confusion import Confusions, macro_f1
 from gradepanel_training.scoring.figures import hard_from, mean, panel_entropy
 from gradepanel_training.scoring.inference import SIGNIFICANCE, gain_p_value, swap_p_value
-from gradepanel_training.scoring.scored import Scored
+from gradepanel_training.scoring.scored_cases import ScoredCases
 
 _DIVERGENCES = ("kl", "kl_uncalibrated")
 F1_FIGURES = ("f1", "f1_uncalibrated")
@@ -41,13 +41,13 @@ class Comparison(Value):
         return self.high is not None and self.high < 0
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
+def holm_adjust(p_values: Sequence[float]) -> list[float]:
     order = np.argsort(p_values)
     stepped = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
     return [float(p) for p in np.minimum(stepped, 1)[np.argsort(order)]]
 
 
-def compare(
+def compare_with_baseline(
     rows: Mapping[str, Row], baseline: str, seed: int, tested: Sequence[str] = TESTED
 ) -> dict[str, dict[str, Comparison | None]]:
     """By method, then by figure. A case's gain is its mean over the repeats, so a patient counts once."""
@@ -59,7 +59,7 @@ def compare(
         }
         done = {name: trial for name, trial in trials.items() if trial}
         for (name, (gain, p)), corrected in zip(
-            done.items(), holm([p for _, p in done.values()]), strict=True
+            done.items(), holm_adjust([p for _, p in done.values()]), strict=True
         ):
             found[name][figure] = Comparison(
                 gain=gain.mean, low=gain.low, high=gain.high, p=p, p_holm=corrected
@@ -68,14 +68,14 @@ def compare(
 
 
 def _test(
-    ours: Sequence[Scored], theirs: Sequence[Scored], figure: str, baseline: str, seed: int
+    ours: Sequence[ScoredCases], theirs: Sequence[ScoredCases], figure: str, baseline: str, seed: int
 ) -> tuple[Estimate, float] | None:
     """The gain and its p-value, or None where the figure is undefined."""
     if figure in F1_FIGURES:
         return _test_f1(ours, theirs, seed, served=figure == "f1")
     patients = ours[0].ratings.patient_numbers
-    gains = np.mean([_merits(each, figure, constant=False) for each in ours], axis=0)
-    gains -= np.mean([_merits(each, figure, constant=baseline == PRIOR) for each in theirs], axis=0)
+    gains = np.mean([_case_scores(each, figure, constant=False) for each in ours], axis=0)
+    gains -= np.mean([_case_scores(each, figure, constant=baseline == PRIOR) for each in theirs], axis=0)
     if not np.isfinite(gains).any():
         return None
     gain = Estimate(mean=np.nanmean(gains))
@@ -85,7 +85,7 @@ def _test(
 
 
 def _test_f1(
-    ours: Sequence[Scored], theirs: Sequence[Scored], seed: int, *, served: bool
+    ours: Sequence[ScoredCases], theirs: Sequence[ScoredCases], seed: int, *, served: bool
 ) -> tuple[Estimate, float] | None:
     """F1 is no sum over cases, so a permutation swaps some patients' grades and works both out again."""
     ratings = ours[0].ratings
@@ -117,7 +117,7 @@ def _test_f1(
     )
 
 
-def _merits(scored: Scored, figure: str, *, constant: bool) -> Floats:
+def _case_scores(scored: ScoredCases, figure: str, *, constant: bool) -> Floats:
     """Each case's part in a figure, higher being better. Its mean differs by method as the figure does.
 
     Spearman and AUC are sums over ranks, so a permutation swaps two methods' ranks and not their entropies,

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gradepanel.values import Bools, Ints
-from gradepanel_training.calibrating.triage import LEAST_PATIENTS
+from gradepanel_training.calibration.triage import LEAST_TRAIN_PATIENTS
 from gradepanel_training.errors import TrainingError
+from gradepanel_training.ratings.phrases import count_of
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.splits import assign_splits, patient_folds
-from gradepanel_training.ratings.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +33,12 @@ def cross_validation(ratings: Ratings, seen: Bools, folds: int, repeats: int, se
         raise TrainingError(f"Cross-validation needs at least 2 folds, not {folds}.")
     judging, patients = ~seen & ratings.may_judge, ratings.patient_numbers
     unseen = ratings.subset(judging)
-    if (count := unseen.patient_count) < (needed := 2 * max(folds, LEAST_PATIENTS + 1)):
+    if (count := unseen.patient_count) < (needed := 2 * max(folds, LEAST_TRAIN_PATIENTS + 1)):
         raise TrainingError(
             f"Cross-validation with {folds} folds needs {needed} patients who can be scored, and there "
             f"are {count}. Add patients{' that no weights have seen' if seen.any() else ''}"
             f"{' to the audit sample' if ratings.train_only else ''}"
-            f"{', or lower --folds' if folds > LEAST_PATIENTS + 1 else ''}."
+            f"{', or lower --folds' if folds > LEAST_TRAIN_PATIENTS + 1 else ''}."
         )
     planned = []
     for repeat in range(repeats):
@@ -72,4 +72,4 @@ def table_splits(table: Ratings, rows: Ints, seen: Bools, repeats: int, seed: in
 
 
 def left_out_sentence(cases: int, seen_by: str) -> str:
-    return f"Never scored or calibrated on: {counted(cases, 'case')} whose patients {seen_by}."
+    return f"Never scored or calibrated on: {count_of(cases, 'case')} whose patients {seen_by}."

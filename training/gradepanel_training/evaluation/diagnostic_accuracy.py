@@ -11,15 +11,11 @@ from gradepanel.scoring.binomial import exact_interval
 from gradepanel.scoring.shares import Share, share_of
 from gradepanel.scoring.votes import count_pairs
 from gradepanel.values import Bools, Floats, Ints, Value
-from gradepanel_training.evaluation.estimates import (
-    LEAST_PATIENTS,
-    Estimate,
-    resampled_figures,
-    share_estimates,
-)
+from gradepanel_training.bootstrap import LEAST_PATIENTS
+from gradepanel_training.evaluation.estimates import Estimate, resampled_figures, share_estimates
 from gradepanel_training.scoring.boundaries import diagnostic_shares, positive_classes
 from gradepanel_training.scoring.figures import auc
-from gradepanel_training.scoring.scored import Scored
+from gradepanel_training.scoring.scored_cases import ScoredCases
 
 MOST_ROC_POINTS = 400
 
@@ -56,7 +52,7 @@ class Boundary(Value):
     """Pairs of 1 − specificity and sensitivity. Empty unless both sides have a case."""
 
 
-def confusion(scored: Scored) -> Confusion:
+def confusion(scored: ScoredCases) -> Confusion:
     ratings, grade, classes = scored.ratings, scored.grade, scored.ratings.task.classes
     reference, patients, known = ratings.reference, ratings.patient_numbers, ratings.reference >= 0
     rows, shape = np.where(known, reference, len(classes)), (len(classes) + 1, len(classes))
@@ -76,13 +72,13 @@ def confusion(scored: Scored) -> Confusion:
     )
 
 
-def boundaries(repeats: Sequence[Scored], promised: str | None, seed: int) -> dict[str, Boundary]:
+def boundaries(repeats: Sequence[ScoredCases], promised: str | None, seed: int) -> dict[str, Boundary]:
     """Cases with no reference are left out."""
     sides = positive_classes(repeats[0].ratings.task, promised)
     return {name: _boundary(repeats, positive, seed) for name, positive in sides.items()}
 
 
-def _boundary(repeats: Sequence[Scored], positive: Bools, seed: int) -> Boundary:
+def _boundary(repeats: Sequence[ScoredCases], positive: Bools, seed: int) -> Boundary:
     ratings = repeats[0].ratings
     known = ratings.reference >= 0
     truth, patients = positive[ratings.reference[known]], ratings.patient_numbers[known]

@@ -10,13 +10,11 @@ from gradepanel.scoring.kappa import table_kappa
 from gradepanel.scoring.shares import share_of
 from gradepanel.triage.assessment import ErrorKind
 from gradepanel.values import Bools, Floats, Ints, Value
+from gradepanel_training.bootstrap import DRAWS, LEAST_PATIENTS
 from gradepanel_training.scoring.confusion import Confusions
 from gradepanel_training.scoring.figures import counted_shares, weighted_figures
-from gradepanel_training.scoring.scored import Scored
+from gradepanel_training.scoring.scored_cases import ScoredCases
 
-DRAWS = 1000
-LEAST_PATIENTS = 10
-"""Fewer patients resample to an interval that is far too narrow, so they get none."""
 _WEIGHTS_AT_ONCE = 2**21
 
 Key = TypeVar("Key", bound=Hashable)
@@ -57,12 +55,12 @@ Table = dict[str, dict[str, Estimate]]
 
 
 def estimate(
-    repeats: Sequence[Scored], staple: Ints, errors: ErrorKind, seed: int, *, constant: bool = False
+    repeats: Sequence[ScoredCases], staple: Ints, errors: ErrorKind, seed: int, *, constant: bool = False
 ) -> dict[str, Estimate]:
     """A `constant` model differs only between folds, so its ranking of the cases is not reported."""
     ratings = repeats[0].ratings
 
-    def measured(scored: Scored, weights: Floats) -> dict[str, Floats]:
+    def measured(scored: ScoredCases, weights: Floats) -> dict[str, Floats]:
         tables = Confusions(staple, scored.grade, len(ratings.task.classes)).summed(weights)
         return weighted_figures(scored, weights, errors) | {"kappa_staple": table_kappa(tables, "unweighted")}
 

@@ -9,19 +9,19 @@ import numpy as np
 from gradepanel_training.cohorts.cohort import Cohort
 from gradepanel_training.digests import code_digest, digest_of
 from gradepanel_training.evaluation.design import left_out_sentence
-from gradepanel_training.evaluation.held_out import Row, pool
+from gradepanel_training.evaluation.held_out_predictions import Row, pool_folds
 from gradepanel_training.evaluation.plan import Plan, taught_table
 from gradepanel_training.evaluation.results import Design, Results
-from gradepanel_training.evaluation.trial import Outcome, Regimen, Trial
-from gradepanel_training.evaluation.variants import ALL_METHODS, sharing_fits
+from gradepanel_training.evaluation.trial import Outcome, TrainingSetup, Trial
+from gradepanel_training.evaluation.variants import ALL_METHODS, group_by_shared_fits
 from gradepanel_training.evaluation.workers import run_trials, worker_count
 from gradepanel_training.fitting.plans import why_unsuited
 from gradepanel_training.fitting.settings import Settings, settings_for
 from gradepanel_training.fitting.warm_start import warm_start
+from gradepanel_training.progress import Progress, Report
+from gradepanel_training.ratings.phrases import count_of
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.splits import report_set_aside
-from gradepanel_training.ratings.wording import counted
-from gradepanel_training.reporting import Progress, Report
 
 
 def run_experiment(
@@ -42,7 +42,7 @@ def run_experiment(
     # "panel" reads the most tiles a step of any method.
     largest = settings_for("panel", ratings.task, paper=request.paper, changes=request.settings)
     designs = [_design(cohort, plan, largest) for cohort in cohorts]
-    _announce(ratings, plan, designs[0], device, report)
+    _report_design(ratings, plan, designs[0], device, report)
 
     trials = [_trials(cohort, plan, device, store) for cohort in cohorts]
     if workers is None:
@@ -63,7 +63,7 @@ def _trials(cohort: Cohort, plan: Plan, device: str, store: Path) -> dict[Path, 
     """Each goes by its file, whose name is a hash of all that decides its outcomes."""
     request, bundle = plan.request, plan.request.start_from
     start = None if bundle is None else warm_start(bundle, cohort)
-    regimen = Regimen(request.goal, request.paper, dict(request.settings), start, device)
+    regimen = TrainingSetup(request.goal, request.paper, dict(request.settings), start, device)
     limited = replace(cohort, table=taught_table(cohort.table, request))
     inputs = digest_of(
         code_digest(),
@@ -71,7 +71,7 @@ def _trials(cohort: Cohort, plan: Plan, device: str, store: Path) -> dict[Path, 
         [replace(regimen, start=None), bundle and bundle.manifest.version],
     )
     trials = {}
-    for group in sharing_fits(plan.variants):
+    for group in group_by_shared_fits(plan.variants):
         taught = limited if group[0].section == "limited_labels" else cohort
         for fold in plan.folds:
             name = digest_of(inputs, taught.ratings.answers, group, fold)
@@ -105,8 +105,8 @@ def _design(cohort: Cohort, plan: Plan, settings: Settings) -> Design:
     )
 
 
-def _announce(ratings: Ratings, plan: Plan, design: Design, device: str, report: Report) -> None:
-    repeats = counted(design.repeats, "repeat")
+def _report_design(ratings: Ratings, plan: Plan, design: Design, device: str, report: Report) -> None:
+    repeats = count_of(design.repeats, "repeat")
     if ratings.splits is None:
         report(f"Cross-validating by patient: {design.folds} folds, {repeats}, on {device}.")
     else:
@@ -122,7 +122,9 @@ def _announce(ratings: Ratings, plan: Plan, design: Design, device: str, report:
 
 def _row(outcomes: Sequence[Outcome], ratings: Ratings, repeats: int) -> Row:
     pooled = [
-        pool([part for outcome in outcomes if outcome.repeat == repeat for part in outcome.parts], ratings)
+        pool_folds(
+            [part for outcome in outcomes if outcome.repeat == repeat for part in outcome.parts], ratings
+        )
         for repeat in range(repeats)
     ]
     return Row(pooled, [outcome.fit for outcome in outcomes])

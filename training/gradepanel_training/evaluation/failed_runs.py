@@ -1,6 +1,6 @@
 """Saying in a report's first lines which of its rows learnt nothing, even where another did well."""
 
-from gradepanel_training.calibrating.learning import has_learnt
+from gradepanel_training.calibration.learning_check import has_learnt
 from gradepanel_training.evaluation.metrics import Metrics
 from gradepanel_training.fitting.methods import PRIOR
 

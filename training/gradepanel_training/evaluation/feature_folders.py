@@ -10,12 +10,12 @@ import numpy as np
 from gradepanel.cohorts.patients import first_linked
 from gradepanel_training.cohorts.cohort import Cohort
 from gradepanel_training.errors import TrainingError
-from gradepanel_training.evaluation.held_out import Fit, Row
+from gradepanel_training.evaluation.held_out_predictions import Fit, Row
 from gradepanel_training.evaluation.results import Results
 from gradepanel_training.evaluation.variants import Variant
 from gradepanel_training.fitting.methods import PRIOR
-from gradepanel_training.ratings.wording import counted
-from gradepanel_training.reporting import Report
+from gradepanel_training.progress import Report
+from gradepanel_training.ratings.phrases import count_of
 
 BY_FEATURES = "by-features"
 """Beside the report of several folders, this holds a whole report for each."""
@@ -27,7 +27,7 @@ def folder_labels(folders: Sequence[Path]) -> list[str]:
         raise TrainingError("No folder of bags was given. Give --features.")
     if len({folder.resolve() for folder in folders}) < len(folders):
         raise TrainingError("--features names one folder twice. Give each once.")
-    paths = [located(folder).parts[1:] for folder in folders]
+    paths = [absolute_path(folder).parts[1:] for folder in folders]
     for depth in range(1, max(map(len, paths)) + 1):
         labels = ["-".join(parts[-depth:]) for parts in paths]
         if len({label.casefold() for label in labels}) == len(labels):
@@ -35,7 +35,7 @@ def folder_labels(folders: Sequence[Path]) -> list[str]:
     raise TrainingError("Two --features folders have names that can't be told apart. Rename one.")
 
 
-def located(path: Path) -> Path:
+def absolute_path(path: Path) -> Path:
     """Returns the absolute path. A link at its end keeps the name that the user gave it."""
     return path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
 
@@ -46,7 +46,7 @@ def on_the_same_cases(cohorts: Sequence[Cohort], report: Report) -> list[Cohort]
     if not len(rows):
         raise TrainingError("No case has a bag in every --features folder. Embed the same slides into each.")
     if lacking := len(reduce(np.union1d, (cohort.rows for cohort in cohorts))) - len(rows):
-        report(f"Left out of every folder's figures: {counted(lacking, 'case')} with a bag in only some.")
+        report(f"Left out of every folder's figures: {count_of(lacking, 'case')} with a bag in only some.")
     if any(cohort.table.patients != table.patients for cohort in cohorts):
         numbers = np.column_stack([cohort.table.patient_numbers for cohort in cohorts]).tolist()
         firsts = first_linked(list(enumerate(own)) for own in numbers)

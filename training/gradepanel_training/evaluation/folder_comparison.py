@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from gradepanel.values import Value
-from gradepanel_training.evaluation.comparisons import Comparison, compare
+from gradepanel_training.evaluation.comparisons import Comparison, compare_with_baseline
 from gradepanel_training.evaluation.feature_folders import BY_FEATURES, row_name
 from gradepanel_training.evaluation.headline import p_text
 from gradepanel_training.evaluation.metrics import Metrics
@@ -34,7 +34,7 @@ def with_folder_comparison(metrics: Metrics, by_folder: Mapping[str, Results]) -
     (method, best), pairs, gains = place, len(rows) * (len(rows) - 1), {}
     for other in (label for label in rows if label != best):
         pair = {"best": rows[best][method], "other": rows[other][method]}
-        if test := compare(pair, "other", metrics.design.seed, ["kl"])["best"]["kl"]:
+        if test := compare_with_baseline(pair, "other", metrics.design.seed, ["kl"])["best"]["kl"]:
             gains[other] = test.model_copy(update={"p_holm": min(pairs * test.p, 1.0)})
     comparison = FolderComparison(method=method, best=best, gains=gains)
     summary = metrics.summary.model_copy(

@@ -9,8 +9,8 @@ import pandas as pd
 from gradepanel.values import Bools
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.ratings.header import ROLE_HEADERS, header_key
-from gradepanel_training.ratings.joining import COHORT
 from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.ratings.table_join import COHORT
 from gradepanel_training.ratings.tumour_length import TUMOUR_MM
 
 MOST_GROUPS = 100

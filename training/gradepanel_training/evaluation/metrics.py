@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 
 from gradepanel.triage.policy import LEAST_KAPPA
 from gradepanel.values import Bools, Value
-from gradepanel_training.bundling.findings import bound_sentences, policy_sentence
+from gradepanel_training.bundles.result_sentences import bound_sentences, policy_sentence
 from gradepanel_training.errors import TrainingError
-from gradepanel_training.evaluation.comparisons import F1_FIGURES, TESTED, Comparison, compare
+from gradepanel_training.evaluation.comparisons import F1_FIGURES, TESTED, Comparison, compare_with_baseline
 from gradepanel_training.evaluation.consensus_claim import CONSENSUS, ConsensusClaim
 from gradepanel_training.evaluation.diagnostic_accuracy import Boundary, Confusion, boundaries, confusion
 from gradepanel_training.evaluation.estimates import Table, estimate
 from gradepanel_training.evaluation.groups import groups_by, usual_groups
 from gradepanel_training.evaluation.headline import SIMULATED, headline, recommend
-from gradepanel_training.evaluation.held_out import Row, some_of
+from gradepanel_training.evaluation.held_out_predictions import Row, some_of
 from gradepanel_training.evaluation.missed_by_group import MissedBy, missed_by_group
 from gradepanel_training.evaluation.rater_bias import RaterBias, rater_bias
 from gradepanel_training.evaluation.rater_comparison import RaterComparisons, compare_with_raters
@@ -85,7 +85,7 @@ class Metrics(Value):
     virtual_raters: list[RaterOverRuns]
 
 
-def measure(results: Results, by: Sequence[str]) -> Metrics:
+def compute_metrics(results: Results, by: Sequence[str]) -> Metrics:
     design, ratings, rows = results.design, results.ratings, results.section("methods")
     dense = _scenario(results, "methods")
     kl = {name: figures["kl"].mean for name, figures in dense.methods.items()}
@@ -175,12 +175,14 @@ def _table(results: Results, rows: Mapping[str, Row], cases: Bools | None = None
 
 def _scenario(results: Results, section: Section) -> Scenario:
     rows, seed = results.section(section), results.design.seed
-    tests = {PRIOR: compare(rows, PRIOR, seed)}
+    tests = {PRIOR: compare_with_baseline(rows, PRIOR, seed)}
     for own in results.folders(section).values():
         alike = {name: rows[name] for name in own.values()}
         for baseline, tested in _BASELINES.items():
             if baseline in own:
-                tests.setdefault(baseline, {}).update(compare(alike, own[baseline], seed, tested))
+                tests.setdefault(baseline, {}).update(
+                    compare_with_baseline(alike, own[baseline], seed, tested)
+                )
     return Scenario(methods=_table(results, rows), tests=tests)
 
 

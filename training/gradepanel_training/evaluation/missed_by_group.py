@@ -7,7 +7,7 @@ import numpy as np
 from gradepanel.scoring.outcomes import missed_disease
 from gradepanel.scoring.shares import Share, share_of
 from gradepanel.values import Bools, Value
-from gradepanel_training.scoring.scored import Scored
+from gradepanel_training.scoring.scored_cases import ScoredCases
 
 GRADE, NO_REFERENCE = "reference grade", "(no reference)"
 
@@ -28,7 +28,7 @@ MissedBy = dict[str, dict[str, Missed]]
 """By column, then by value."""
 
 
-def missed_by_group(scored: Scored, columns: Mapping[str, Mapping[str, Bools]]) -> MissedBy:
+def missed_by_group(scored: ScoredCases, columns: Mapping[str, Mapping[str, Bools]]) -> MissedBy:
     """`columns` has each group's cases. The grades that are disease are always added."""
     ratings, task = scored.ratings, scored.ratings.task
     reference, patients, every = ratings.reference, ratings.patient_numbers, np.ones(len(ratings), bool)

@@ -7,11 +7,11 @@ import numpy as np
 
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.values import Bools, Ints
-from gradepanel_training.calibrating.goal import Goal
-from gradepanel_training.calibrating.triage import require_enough_patients
+from gradepanel_training.calibration.goal import Goal
+from gradepanel_training.calibration.triage import require_enough_patients
 from gradepanel_training.errors import TrainingError
+from gradepanel_training.evaluation.bundle_scores import cases_to_score
 from gradepanel_training.evaluation.design import Fold, cross_validation, table_splits
-from gradepanel_training.evaluation.finished import cases_to_score
 from gradepanel_training.evaluation.groups import groups_by
 from gradepanel_training.evaluation.variants import ALL_METHODS, Variant, limit_labels, plan_variants
 from gradepanel_training.exposure import TRAINED_ON, Exposure

@@ -9,7 +9,7 @@ from gradepanel.scoring.binomial import beta_cdf
 from gradepanel.scoring.shares import Share, effective_cases, share_of
 from gradepanel.tasks.task import Task
 from gradepanel.values import Bools, Ints, Value
-from gradepanel_training.evaluation.comparisons import holm
+from gradepanel_training.evaluation.comparisons import holm_adjust
 from gradepanel_training.evaluation.rater_comparison import stated_reference
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.scoring.inference import SIGNIFICANCE
@@ -47,7 +47,7 @@ def rater_bias(ratings: Ratings) -> RaterBias | None:
     leaders = votes[known] == votes[known].max(axis=1, keepdims=True)
     (cases, voted), directions = np.nonzero(leaders), list(_directions(task))
     sizes = np.bincount(reference, minlength=len(task.classes))
-    p_values = holm(
+    p_values = holm_adjust(
         [_one_way_p(reference[cases], voted, patients[cases], sizes, *each) for each in directions]
     )
 

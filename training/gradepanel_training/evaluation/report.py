@@ -2,17 +2,18 @@
 
 from pathlib import Path
 
-from gradepanel.tasks.disease import guarded_grades, in_words
-from gradepanel_training.evaluation.estimates import DRAWS, LEAST_PATIENTS
+from gradepanel.tasks.disease import describe_classes, guarded_grades
+from gradepanel_training.bootstrap import DRAWS
+from gradepanel_training.evaluation.estimates import LEAST_PATIENTS
 from gradepanel_training.evaluation.metrics import Metrics
 from gradepanel_training.evaluation.plots import accuracy, curves, distributions, latent, raters
-from gradepanel_training.evaluation.plots.style import report_style
 from gradepanel_training.evaluation.report_columns import report_columns
 from gradepanel_training.evaluation.results import Results
 from gradepanel_training.evaluation.summary import departure_sentence
 from gradepanel_training.fitting.methods import PRIOR
+from gradepanel_training.pages.html_page import write_page
+from gradepanel_training.pages.plot_style import report_style
 from gradepanel_training.pages.workload_plot import workload_plot
-from gradepanel_training.pages.writing import write_page
 from gradepanel_training.scoring.boundaries import positive_classes
 from gradepanel_training.scoring.inference import PERMUTATIONS
 
@@ -31,7 +32,7 @@ def write_report(results: Results, metrics: Metrics, path: Path) -> None:
         panels = {"consensus": learnt["consensus"]} | panels
     several = bool((ratings.counts.sum(axis=1) > 1).any())
     sides = positive_classes(ratings.task, results.design.boundary)
-    sides_in_words = {name: in_words(name, positive) for name, positive in sides.items()}
+    sides_in_words = {name: describe_classes(name, positive) for name, positive in sides.items()}
     departures = metrics.rater_bias.systematic if metrics.rater_bias else []
     with report_style():
         plots = {

@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, JsonValue
 
+from gradepanel.scoring.votes import NO_GRADE
 from gradepanel.triage.assessment import ErrorKind
 from gradepanel.values import Floats, Ints, Value
-from gradepanel_training.agreement import NO_GRADE, staple_grade
-from gradepanel_training.evaluation.held_out import HeldOut, Row
+from gradepanel_training.agreement import staple_grade
+from gradepanel_training.evaluation.held_out_predictions import HeldOut, Row
 from gradepanel_training.evaluation.variants import Section, Variant
 from gradepanel_training.fitting.methods import PRIOR
 from gradepanel_training.ratings.ratings import Ratings

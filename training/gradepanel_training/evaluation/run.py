@@ -10,8 +10,9 @@ from typing import Any
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.embedding.device import Device
 from gradepanel.files import renamed_into_place
-from gradepanel_training.calibrating.goal import Goal
+from gradepanel_training.calibration.goal import Goal
 from gradepanel_training.cohorts.cohort import Cohort, load_cohort
+from gradepanel_training.evaluation.bundle_scores import score_bundle
 from gradepanel_training.evaluation.case_table import write_predictions
 from gradepanel_training.evaluation.experiment import run_experiment
 from gradepanel_training.evaluation.failed_runs import with_failed_runs
@@ -21,9 +22,8 @@ from gradepanel_training.evaluation.feature_folders import (
     on_the_same_cases,
     side_by_side,
 )
-from gradepanel_training.evaluation.finished import score_bundle
 from gradepanel_training.evaluation.folder_comparison import with_folder_comparison
-from gradepanel_training.evaluation.metrics import Metrics, measure
+from gradepanel_training.evaluation.metrics import Metrics, compute_metrics
 from gradepanel_training.evaluation.plan import Request, plan_evaluation
 from gradepanel_training.evaluation.report import write_report
 from gradepanel_training.evaluation.results import Results
@@ -32,8 +32,8 @@ from gradepanel_training.evaluation.variants import ALL_METHODS
 from gradepanel_training.exposure import Exposure
 from gradepanel_training.networks.torch_device import torch_device
 from gradepanel_training.outputs import require_writable
+from gradepanel_training.progress import Progress, Report, no_progress
 from gradepanel_training.ratings.ratings import Ratings
-from gradepanel_training.reporting import Progress, Report, no_progress
 
 METRICS, PREDICTIONS, REPORT = "metrics.json", "predictions.csv", "report.html"
 
@@ -90,13 +90,13 @@ def evaluate(
             progress=progress,
         )
     if len(results) == 1:
-        metrics = _write(results[0], measure(results[0], by), out)
+        metrics = _write(results[0], compute_metrics(results[0], by), out)
     else:
         by_folder = dict(zip(labels, results, strict=True))
         for label, own in by_folder.items():
-            _write(own, measure(own, by), out / BY_FEATURES / label)
+            _write(own, compute_metrics(own, by), out / BY_FEATURES / label)
         together = side_by_side(by_folder)
-        metrics = _write(together, with_folder_comparison(measure(together, by), by_folder), out)
+        metrics = _write(together, with_folder_comparison(compute_metrics(together, by), by_folder), out)
     shutil.rmtree(out / TRIALS, ignore_errors=True)
     return metrics.model_dump(mode="json")
 

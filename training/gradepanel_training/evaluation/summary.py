@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from gradepanel.scoring.shares import Share
-from gradepanel.tasks.disease import first_diseased, in_words
+from gradepanel.tasks.disease import describe_classes, first_diseased
 from gradepanel.tasks.task import Task
 from gradepanel.values import Value
 from gradepanel_training.evaluation.groups import EMPTY
@@ -80,7 +80,7 @@ def _finds_less(comparison: RaterComparison, method: str, task: Task) -> list[st
     """A kappa can hide a model that trades disease for fewer false alarms."""
     return [
         f"It finds {comparison.methods[method][key].mean:.0%} of the cases that are "
-        f"{in_words(name, positive)}, where a rater finds {comparison.raters[key].mean:.0%}."
+        f"{describe_classes(name, positive)}, where a rater finds {comparison.raters[key].mean:.0%}."
         for name, positive in positive_classes(task).items()
         if task.ordered and (comparison.gains[method][key := f"sensitivity_{name}"].high or 0) < 0
     ]

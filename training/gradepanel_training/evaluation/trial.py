@@ -8,13 +8,13 @@ import numpy as np
 
 from gradepanel.triage.policy import Policy
 from gradepanel.values import Bools, Floats, Ints
-from gradepanel_training.calibrating.familiar_tiles import FamiliarTiles, strangest_tiles
-from gradepanel_training.calibrating.goal import Goal
-from gradepanel_training.calibrating.predictions import Predictions
-from gradepanel_training.calibrating.triage import fit_triage
+from gradepanel_training.calibration.familiar_tiles import FamiliarTiles, strangest_tiles
+from gradepanel_training.calibration.goal import Goal
+from gradepanel_training.calibration.predictions import Predictions
+from gradepanel_training.calibration.triage import fit_triage
 from gradepanel_training.cohorts.cohort import Cohort
 from gradepanel_training.evaluation.design import Fold
-from gradepanel_training.evaluation.held_out import Fit, HeldOut, hold_out
+from gradepanel_training.evaluation.held_out_predictions import Fit, HeldOut, hold_out
 from gradepanel_training.evaluation.latent_map import map_latents
 from gradepanel_training.evaluation.variants import Variant
 from gradepanel_training.fitting.fitter import Fitter
@@ -25,7 +25,7 @@ Judged = tuple[list[HeldOut], tuple[Policy, ...]]
 
 
 @dataclass(frozen=True, eq=False)
-class Regimen:
+class TrainingSetup:
     """How every variant is trained and calibrated."""
 
     goal: Goal
@@ -52,7 +52,7 @@ class Trial:
     """By the encoder or the starting weights."""
     fold: Fold
     variants: tuple[Variant, ...]
-    regimen: Regimen
+    regimen: TrainingSetup
 
     def run(self) -> list[Outcome]:
         fold, how, train = self.fold, self.regimen, self.taught.subset(self.fold.train)

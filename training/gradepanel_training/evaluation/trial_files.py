@@ -15,11 +15,11 @@ from pydantic import TypeAdapter
 from gradepanel.files import renamed_into_place
 from gradepanel.triage.policy import Policy
 from gradepanel.values import Value
-from gradepanel_training.evaluation.held_out import Fit, HeldOut
+from gradepanel_training.evaluation.held_out_predictions import Fit, HeldOut
 from gradepanel_training.evaluation.latent_map import LatentMap
 from gradepanel_training.evaluation.trial import Outcome, Trial
 from gradepanel_training.fitting.panels import VirtualRater
-from gradepanel_training.scoring.scored import Scored
+from gradepanel_training.scoring.scored_cases import ScoredCases
 
 TRIALS = ".trials"
 """In the report's folder, until the report is written."""
@@ -67,7 +67,7 @@ def read_outcomes(trial: Trial, path: Path) -> list[Outcome] | None:
 
     def part(group: str) -> HeldOut:
         ratings = trial.cohort.ratings.subset(groups[group]["cases"])
-        return HeldOut(scored=Scored(ratings, **groups[f"{group}/scored"]), **groups[group])
+        return HeldOut(scored=ScoredCases(ratings, **groups[f"{group}/scored"]), **groups[group])
 
     outcomes = []
     for number, (variant, record) in enumerate(zip(trial.variants, records, strict=True)):
@@ -79,6 +79,6 @@ def read_outcomes(trial: Trial, path: Path) -> list[Outcome] | None:
     return outcomes
 
 
-def _arrays_of(holder: HeldOut | Scored | LatentMap, group: str) -> dict[str, Any]:
+def _arrays_of(holder: HeldOut | ScoredCases | LatentMap, group: str) -> dict[str, Any]:
     values = {each.name: getattr(holder, each.name) for each in fields(holder)}
     return {f"{group}/{name}": value for name, value in values.items() if isinstance(value, np.ndarray)}

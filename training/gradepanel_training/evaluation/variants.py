@@ -67,7 +67,7 @@ def plan_variants(
     return variants
 
 
-def sharing_fits(variants: Sequence[Variant]) -> list[tuple[Variant, ...]]:
+def group_by_shared_fits(variants: Sequence[Variant]) -> list[tuple[Variant, ...]]:
     """Groups that need no network of another group, the slowest first, so that workers finish together."""
     tried_by_auto = {AUTO, *(method for method, _ in CANDIDATES.values())}
     groups: dict[object, list[Variant]] = {}

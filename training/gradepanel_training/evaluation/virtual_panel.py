@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gradepanel.values import Value
 from gradepanel_training.evaluation.estimates import Estimate
-from gradepanel_training.evaluation.held_out import Fit
+from gradepanel_training.evaluation.held_out_predictions import Fit
 from gradepanel_training.evaluation.results import Results
 from gradepanel_training.fitting.panels import macro_f1
 

@@ -15,8 +15,8 @@ from gradepanel_training.cohorts.cohort import CACHE_BYTES, Cohort
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.evaluation.trial import Outcome, Trial
 from gradepanel_training.evaluation.trial_files import read_outcomes, write_outcomes
-from gradepanel_training.ratings.wording import counted
-from gradepanel_training.reporting import Progress, Report
+from gradepanel_training.progress import Progress, Report
+from gradepanel_training.ratings.phrases import count_of
 
 _LIBRARY_BYTES = 2**30
 _BATCH_CASES = 4 * 64
@@ -38,7 +38,7 @@ def run_trials(
     finished = {path: found for path, trial in trials.items() if (found := read_outcomes(trial, path))}
     waiting = [path for path in trials if path not in finished]
     if finished:
-        report(f"Resuming: {len(finished):,} of {counted(len(trials), 'training run')} had finished.")
+        report(f"Resuming: {len(finished):,} of {count_of(len(trials), 'training run')} had finished.")
     # Unlike `multiprocessing`, loky starts fresh processes without running the user's script again.
     with parallel_config("loky", inner_max_num_threads=1):
         processes = max(min(workers, len(waiting)), 1)

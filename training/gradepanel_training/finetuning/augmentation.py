@@ -16,10 +16,10 @@ STAIN = 0.2
 
 def augment(tiles: Tensor, crop_px: int) -> Tensor:
     """tiles (uint8, batch × px × px × RGB) → colours from 0 to 1 (batch × RGB × crop_px × crop_px)"""
-    return _restained(_moved(tiles.permute(0, 3, 1, 2).float() / 255, crop_px))
+    return _restain(_move_randomly(tiles.permute(0, 3, 1, 2).float() / 255, crop_px))
 
 
-def _moved(images: Tensor, crop_px: int) -> Tensor:
+def _move_randomly(images: Tensor, crop_px: int) -> Tensor:
     """The centre of each image, turned by any angle, mirrored or not, and a little shifted and zoomed."""
     count, crop = len(images), crop_px / images.shape[-1]
     angle = _around_zero(images, count) * math.pi
@@ -32,7 +32,7 @@ def _moved(images: Tensor, crop_px: int) -> Tensor:
     return functional.grid_sample(images, grid, padding_mode="reflection", align_corners=False)
 
 
-def _restained(images: Tensor) -> Tensor:
+def _restain(images: Tensor) -> Tensor:
     """A power of the transmitted light scales optical density, as more or less stain would."""
     strength = STAIN * _around_zero(images, len(images), 1, 1, 1)
     hue = STAIN / 2 * _around_zero(images, len(images), 3, 1, 1)

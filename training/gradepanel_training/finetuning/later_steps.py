@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from gradepanel.slides.formats.kinds import IMAGE_SUFFIXES
-from gradepanel_training.calibrating.triage import require_enough_patients
+from gradepanel_training.calibration.triage import require_enough_patients
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.exposure import Exposure
+from gradepanel_training.progress import Report
 from gradepanel_training.ratings.files import describe_missing, match_files
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.splits import assign_splits
-from gradepanel_training.reporting import Report
 
 
 def check_later_steps(ratings: Ratings, images: Path, tuned_on: Exposure, seed: int, report: Report) -> None:

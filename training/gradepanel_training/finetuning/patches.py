@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from gradepanel.embedding.device import usable_cores
-from gradepanel.embedding.stain import in_stain
+from gradepanel.embedding.stain import apply_stain_setting
 from gradepanel.embedding.threads import map_in_order
 from gradepanel.reasons import NotGradable
 from gradepanel.recipe import stain_for
@@ -66,12 +66,14 @@ def training_patches(ratings: Ratings, images: Path, seed: int) -> Patches:
 
 
 @contextmanager
-def decoded(paths: list[Path], task: Task, slide_mpp: float | None, scratch: Path) -> Iterator[Pixels]:
+def decode_patches(paths: list[Path], task: Task, slide_mpp: float | None, scratch: Path) -> Iterator[Pixels]:
     """The images as `embed` will see them, decoded once into a file so that they need not fit in memory."""
 
     def load(path: Path) -> Pixels:
         try:
-            return in_stain(load_patch(path, task.tile_px, task.tile_mpp, slide_mpp), stain_for(task))
+            return apply_stain_setting(
+                load_patch(path, task.tile_px, task.tile_mpp, slide_mpp), stain_for(task)
+            )
         except NotGradable as refusal:
             raise RatingsError(f"{path}: {refusal} Replace it, or take its row out.") from refusal
 

@@ -11,7 +11,7 @@ from gradepanel.embedding.device import Device
 from gradepanel.errors import EncoderError
 from gradepanel.files import renamed_into_place
 from gradepanel.recipe import EncoderSpec, stain_for
-from gradepanel_training.calibrating.learning import why_nothing_is_learnt
+from gradepanel_training.calibration.learning_check import why_nothing_is_learnt
 from gradepanel_training.encoders.export import require_replaceable
 from gradepanel_training.encoders.failures import failing_as
 from gradepanel_training.encoders.graph import write_encoder
@@ -20,14 +20,14 @@ from gradepanel_training.encoders.sources import preset_of
 from gradepanel_training.encoders.view import View
 from gradepanel_training.exposure import TUNED_ON, Exposure
 from gradepanel_training.finetuning.checkpoint import Checkpoint, open_checkpoint
-from gradepanel_training.finetuning.fitting import Epoch, fit
 from gradepanel_training.finetuning.later_steps import check_later_steps
-from gradepanel_training.finetuning.patches import Patches, decoded, training_patches
+from gradepanel_training.finetuning.loop import Epoch, fit_encoder
+from gradepanel_training.finetuning.patches import Patches, decode_patches, training_patches
 from gradepanel_training.networks.torch_device import torch_device
 from gradepanel_training.outputs import require_writable
+from gradepanel_training.progress import Report
+from gradepanel_training.ratings.phrases import count_of
 from gradepanel_training.ratings.ratings import Ratings
-from gradepanel_training.ratings.wording import counted
-from gradepanel_training.reporting import Report
 
 EPOCHS = 30
 BATCH_NORM_RATE = 2e-3
@@ -55,7 +55,7 @@ class TuningSummary:
             f"Kept epoch {self.best.number}: {self.best}; the class frequencies give KL {self.prior_kl:.3f}",
         ]
         if self.ungraded_cases:
-            lines.append(f"Left out {counted(self.ungraded_cases, 'case')} on which every rater abstained")
+            lines.append(f"Left out {count_of(self.ungraded_cases, 'case')} on which every rater abstained")
         if nothing := why_nothing_is_learnt("The encoder", self.best.validation_kl, self.prior_kl):
             lines.append(f"WARNING: {nothing} Try more epochs or another encoder.")
         return "\n".join(lines)
@@ -100,10 +100,10 @@ def finetune(
         if (preset := preset_of(origin.base)) and task.mpp and not is_native(preset.native_mpp, task.mpp):
             report(f"{trained_at(preset.name, preset.native_mpp)}, and is tuned for the task's {task.mpp:g}.")
         batch_norm = any(isinstance(part, torch.nn.BatchNorm2d) for part in network.modules())
-        with decoded(patches.paths, task, slide_mpp, out.parent) as tiles:
+        with decode_patches(patches.paths, task, slide_mpp, out.parent) as tiles:
             if not encoder_only:
                 check_later_steps(ratings, Path(images), tuned_on, seed, report)
-            best = fit(
+            best = fit_encoder(
                 network,
                 tiles,
                 patches.targets,

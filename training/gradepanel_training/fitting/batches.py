@@ -9,6 +9,7 @@ from torch import Tensor
 
 from gradepanel.values import Ints
 from gradepanel_training.cohorts.cohort import Cohort
+from gradepanel_training.cohorts.tile_sample import sample_tiles
 from gradepanel_training.networks.ensemble import Standardiser
 
 BATCH_VALUES = 2**24
@@ -24,12 +25,6 @@ class Batch(NamedTuple):
     """B × N × F"""
     real: Tensor | None
     """B × N, or None where nothing is padding."""
-
-
-def sample_tiles(cohort: Cohort, case: int, most: int | None, random: np.random.Generator) -> Tensor:
-    size = cohort.size(case)
-    rows = None if most is None or size <= most else np.sort(random.choice(size, most, replace=False))
-    return torch.from_numpy(cohort.tiles(case, rows))
 
 
 def make_batch(

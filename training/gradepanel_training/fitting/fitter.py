@@ -9,11 +9,11 @@ from gradepanel.scoring.divergence import kl_by_case
 from gradepanel.scoring.shares import standard_error
 from gradepanel.triage.calibration import rescale
 from gradepanel.values import Floats
-from gradepanel_training.calibrating.distribution import fit_rescaling
+from gradepanel_training.calibration.distribution import fit_rescaling
 from gradepanel_training.cohorts.cohort import Cohort
+from gradepanel_training.fitting.cohort_maps import CohortMaps, FittedMap
 from gradepanel_training.fitting.fold_models import fit_method
 from gradepanel_training.fitting.map_training import fit_map_network
-from gradepanel_training.fitting.mapped import FittedMap, Mapped
 from gradepanel_training.fitting.methods import AUTO, PRIOR, method_named
 from gradepanel_training.fitting.model import Model
 from gradepanel_training.fitting.plans import plan_fits
@@ -77,7 +77,9 @@ class Fitter:
             folds = patient_folds(self.cohort.ratings, fold_models, self.seed)
             start = self.start.map_network if self.start else None
             network = fit_map_network(self.cohort, folds, self.seed, self.device, start)
-            self._maps[fold_models] = FittedMap(network, Mapped.of(self.cohort, map(network.of_fold, folds)))
+            self._maps[fold_models] = FittedMap(
+                network, CohortMaps.of(self.cohort, map(network.of_fold, folds))
+            )
         return self._maps[fold_models]
 
     def _out_of_fold_kl(self, model: Model) -> Floats:

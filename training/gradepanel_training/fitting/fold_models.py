@@ -12,8 +12,8 @@ from gradepanel.values import Floats
 from gradepanel_training.cohorts.cohort import Cohort
 from gradepanel_training.fitting import objectives
 from gradepanel_training.fitting.batches import fit_standardiser, scoring_batches
+from gradepanel_training.fitting.cohort_maps import FittedMap
 from gradepanel_training.fitting.loop import HeldOutFold, History, fit_network, predict
-from gradepanel_training.fitting.mapped import FittedMap
 from gradepanel_training.fitting.methods import METHODS, Method
 from gradepanel_training.fitting.model import Model
 from gradepanel_training.fitting.noise import latent_noise
@@ -44,7 +44,7 @@ def fit_method(
     method, ratings = METHODS[name], cohort.ratings
     folds, targets = patient_folds(ratings, settings.fold_models, seed), method.targets(ratings)
     if fitted_map is not None and settings.pooling == "telling":
-        cohort = cohort.keeping(fitted_map.out_of_fold.telling)
+        cohort = cohort.with_tiles(fitted_map.out_of_fold.telling)
     noise = latent_noise(settings.latent_dims, seed)
     standardiser = _standardiser(cohort, settings, seed, start).to(device)
     deciding_noise = torch.from_numpy(noise[: settings.samples]).to(device)

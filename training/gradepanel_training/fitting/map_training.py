@@ -17,6 +17,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from gradepanel.maps.network import MapNetwork
+from gradepanel.maps.tile_map import HEALTHY_LOG_ODDS
 from gradepanel.scoring.divergence import vote_shares
 from gradepanel.tasks.disease import grade_groups
 from gradepanel.values import Ints
@@ -35,13 +36,12 @@ WIDE_ENCODER = 512
 """Fewer features need larger weights, so they get less decay."""
 SHARPNESS = 2
 """Of the softmax that picks a case's worst tiles."""
-HEALTHY_LOG_ODDS = -8
 HEALTHY_WEIGHT = 0.06
 LOOKS_HEALTHY = -4.0
 """After a quarter of the steps, a tile with lower log-odds counts as healthy in a diseased case too."""
 
 
-class _Lessons(NamedTuple):
+class _Targets(NamedTuple):
     groups: Tensor
     """B × G: the share of raters who gave each of the task's `grade_groups`."""
     healthy: Tensor
@@ -54,7 +54,7 @@ def fit_map_network(
     cohort: Cohort, folds: Ints, seed: int, device: str, start: MapNetwork | None = None
 ) -> MapNetwork:
     """Fold model `d` learns nothing from the cases whose entry in `folds` is `d`."""
-    random, lessons = np.random.default_rng([seed, 1]), _lessons(cohort, folds, device)
+    random, targets = np.random.default_rng([seed, 1]), _targets(cohort, folds, device)
     standardiser, disease, grade = _networks(cohort, int(folds.max()) + 1, start, random)
     for module in (standardiser, disease, grade):
         module.to(device)
@@ -70,7 +70,7 @@ def fit_map_network(
         for cases in _within_memory(cohort, batch):
             bags, own = (
                 [cohort.tiles(case) for case in cases.tolist()],
-                _Lessons(*(x[cases] for x in lessons)),
+                _Targets(*(x[cases] for x in targets)),
             )
             tiles = standardiser(torch.from_numpy(np.concatenate(bags)).to(device))
             owner = torch.from_numpy(np.repeat(np.arange(len(bags)), [len(bag) for bag in bags])).to(device)
@@ -78,8 +78,8 @@ def fit_map_network(
             chance = log_odds.detach().amax(dim=-1, keepdim=True).sigmoid()
             evidence = chance * (grade(tiles).softmax(dim=-1) @ members)
             loss = (
-                _surprise(log_odds, owner, own.groups, own.learns)
-                + _surprise(evidence.logit(1e-6), owner, own.groups, own.learns)
+                _soft_max_loss(log_odds, owner, own.groups, own.learns)
+                + _soft_max_loss(evidence.logit(1e-6), owner, own.groups, own.learns)
                 + HEALTHY_WEIGHT * _scatter(log_odds, owner, own, by_look=step > steps // 4)
             )
             torch.autograd.backward(loss * len(cases) / len(batch))
@@ -89,7 +89,7 @@ def fit_map_network(
     return MapNetwork(centre, scale, disease.exported(), grade.exported())
 
 
-def _lessons(cohort: Cohort, folds: Ints, device: str) -> _Lessons:
+def _targets(cohort: Cohort, folds: Ints, device: str) -> _Targets:
     ratings = cohort.ratings
     votes, abstentions = np.split(2 * ratings.counts, [len(ratings.task.classes)], axis=1)
     # One who declines to grade saw something, so that counts as even odds of the mildest disease.
@@ -98,7 +98,7 @@ def _lessons(cohort: Cohort, folds: Ints, device: str) -> _Lessons:
     learns = np.isfinite(shares[:, :1]) & (folds[:, None] != np.arange(folds.max() + 1))
     shares = np.nan_to_num(shares)
     arrays = shares @ grade_groups(ratings.task).T, ratings.plainly_healthy[:, None], learns
-    return _Lessons(*(torch.tensor(each, dtype=torch.float32, device=device).clamp(0, 1) for each in arrays))
+    return _Targets(*(torch.tensor(each, dtype=torch.float32, device=device).clamp(0, 1) for each in arrays))
 
 
 def _networks(
@@ -133,7 +133,7 @@ def _within_memory(cohort: Cohort, batch: Ints) -> list[Ints]:
     return np.split(batch, np.flatnonzero(np.diff(values // BATCH_VALUES)) + 1)
 
 
-def _surprise(log_odds: Tensor, owner: Tensor, shares: Tensor, learns: Tensor) -> Tensor:
+def _soft_max_loss(log_odds: Tensor, owner: Tensor, shares: Tensor, learns: Tensor) -> Tensor:
     """Cross-entropy of a soft maximum over each case's tiles (N × D × G). `owner` is a tile's case."""
     empty, sharp = log_odds.new_zeros(len(shares), *log_odds.shape[1:]), SHARPNESS * log_odds.detach()
     top = empty.scatter_reduce(0, owner[:, None, None].expand_as(sharp), sharp, "amax", include_self=False)
@@ -145,10 +145,10 @@ def _surprise(log_odds: Tensor, owner: Tensor, shares: Tensor, learns: Tensor) -
     return _sum_of_fold_means(each.mean(dim=-1), learns)
 
 
-def _scatter(log_odds: Tensor, owner: Tensor, lessons: _Lessons, *, by_look: bool) -> Tensor:
+def _scatter(log_odds: Tensor, owner: Tensor, targets: _Targets, *, by_look: bool) -> Tensor:
     """Of healthy tiles' log-odds (N × D × G) around their one value."""
     looks_healthy = (log_odds.detach().amax(dim=-1) < LOOKS_HEALTHY) & by_look
-    healthy = torch.maximum(lessons.healthy[owner], looks_healthy) * lessons.learns[owner]
+    healthy = torch.maximum(targets.healthy[owner], looks_healthy) * targets.learns[owner]
     return _sum_of_fold_means((log_odds - HEALTHY_LOG_ODDS).square().mean(dim=-1), healthy)
 
 

@@ -10,7 +10,7 @@ from gradepanel.bundles.manifest import HeadSpec
 from gradepanel.triage.worst_tiles import WorstTiles
 from gradepanel.values import Floats
 from gradepanel_training.cohorts.cohort import Cohort
-from gradepanel_training.fitting.mapped import FittedMap, Mapped
+from gradepanel_training.fitting.cohort_maps import CohortMaps, FittedMap
 from gradepanel_training.fitting.panels import VirtualRater
 from gradepanel_training.fitting.settings import Settings
 from gradepanel_training.networks.ensemble import Ensemble
@@ -46,7 +46,7 @@ class Model:
         """The cohort as the head is given it."""
         if self.map is None or self.spec.pooling == "all":
             return cohort
-        return cohort.keeping(Mapped.of(cohort, repeat(self.map.network)).telling)
+        return cohort.with_tiles(CohortMaps.of(cohort, repeat(self.map.network)).telling)
 
     def worst_tiles(
         self, cohort: Cohort, distances: Floats, *, out_of_fold: bool = False
@@ -54,7 +54,7 @@ class Model:
         """`distances` are those of each case's strangest tile. `out_of_fold` is for the training cases."""
         if self.map is None:
             return None
-        mapped = self.map.out_of_fold if out_of_fold else Mapped.of(cohort, repeat(self.map.network))
+        mapped = self.map.out_of_fold if out_of_fold else CohortMaps.of(cohort, repeat(self.map.network))
         return WorstTiles(
             peaks=mapped.peaks,
             tiles=np.array([cohort.size(case) for case in range(len(cohort))]),

@@ -6,8 +6,8 @@ from gradepanel_training.errors import TrainingError
 from gradepanel_training.fitting.methods import AUTO, METHODS, method_named
 from gradepanel_training.fitting.settings import Settings, settings_for
 from gradepanel_training.fitting.support_set import why_no_support_sets
+from gradepanel_training.ratings.phrases import count_of
 from gradepanel_training.ratings.ratings import Ratings
-from gradepanel_training.ratings.wording import counted
 
 CANDIDATES: dict[str, tuple[str, dict[str, object]]] = {
     "hod": ("hod", {}),
@@ -48,7 +48,7 @@ def plan_fits(
         if ratings.patient_count < settings.fold_models:
             raise TrainingError(
                 f"Training takes a patient for each of its {settings.fold_models} fold models, and there are "
-                f"{counted(ratings.patient_count, 'patient')} to train on. Add patients."
+                f"{count_of(ratings.patient_count, 'patient')} to train on. Add patients."
             )
         worth_trying = candidate in (name, "hod") or (several_raters and not why_unsuited(candidate, ratings))
         if worth_trying and (candidate, settings) not in plans.values():

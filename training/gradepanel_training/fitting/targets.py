@@ -6,8 +6,9 @@ leaving abstentions out, and a case that most raters declined does not pass for 
 
 import numpy as np
 
+from gradepanel.scoring.votes import NO_GRADE, agreed_grade, plurality_grade
 from gradepanel.values import Floats
-from gradepanel_training.agreement import NO_GRADE, agreed_grade, plurality_grade, staple_grade
+from gradepanel_training.agreement import staple_grade
 from gradepanel_training.ratings.ratings import NOT_RATED, Ratings
 
 

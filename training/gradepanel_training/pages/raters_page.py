@@ -18,9 +18,9 @@ from gradepanel_training.agreement.figures import (
     hardest_cases,
     overall_figures,
 )
-from gradepanel_training.evaluation.plots.style import MOST_NAMES, report_style, short
+from gradepanel_training.pages.html_page import write_page
+from gradepanel_training.pages.plot_style import MOST_NAMES, report_style, shorten
 from gradepanel_training.pages.raters_plot import is_clear, lean_plot
-from gradepanel_training.pages.writing import write_page
 
 HARDEST_CASES = 10
 
@@ -50,7 +50,7 @@ def write_raters_page(report: AgreementReport, task: Task, table_name: str, path
             hardest=hardest_cases(report, HARDEST_CASES),
             limits=intervals,
             words=as_words,
-            short=short,
+            short=shorten,
             is_clear=is_clear,
             alpha_colour=_alpha_colour,
             lean_colour=_lean_colour,

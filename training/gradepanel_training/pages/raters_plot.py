@@ -7,7 +7,7 @@ from matplotlib.ticker import PercentFormatter
 
 from gradepanel.tasks.task import Task
 from gradepanel_training.agreement.figures import Estimate, RaterFigures
-from gradepanel_training.evaluation.plots.style import BLUE, GREY, ORANGE, short
+from gradepanel_training.pages.plot_style import BLUE, GREY, ORANGE, shorten
 
 
 def is_clear(lean: Estimate, stretch: float = 1) -> bool:
@@ -27,7 +27,7 @@ def lean_plot(raters: Sequence[RaterFigures], task: Task) -> Figure | None:
         across = "Grades below (−) or above (+) colleagues on the same cases"
     else:
         leans = [(rater.lean_by_grade[last], rater.lean_by_grade_interval[last]) for rater in raters]
-        across = f"Says {short(last)} less (−) or more (+) often than colleagues on the same cases"
+        across = f"Says {shorten(last)} less (−) or more (+) often than colleagues on the same cases"
     if (task.classes[2:] and not task.ordinal) or all(lean is None for lean, _ in leans):
         return None
     figure = Figure(figsize=(7.5, 0.8 + 0.24 * len(raters)))
@@ -42,7 +42,7 @@ def lean_plot(raters: Sequence[RaterFigures], task: Task) -> Figure | None:
             axes.hlines(row, interval.low, interval.high, color=colour)
     reach = max(*map(abs, axes.get_xlim()), 0.1)
     axes.set(xlim=(-reach, reach), ylim=(len(raters) - 0.5, -0.5), xlabel=across)
-    axes.set_yticks(range(len(raters)), [short(rater.rater) for rater in raters])
+    axes.set_yticks(range(len(raters)), [shorten(rater.rater) for rater in raters])
     axes.grid(axis="y", alpha=0.2)
     if not task.ordinal:
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -11,11 +11,11 @@ import numpy as np
 from gradepanel.tasks.task import spelling_key
 from gradepanel.values import Ints
 from gradepanel_training.ratings.header import Header
+from gradepanel_training.ratings.phrases import quoted
 from gradepanel_training.ratings.ratings import NOT_RATED, RatingsError
 from gradepanel_training.ratings.sheet import MAX_CELLS, Row
 from gradepanel_training.ratings.spellings import GAP_KEYS, Spellings
 from gradepanel_training.ratings.tumour_length import TUMOUR_MM, millimetres, unit_of
-from gradepanel_training.ratings.wording import quoted
 
 MAX_RATERS = 1000
 SPLIT_SPELLINGS = {

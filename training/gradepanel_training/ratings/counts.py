@@ -11,9 +11,9 @@ from gradepanel_training.ratings.cases import MAX_RATERS, Cases, blank_answers, 
 from gradepanel_training.ratings.columns import Column, is_bare
 from gradepanel_training.ratings.header import header_key
 from gradepanel_training.ratings.likeness import likeness_to_the_rest
+from gradepanel_training.ratings.phrases import count_of, first_few, quoted
 from gradepanel_training.ratings.ratings import RatingsError
 from gradepanel_training.ratings.spellings import GAP_KEYS
-from gradepanel_training.ratings.wording import counted, first_few, quoted
 
 COUNT_WORDS = r"(?:n|no|nr|num|number|votes?|counts?|raters|readers)"
 AROUND_GRADE = re.compile(
@@ -76,7 +76,7 @@ def read_counts(named: dict[Column, int], others: list[Column], declared: bool) 
             if row.cell(column.at) and stated != total:
                 raise RatingsError(
                     f"Row {row.number} has {stated} in {quoted(column.name)}, but its counts add up to "
-                    f"{counted(total, 'vote')}. Mend the row, or give {column.option('--ignore-column')}."
+                    f"{count_of(total, 'vote')}. Mend the row, or give {column.option('--ignore-column')}."
                 )
     return counts
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from gradepanel_training.ratings.phrases import count_of, first_few
 from gradepanel_training.ratings.ratings import Ratings, RatingsError
 from gradepanel_training.ratings.sheet import tidy
-from gradepanel_training.ratings.wording import counted, first_few
 
 # Only these come off a name, because the ".2" of "S1.2" tells one biopsy from another.
 EXTENSIONS = re.compile(
@@ -51,9 +51,8 @@ def describe_missing(ratings: Ratings, matches: Sequence[tuple[Path, ...]]) -> s
     missing = [ratings.locate(case) for case, paths in enumerate(matches) if not paths]
     if not missing:
         return None
-    return (
-        f"A file is missing for {len(missing):,} of {counted(len(ratings), 'case')}: {first_few(missing, 5)}."
-    )
+    cases = count_of(len(ratings), "case")
+    return f"A file is missing for {len(missing):,} of {cases}: {first_few(missing, 5)}."
 
 
 def _index(folder: Path, suffixes: tuple[str, ...]) -> tuple[dict[str, list[Path]], dict[str, list[Path]]]:

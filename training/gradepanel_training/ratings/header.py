@@ -8,10 +8,10 @@ from statistics import median_low
 
 from gradepanel_training.ratings.column_names import suggested_by
 from gradepanel_training.ratings.layout import TableLayout
+from gradepanel_training.ratings.phrases import first_few, quoted
 from gradepanel_training.ratings.ratings import RatingsError
 from gradepanel_training.ratings.sheet import Row, tidy
 from gradepanel_training.ratings.tumour_length import TUMOUR_MM, unit_of
-from gradepanel_training.ratings.wording import first_few, quoted
 
 MAX_TITLE_ROWS = 20
 ROLE_HEADERS = {
@@ -58,7 +58,7 @@ def split_header(rows: list[Row], layout: TableLayout) -> tuple[Header, list[Row
         raise RatingsError(f"There are no ratings below the header in row {row.number}.")
     used = {at for each in rows[start:] for at, cell in enumerate(each.cells) if cell}
     names = {at: " ".join(row.cell(at).split()) or f"column {_letters(at)}" for at in sorted(used)}
-    ignored = frozenset(matching(names, layout.ignore_columns, "--ignore-column"))
+    ignored = frozenset(matching_columns(names, layout.ignore_columns, "--ignore-column"))
     names = _with_descriptions_told_apart(names)
     return Header(row, names, _roles(names, ignored, layout, body), ignored), body
 
@@ -87,7 +87,7 @@ def refuse_repeated_names(header: Header) -> None:
             )
 
 
-def matching(names: dict[int, str], patterns: Sequence[str], option: str) -> list[int]:
+def matching_columns(names: dict[int, str], patterns: Sequence[str], option: str) -> list[int]:
     """The columns that any pattern names. One that names none is a slip, and is refused."""
     found: set[int] = set()
     for pattern in patterns:

@@ -7,12 +7,12 @@ import numpy as np
 from gradepanel.values import Ints
 from gradepanel_training.ratings.column_names import is_initials
 from gradepanel_training.ratings.columns import Column
-from gradepanel_training.ratings.header import Header, matching
+from gradepanel_training.ratings.header import Header, matching_columns
 from gradepanel_training.ratings.layout import TableLayout
 from gradepanel_training.ratings.likeness import class_votes, likeness
+from gradepanel_training.ratings.non_raters import find_non_raters
+from gradepanel_training.ratings.phrases import first_few, quoted
 from gradepanel_training.ratings.ratings import RatingsError
-from gradepanel_training.ratings.strangers import find_strangers
-from gradepanel_training.ratings.wording import first_few, quoted
 
 COLUMNS_IN_MESSAGE = 8
 DESCRIPTION, FREE_TEXT = "left out: describes the case", "left out: free text"
@@ -33,7 +33,7 @@ def chosen_by_user(header: Header, columns: list[Column], layout: TableLayout) -
     raters: set[Column] = set()
     matched: set[Column] = set()
     for pattern in layout.rater_patterns:
-        hits = matching(header.names, [pattern], "--rater-pattern")
+        hits = matching_columns(header.names, [pattern], "--rater-pattern")
         found = {column for column in columns if column.at in hits}
         raters |= {each for each in found if each.suggestion not in ("description", "reference")} or found
         matched |= found
@@ -68,7 +68,7 @@ def refuse_lost_raters(left_out: list[Column], answers: Ints) -> None:
                 raise _doubt({column: "is named like no rater, but holds grades like one"})
 
 
-def refuse_strangers(raters: list[Column], answers: Ints, reference: Ints | None) -> list[str]:
+def refuse_non_raters(raters: list[Column], answers: Ints, reference: Ints | None) -> list[str]:
     """Refuse any column that is not one pathologist's grades, and return notes on doubtful ones."""
     task, names = raters[0].spellings.task, [column.name for column in raters]
     among_initials = sum(map(is_initials, names)) > 2
@@ -81,7 +81,7 @@ def refuse_strangers(raters: list[Column], answers: Ints, reference: Ints | None
     }
     if doubted:
         raise _doubt(doubted)
-    found = find_strangers(names, answers, [column.is_worded for column in raters], reference, task)
+    found = find_non_raters(names, answers, [column.is_worded for column in raters], reference, task)
     if found.refused:
         raise _doubt({raters[at]: why for at, why in found.refused.items()})
     return [

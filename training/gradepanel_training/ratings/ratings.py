@@ -12,7 +12,7 @@ from gradepanel.errors import GradepanelError
 from gradepanel.scoring.votes import NO_GRADE, count_votes, plurality_grade
 from gradepanel.tasks.task import Task
 from gradepanel.values import Bools, Ints
-from gradepanel_training.ratings.wording import counted, first_few
+from gradepanel_training.ratings.phrases import count_of, first_few
 
 NOT_RATED = -1
 RATERS_IN_SUMMARY = 30
@@ -138,18 +138,18 @@ class Ratings:
     def summary(self) -> str:
         """What was understood, for the user to check before anything is built on it."""
         per_grade = zip(self.answer_names, self.counts.sum(axis=0), strict=True)
-        patients = counted(self.patient_count, "patient")
+        patients = count_of(self.patient_count, "patient")
         lines = [
-            f"{counted(len(self), 'case')} "
+            f"{count_of(len(self), 'case')} "
             f"{'(each taken as its own patient)' if self.patients == self.cases else f'of {patients}'}, "
-            f"{counted(int(self.counts.sum()), 'rating')}, task {self.task.name}",
-            f"{counted(len(self.raters), 'rater')}: {first_few(self.raters, RATERS_IN_SUMMARY)}"
+            f"{count_of(int(self.counts.sum()), 'rating')}, task {self.task.name}",
+            f"{count_of(len(self.raters), 'rater')}: {first_few(self.raters, RATERS_IN_SUMMARY)}"
             if self.named_raters
             else f"Vote counts, up to {self.counts.sum(axis=1).max(initial=0):,} a case. No rater is named",
             "Grades: " + ", ".join(f"{name} ({count:,})" for name, count in per_grade),
         ]
         if self.train_only:
-            lines.append(f"Fit to calibrate and test on: {counted(int(self.may_judge.sum()), 'case')}")
+            lines.append(f"Fit to calibrate and test on: {count_of(int(self.may_judge.sum()), 'case')}")
         if self.roles:
             lines.append("Columns: " + ", ".join(f"{name} ({role})" for name, role in self.roles.items()))
         return "\n".join([*lines, *self.notes])

@@ -7,8 +7,8 @@ from gradepanel_training.ratings.cases import Cases
 from gradepanel_training.ratings.columns import Column
 from gradepanel_training.ratings.header import Header
 from gradepanel_training.ratings.layout import TableLayout
+from gradepanel_training.ratings.phrases import first_few, quoted
 from gradepanel_training.ratings.ratings import RatingsError
-from gradepanel_training.ratings.wording import first_few, quoted
 
 
 class Reference(NamedTuple):

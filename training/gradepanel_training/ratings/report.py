@@ -7,6 +7,7 @@ import numpy as np
 
 from gradepanel.cohorts.table import OUTSIDE
 from gradepanel.scoring.shares import share_of
+from gradepanel.scoring.votes import agreed_grade, count_votes, misses_consensus, plurality_grade
 from gradepanel.values import Bools, Floats, Ints
 from gradepanel_training import agreement
 from gradepanel_training.agreement.difficulty import LEVELS
@@ -44,7 +45,7 @@ def agreement_report(ratings: Ratings) -> AgreementReport:
         nominal, ordinal = (_PairAlphas(ratings, resamples, ordinal=each) for each in (False, True))
         per_rater, pairs = _per_rater(ratings, resamples, nominal, ordinal), _pairs(ratings, nominal, ordinal)
     unanimous, unanimous_interval = _share(ratings, np.count_nonzero(counts, axis=1) == 1)
-    split, split_interval = _share(ratings, agreement.misses_consensus(counts, task))
+    split, split_interval = _share(ratings, misses_consensus(counts, task))
     return AgreementReport(
         task=task.name,
         cases=len(ratings),
@@ -105,7 +106,7 @@ def _per_rater(
     ratings: Ratings, resamples: Resamples, nominal: _PairAlphas, ordinal: _PairAlphas
 ) -> Iterator[RaterFigures]:
     task, steps = ratings.task, np.arange(len(ratings.task.classes))
-    given = agreement.count_votes(ratings.answers.T, task.answers)
+    given = count_votes(ratings.answers.T, task.answers)
     by_class = agreement.lean_by_class(ratings.answers, len(steps))
     for at, draws in enumerate(resamples.lean_by_class(ratings.answers, len(steps))):
         yield RaterFigures(
@@ -145,8 +146,8 @@ def _per_case(ratings: Ratings) -> tuple[CaseFigures, ...]:
     difficulty = agreement.case_difficulty(ratings.counts, ratings.consensus)
     levels = agreement.difficulty_levels(difficulty)
     stated = np.full(len(ratings), NOT_RATED) if ratings.consensus is None else ratings.consensus
-    majority = agreement.plurality_grade(ratings.counts, ratings.task)
-    agreed = agreement.agreed_grade(ratings.counts, ratings.task)
+    majority = plurality_grade(ratings.counts, ratings.task)
+    agreed = agreed_grade(ratings.counts, ratings.task)
     staple = np.full(len(ratings), NOT_RATED)
     if ratings.named_raters:
         staple = agreement.staple_grade(ratings.answers, len(ratings.task.classes))

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
+from gradepanel_training.ratings.phrases import first_few
 from gradepanel_training.ratings.ratings import RatingsError
-from gradepanel_training.ratings.wording import first_few
 
 MAX_FILE_MB = 100
 MAX_CELLS = 20_000_000

@@ -6,9 +6,9 @@ from gradepanel.cohorts.table import OUTSIDE
 from gradepanel.tasks.gleason_notation import why_unclear
 from gradepanel.tasks.task import Task, spelling_key
 from gradepanel_training.ratings.column_names import promises_gleason
+from gradepanel_training.ratings.phrases import first_few, quoted
 from gradepanel_training.ratings.ratings import NOT_RATED, RatingsError
 from gradepanel_training.ratings.sheet import Row
-from gradepanel_training.ratings.wording import first_few, quoted
 
 # "None", "?" and "0" are absent on purpose: each is as likely to be a finding as a gap.
 GAPS = (

@@ -8,9 +8,9 @@ import numpy as np
 from gradepanel.values import Ints
 from gradepanel_training.agreement import case_difficulty, difficulty_levels
 from gradepanel_training.agreement.difficulty import LEVELS
+from gradepanel_training.progress import Report
+from gradepanel_training.ratings.phrases import count_of
 from gradepanel_training.ratings.ratings import NOT_RATED, Ratings, RatingsError
-from gradepanel_training.ratings.wording import counted
-from gradepanel_training.reporting import Report
 
 SHARES = {"train": 0.6, "calibration": 0.2, "test": 0.2}
 SITE_SHARES = {"train": 0.25, "calibration": 0.55, "test": 0.2}
@@ -48,7 +48,7 @@ def assign_splits(ratings: Ratings, seed: int, shares: Mapping[str, float] = SHA
         if (cases := (parts == part) & (chosen[patients] == _UNDECIDED)).any():
             # Drawn as the table alone would be, since `finetune` sees no bags and must get the same splits.
             own = ratings.subset(cases)
-            drawn = _drawn(replace(own, patients=own.stated_patients or own.patients), seed, shares)
+            drawn = _draw_splits(replace(own, patients=own.stated_patients or own.patients), seed, shares)
             chosen[patients[cases]] = len(SHARES)
             np.minimum.at(chosen, patients[cases], drawn)
     train, calibration, test = (chosen[patients] == split for split in range(len(SHARES)))
@@ -58,7 +58,7 @@ def assign_splits(ratings: Ratings, seed: int, shares: Mapping[str, float] = SHA
 def how_to_fill(ratings: Ratings, split: str) -> str:
     """For a message about a split that has no case."""
     if ratings.train_only and ratings.splits is None:
-        cases = counted(int(ratings.may_judge.sum()), "case")
+        cases = count_of(int(ratings.may_judge.sum()), "case")
         return (
             f"Only the audit sample calibrates and tests, and it has {cases}. "
             "Export again when more have been read, or join the export to the original cohort with --join."
@@ -71,11 +71,11 @@ def how_to_fill(ratings: Ratings, split: str) -> str:
 def report_set_aside(cases: int, report: Report) -> None:
     if cases:
         report(
-            f"Left out: {counted(cases, 'case')} outside the audit sample, whose patients calibrate or test."
+            f"Left out: {count_of(cases, 'case')} outside the audit sample, whose patients calibrate or test."
         )
 
 
-def _drawn(ratings: Ratings, seed: int, shares: Mapping[str, float]) -> Ints:
+def _draw_splits(ratings: Ratings, seed: int, shares: Mapping[str, float]) -> Ints:
     """Each case's split. Patients who can judge are held out until the shares are met, or none is left."""
     patients, judging = ratings.patient_numbers, ratings.subset(ratings.may_judge)
     chosen = np.zeros(patients.max() + 1, int)
@@ -84,7 +84,7 @@ def _drawn(ratings: Ratings, seed: int, shares: Mapping[str, float]) -> Ints:
         held_out = [min(most, shares[name] * len(chosen) / len(candidates)) for name, most in _MOST.items()]
         wanted = np.round([1 - sum(held_out), *held_out], 9)
         strata = np.column_stack([np.zeros(len(judging), dtype=int), judging.reference + 1])
-        dealt = _deal(candidates, strata, [1, 2], wanted[wanted > 0].tolist(), seed)
+        dealt = _assign_patients(candidates, strata, [1, 2], wanted[wanted > 0].tolist(), seed)
         chosen[patients[ratings.may_judge]] = np.flatnonzero(wanted)[dealt]
     return chosen[patients]
 
@@ -105,14 +105,16 @@ def patient_folds(ratings: Ratings, folds: int, seed: int) -> Ints:
     overall = [np.zeros_like(level), grade, level, grade * len(LEVELS) + level]
     strata = np.column_stack([*overall, np.where(rated, 0, -1), np.where(rated, level[:, None], -1)])
     per_rater = 2 / max(rated.sum(axis=1).mean(), 1)
-    return _deal(patients, strata, [2, 2, 1, 1] + [per_rater] * 2 * rated.shape[1], [1 / folds] * folds, seed)
+    return _assign_patients(
+        patients, strata, [2, 2, 1, 1] + [per_rater] * 2 * rated.shape[1], [1 / folds] * folds, seed
+    )
 
 
 def _require_patients(ratings: Ratings, needed: int, purpose: str) -> None:
     if (patients := ratings.patient_count) < needed:
         raise RatingsError(
             f"{purpose} need at least {needed} patients, but these cases come from "
-            f"{counted(patients, 'patient')}. Add patients, or check the patient column."
+            f"{count_of(patients, 'patient')}. Add patients, or check the patient column."
         )
 
 
@@ -124,7 +126,7 @@ def _patients(ratings: Ratings) -> list[list[int]]:
     return [cases[key] for key in sorted(cases)]
 
 
-def _deal(
+def _assign_patients(
     patients: list[list[int]], strata: Ints, weights: Sequence[float], shares: Sequence[float], seed: int
 ) -> Ints:
     """Give each patient, largest first, to the part that is shortest of their kind of case.

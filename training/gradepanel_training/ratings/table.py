@@ -16,13 +16,13 @@ from gradepanel_training.ratings.header import (
     split_header,
 )
 from gradepanel_training.ratings.layout import TableLayout
-from gradepanel_training.ratings.long import read_long
+from gradepanel_training.ratings.long_table import read_long
+from gradepanel_training.ratings.phrases import count_of, first_few
 from gradepanel_training.ratings.ratings import Ratings, RatingsError
 from gradepanel_training.ratings.sheet import read_rows
 from gradepanel_training.ratings.spellings import Spellings
 from gradepanel_training.ratings.tumour_length import TUMOUR_MM
-from gradepanel_training.ratings.wide import read_counted, read_wide
-from gradepanel_training.ratings.wording import counted, first_few
+from gradepanel_training.ratings.wide_table import read_counted, read_wide
 
 
 def read_ratings(path: str | Path, task: Task, *, layout: TableLayout | None = None) -> Ratings:
@@ -59,12 +59,12 @@ def _read(path: Path, task: Task, layout: TableLayout) -> Ratings:
         if roles.get(at) not in ("case", "rater", "grade", "no ratings")
     }
     if (at := header.roles.get("patient")) is not None and (gaps := cases.descriptions(at).count("")):
-        roles[at] = f"patient; empty for {counted(gaps, 'case')}, each taken as its own patient"
+        roles[at] = f"patient; empty for {count_of(gaps, 'case')}, each taken as its own patient"
     if (at := header.roles.get(TUMOUR_MM)) is not None:
         described = {name: texts for name, texts in described.items() if name.casefold() != TUMOUR_MM}
         described[TUMOUR_MM] = cases.tumour_lengths()
         if gaps := described[TUMOUR_MM].count(""):
-            roles[at] = f"{TUMOUR_MM}; no length for {counted(gaps, 'case')}"
+            roles[at] = f"{TUMOUR_MM}; no length for {count_of(gaps, 'case')}"
     ratings = Ratings(
         task=task.abstaining() if (reading.answers == len(task.classes)).any() else task,
         cases=cases.names,
@@ -103,6 +103,6 @@ def _refuse_unrated_cases(ratings: Ratings) -> None:
     unrated = [ratings.locate(int(case)) for case in np.flatnonzero(~judged)]
     if unrated:
         raise RatingsError(
-            f"No rating for {counted(len(unrated), 'case')}: {first_few(unrated, 5)}. "
+            f"No rating for {count_of(len(unrated), 'case')}: {first_few(unrated, 5)}. "
             "Add a rating or delete the row."
         )

@@ -8,13 +8,13 @@ import numpy as np
 
 from gradepanel.scoring.divergence import kl_by_case, vote_shares
 from gradepanel.scoring.kappa import table_kappa
-from gradepanel.scoring.outcomes import missed_disease, wrong
+from gradepanel.scoring.outcomes import is_wrong, missed_disease
+from gradepanel.scoring.votes import misses_consensus
 from gradepanel.triage.assessment import ErrorKind, entropy
 from gradepanel.values import Bools, Floats, Ints
-from gradepanel_training.agreement import misses_consensus
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.scoring.confusion import Confusions, macro_f1, usual_weighting
-from gradepanel_training.scoring.scored import Scored
+from gradepanel_training.scoring.scored_cases import ScoredCases
 
 
 def panel_entropy(ratings: Ratings) -> Floats:
@@ -35,18 +35,18 @@ def confidence_bins(confidence: Floats) -> Ints:
     return np.asarray(np.clip(np.ceil(confidence * 10 - 1e-9).astype(int) - 1, 0, 9))
 
 
-def _stated_confidence(scored: Scored) -> Floats:
+def _stated_confidence(scored: ScoredCases) -> Floats:
     """The opinions' agreement, or for a model with one opinion its top probability."""
     return np.where(np.isnan(scored.agreement), scored.distribution.max(axis=1), scored.agreement)
 
 
-def figures(scored: Scored, errors: ErrorKind = "any") -> dict[str, float | None]:
+def figures(scored: ScoredCases, errors: ErrorKind = "any") -> dict[str, float | None]:
     """With each case counted once, and None for NaN."""
     whole = weighted_figures(scored, np.ones((1, len(scored.ratings))), errors)
     return {key: float(value) if np.isfinite(value) else None for key, (value,) in whole.items()}
 
 
-def counted_shares(scored: Scored, errors: ErrorKind) -> dict[str, tuple[Bools, Bools]]:
+def counted_shares(scored: ScoredCases, errors: ErrorKind) -> dict[str, tuple[Bools, Bools]]:
     """The figures that are a share of cases: each one's hits, and the cases that they are counted among."""
     ratings, task, grade = scored.ratings, scored.ratings.task, scored.grade
     reference, cleared = ratings.reference, ~scored.flagged
@@ -65,12 +65,12 @@ def counted_shares(scored: Scored, errors: ErrorKind) -> dict[str, tuple[Bools, 
         "cleared_share": (cleared, every),
         "missed_share": missed_disease(task, grade, reference, cleared),
         "unfamiliar": (scored.unfamiliar, every),
-        "cleared_error": (wrong(task, grade, reference, errors), cleared),
+        "cleared_error": (is_wrong(task, grade, reference, errors), cleared),
     }
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def weighted_figures(scored: Scored, weights: Floats, errors: ErrorKind) -> dict[str, Floats]:
+def weighted_figures(scored: ScoredCases, weights: Floats, errors: ErrorKind) -> dict[str, Floats]:
     ratings, task, counted = scored.ratings, scored.ratings.task, counted_shares(scored, errors)
     classes, counts = len(task.classes), ratings.counts
     theirs, ours = panel_entropy(ratings), entropy(scored.distribution)

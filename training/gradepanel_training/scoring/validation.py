@@ -3,13 +3,13 @@
 import numpy as np
 
 from gradepanel.scoring.divergence import kl_by_case
-from gradepanel.scoring.outcomes import missed_and_at_risk, missed_disease, wrong
+from gradepanel.scoring.outcomes import is_wrong, missed_and_at_risk, missed_disease
 from gradepanel.scoring.shares import Share, share_of
 from gradepanel.triage.assessment import ErrorKind
 from gradepanel.values import Bools, Floats, Value
 from gradepanel_training.scoring.figures import figures
 from gradepanel_training.scoring.inference import gain_p_value
-from gradepanel_training.scoring.scored import Scored
+from gradepanel_training.scoring.scored_cases import ScoredCases
 
 CURVE_POINTS = 50
 
@@ -57,23 +57,23 @@ class Validation(Value):
         return max(slipped, key=lambda row: row[1] / row[2], default=None)
 
 
-def prior_p_value(scored: Scored, frequencies: Floats) -> float:
+def prior_p_value(scored: ScoredCases, frequencies: Floats) -> float:
     """Of the model's gain in KL over the class frequencies, one-sided and paired by patient."""
     gains = _prior_kl(scored, frequencies) - kl_by_case(scored.ratings.counts, scored.distribution)
     return gain_p_value(gains, scored.ratings.patient_numbers)
 
 
-def _prior_kl(scored: Scored, frequencies: Floats) -> Floats:
+def _prior_kl(scored: ScoredCases, frequencies: Floats) -> Floats:
     return kl_by_case(scored.ratings.counts, np.broadcast_to(frequencies, scored.distribution.shape))
 
 
 def validate(
-    scored: Scored, frequencies: Floats, errors: ErrorKind, boundary: str | None = None
+    scored: ScoredCases, frequencies: Floats, errors: ErrorKind, boundary: str | None = None
 ) -> Validation:
     """`frequencies` is what the `prior` method would say. `boundary` is counted beside the task's own."""
     ratings, task, grade = scored.ratings, scored.ratings.task, scored.grade
     reference, patients, cleared = ratings.reference, ratings.patient_numbers, ~scored.flagged
-    mistaken = wrong(task, grade, reference, errors)
+    mistaken = is_wrong(task, grade, reference, errors)
     prior_kl = _prior_kl(scored, frequencies)
 
     def missed(name: str) -> Share:

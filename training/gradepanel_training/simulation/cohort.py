@@ -13,7 +13,7 @@ from gradepanel.cohorts.table import RATINGS
 from gradepanel.embedding.threads import map_in_order
 from gradepanel.files import renamed_into_place
 from gradepanel.tasks.task import Task
-from gradepanel_training.reporting import Progress, no_progress
+from gradepanel_training.progress import Progress, no_progress
 from gradepanel_training.simulation.bags import DEFAULT_TILES, draw_bag
 from gradepanel_training.simulation.cases import Case, at_real_size, draw_cases
 from gradepanel_training.simulation.cores import draw_real_size

@@ -22,12 +22,12 @@ from gradepanel_training.evaluation.feature_folders import folder_labels
 from gradepanel_training.evaluation.plan import Plan, Request, plan_evaluation
 from gradepanel_training.evaluation.run import load_cohorts, require_room_for_reports
 from gradepanel_training.networks.torch_device import torch_device
+from gradepanel_training.progress import Report
 from gradepanel_training.ratings.files import describe_missing, match_files
-from gradepanel_training.ratings.joining import join_tables
+from gradepanel_training.ratings.phrases import count_of
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.table import read_ratings
-from gradepanel_training.ratings.wording import counted
-from gradepanel_training.reporting import Report
+from gradepanel_training.ratings.table_join import join_tables
 from gradepanel_training.studies.embedding_step import check_embedding, require_encoder_of
 from gradepanel_training.studies.study import Study
 from gradepanel_training.studies.tuning_step import PlannedTuning, plan_tuning
@@ -42,7 +42,7 @@ class CheckedStudy:
         methods = [variant.name for variant in self.evaluation.variants if variant.section == "methods"]
         steps = ["tune the encoder"] if self.tuning and not self.tuning.is_done else []
         steps.append(f"compare {', '.join(methods)}" if methods else "score the model")
-        cases = counted(len(self.evaluation.seen), "case")
+        cases = count_of(len(self.evaluation.seen), "case")
         return f"The study passes its check. It would {' and '.join(steps)}, with {cases}."
 
 

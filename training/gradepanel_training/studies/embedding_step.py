@@ -12,14 +12,14 @@ from gradepanel.errors import BagError
 from gradepanel.recipe import Recipe
 from gradepanel.tasks.task import Task
 from gradepanel_training.embedding.cohort import check_settings, embed
-from gradepanel_training.embedding.folder import precision_of, settle_recipe
+from gradepanel_training.embedding.folder import ensure_recipe, precision_of
 from gradepanel_training.embedding.inputs import find_regions, find_slides
 from gradepanel_training.encoders.export import require_tile_px
 from gradepanel_training.encoders.sources import exported_folder, find_source
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.exposure import TUNED_ON, Exposure
 from gradepanel_training.outputs import require_writable
-from gradepanel_training.reporting import Progress, Report
+from gradepanel_training.progress import Progress, Report
 from gradepanel_training.studies.study import EmbeddingStep
 
 
@@ -87,4 +87,4 @@ def _recipe_in(folder: Path, step: EmbeddingStep, task: Task, device: Device) ->
         raise AssertionError("Only a new encoder needs a sample of tiles.")
 
     options = step.model_dump(include={"precision", "colour", "native_scale"})
-    return settle_recipe(folder, task, step.encoder, device=device, sample=no_sample, **options)
+    return ensure_recipe(folder, task, step.encoder, device=device, sample=no_sample, **options)

@@ -1,13 +1,13 @@
 """Opening the table and the bundles that a study names."""
 
 from gradepanel.bundles.bundle import load_bundle
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.evaluation.plan import Request
+from gradepanel_training.progress import Report
 from gradepanel_training.ratings.header import RESERVED, header_key
-from gradepanel_training.ratings.joining import COHORT
 from gradepanel_training.ratings.ratings import Ratings, RatingsError
 from gradepanel_training.ratings.table import read_ratings
-from gradepanel_training.reporting import Report
+from gradepanel_training.ratings.table_join import COHORT
 from gradepanel_training.studies.study import Study
 
 

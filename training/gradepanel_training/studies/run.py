@@ -7,7 +7,7 @@ from typing import Any
 
 from gradepanel.embedding.device import Device
 from gradepanel_training.evaluation.run import evaluate
-from gradepanel_training.reporting import Progress, Report, no_progress
+from gradepanel_training.progress import Progress, Report, no_progress
 from gradepanel_training.studies.check import check_study
 from gradepanel_training.studies.embedding_step import run_embedding
 from gradepanel_training.studies.inputs import open_inputs

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from gradepanel.bundles.manifest import ENCODER
-from gradepanel.children.pickled import TIMEOUT_S
+from gradepanel.children.pickle_protocol import TIMEOUT_S
 from gradepanel.recipe import Colour, Precision
 from gradepanel.values import Value
-from gradepanel_training.calibrating.goal import Goal
+from gradepanel_training.calibration.goal import Goal
 from gradepanel_training.encoders.view import View
 from gradepanel_training.evaluation.plan import Request
 from gradepanel_training.finetuning.tuning import EPOCHS

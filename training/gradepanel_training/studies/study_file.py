@@ -11,10 +11,10 @@ from pydantic import ValidationError
 
 from gradepanel.errors import first_problem
 from gradepanel.files import renamed_into_place
-from gradepanel.tasks.loading import BUILT_IN
+from gradepanel.tasks.task_files import BUILT_IN
 from gradepanel_training.encoders.sources import split_declaration
 from gradepanel_training.errors import TrainingError
-from gradepanel_training.evaluation.feature_folders import located
+from gradepanel_training.evaluation.feature_folders import absolute_path
 from gradepanel_training.fitting.settings import Settings
 from gradepanel_training.studies.study import Study, with_paths
 
@@ -47,16 +47,16 @@ def read_study(path: Path) -> Study:
         for name, value in study.evaluate.settings.items()
     }
     study = study.model_copy(update={"evaluate": study.evaluate.model_copy(update={"settings": settings})})
-    return _moved(study, lambda place: path.parent / place.expanduser(), is_folder)
+    return _with_moved_paths(study, lambda place: path.parent / place.expanduser(), is_folder)
 
 
 def write_study(study: Study, path: Path) -> None:
     """Writes the keys' defaults too, so that a later release's defaults can't change it."""
 
     def relative(place: Path) -> Path:
-        return Path(os.path.relpath(located(place), path.parent.resolve()))
+        return Path(os.path.relpath(absolute_path(place), path.parent.resolve()))
 
-    values = _moved(study, relative, os.path.exists).model_dump(mode="json", exclude_none=True)
+    values = _with_moved_paths(study, relative, os.path.exists).model_dump(mode="json", exclude_none=True)
     typed = dict(Settings.model_validate(study.evaluate.settings))
     values["evaluate"]["settings"] = {
         name: _NONE if typed[name] is None else typed[name] for name in study.evaluate.settings
@@ -79,7 +79,7 @@ def _problem(error: ValidationError) -> str:
     return first_problem(error)
 
 
-def _moved(study: Study, move: Callable[[Path], Path], is_folder: Callable[[str], bool]) -> Study:
+def _with_moved_paths(study: Study, move: Callable[[Path], Path], is_folder: Callable[[str], bool]) -> Study:
     """A task or an encoder is a path only where it is not a name."""
 
     def encoder(name: str) -> dict[str, str]:

@@ -12,8 +12,8 @@ from gradepanel_training.encoders.view import View
 from gradepanel_training.exposure import Exposure
 from gradepanel_training.finetuning.checkpoint import FOLDER
 from gradepanel_training.finetuning.tuning import finetune, prepare_tuning
+from gradepanel_training.progress import Report
 from gradepanel_training.ratings.ratings import Ratings
-from gradepanel_training.reporting import Report
 from gradepanel_training.studies.study import TuningStep
 
 _STAMP = Path(FOLDER, "inputs.sha256")

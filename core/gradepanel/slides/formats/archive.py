@@ -23,7 +23,7 @@ _DAMAGED = "The zip is damaged or incomplete. Send it again."
 _FAULTS_OF_THE_ZIP = (errno.EEXIST, errno.EINVAL, errno.EISDIR, errno.ENAMETOOLONG, errno.ENOTDIR)
 
 
-class _Rationed(io.BufferedReader):
+class _LimitedReader(io.BufferedReader):
     """zipfile reads the whole list of entries at once, and parses it before we can count them."""
 
     def read(self, size: int | None = -1, /) -> bytes:
@@ -34,7 +34,7 @@ class _Rationed(io.BufferedReader):
 def unpack(path: Path, folder: Path) -> None:
     """Every check that can be made on the list of entries comes before the first byte is written."""
     try:
-        with _Rationed(io.FileIO(path)) as file, ZipFile(file) as archive:
+        with _LimitedReader(io.FileIO(path)) as file, ZipFile(file) as archive:
             entries = archive.infolist()
             refuse_above(MAX_ENTRIES, len(entries), "The zip's count of entries", _MEND)
             targets = {entry: folder / _safe_name(entry) for entry in entries}

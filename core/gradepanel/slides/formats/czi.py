@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from gradepanel.reasons import NotGradable
-from gradepanel.slides.formats.layout import Picture, lay_out
+from gradepanel.slides.formats.layout import Picture, assemble_slide
 from gradepanel.slides.formats.samples import Samples
 from gradepanel.slides.formats.stored_image import StoredImage
 from gradepanel.slides.limits import MAX_TIFF_IMAGES, refuse_above
@@ -85,7 +85,7 @@ def open_czi(path: Path, stack: ExitStack) -> Slide:
         Picture([image(step, depth) for depth in range(depths)], Header((), None), True, base)
         for step in sorted(fields)[1:]
     ]
-    return lay_out([base, *levels], math.prod(sizes.values()) - 1)
+    return assemble_slide([base, *levels], math.prod(sizes.values()) - 1)
 
 
 def _mpp(metadata: str) -> tuple[float, float] | None:

@@ -13,7 +13,7 @@ from pydicom.uid import DeflatedExplicitVRLittleEndian, VLWholeSlideMicroscopyIm
 from gradepanel.reasons import NotGradable
 from gradepanel.slides.formats.dicom_image import DicomImage, require_supported, unsupported_syntax
 from gradepanel.slides.formats.dicom_instance import Instance, read_header, read_instance
-from gradepanel.slides.formats.layout import Picture, lay_out
+from gradepanel.slides.formats.layout import Picture, assemble_slide
 from gradepanel.slides.limits import MAX_TIFF_IMAGES, refuse_above
 from gradepanel.slides.slide import Header, Slide, magnification_of
 from gradepanel.values import Floats, Ints
@@ -39,8 +39,8 @@ def scans_among(files: Iterable[Path]) -> list[list[Path]]:
             if meta.TransferSyntaxUID == DeflatedExplicitVRLittleEndian:  # pydicom would inflate all of it.
                 raise unsupported_syntax(meta.TransferSyntaxUID)
             start = read_partial(file, lambda tag, *_: tag > _CONTAINER_IDENTIFIER)
-            if not any(role in _raw(start, "ImageType") for role in _PHOTOGRAPHS):
-                series.setdefault(tuple(_raw(start, keyword) for keyword in _IDENTITY), []).append(path)
+            if not any(role in _raw_value(start, "ImageType") for role in _PHOTOGRAPHS):
+                series.setdefault(tuple(_raw_value(start, keyword) for keyword in _IDENTITY), []).append(path)
     return list(series.values())
 
 
@@ -50,7 +50,7 @@ def open_dicom(files: Sequence[Path]) -> Slide:
         for path in files:
             header, position = read_header(path)
             require_supported(header)
-            whole = _raw(header, "ConcatenationUID") or _raw(header, "SOPInstanceUID")
+            whole = _raw_value(header, "ConcatenationUID") or _raw_value(header, "SOPInstanceUID")
             parts = images.setdefault((whole, header.TotalPixelMatrixColumns), {})
             instance = read_instance(path, header, position)
             first = parts.setdefault(header.get("ConcatenationFrameOffsetNumber", 0), instance)
@@ -68,11 +68,11 @@ def open_dicom(files: Sequence[Path]) -> Slide:
             else:
                 stacks.append(([header], planes))
         pictures = [
-            Picture(planes, _header(headers[0]), reduced=b"RESAMPLED" in _raw(headers[0], "ImageType"))
+            Picture(planes, _header(headers[0]), reduced=b"RESAMPLED" in _raw_value(headers[0], "ImageType"))
             for headers, planes in stacks
         ]
         unread = max(headers[0].get("NumberOfOpticalPaths", 1) for headers, _ in stacks) - 1
-        return lay_out(pictures, max(0, unread))
+        return assemble_slide(pictures, max(0, unread))
 
 
 @contextmanager
@@ -86,7 +86,7 @@ def _parsing() -> Iterator[None]:
         raise NotGradable("unreadable", _DAMAGED) from None
 
 
-def _raw(header: Dataset, keyword: str) -> bytes:
+def _raw_value(header: Dataset, keyword: str) -> bytes:
     """Left as bytes: pydicom would log any value that it finds fault with."""
     return bytes(header.get_item(keyword).value or b"") if keyword in header else b""
 
@@ -102,7 +102,7 @@ def _planes(by_first_frame: dict[int, Instance]) -> list[DicomImage]:
     header, counts, image = parts[0].header, [len(part.frames) for part in parts], DicomImage(parts)
     corners, chunks = np.concatenate([part.corners for part in parts]), image.columns * image.rows
     if len(corners):
-        frames = _placed(image, corners, np.concatenate([part.depths for part in parts]))
+        frames = _frames_by_chunk(image, corners, np.concatenate([part.depths for part in parts]))
     else:
         planes = header.get("TotalPixelMatrixFocalPlanes") or max(1, sum(counts) // chunks)
         frames = np.arange(sum(counts))[: planes * chunks].reshape(planes, chunks)
@@ -115,7 +115,7 @@ def _planes(by_first_frame: dict[int, Instance]) -> list[DicomImage]:
     return [DicomImage(parts).place(plane) for plane in frames]
 
 
-def _placed(image: DicomImage, corners: Ints, depths: Floats) -> Ints:
+def _frames_by_chunk(image: DicomImage, corners: Ints, depths: Floats) -> Ints:
     """planes × chunks. A chunk with fewer frames than others repeats its deepest, so none lacks tissue."""
     cells, offsets = np.divmod(corners, image.chunk)
     if offsets.any():
@@ -132,11 +132,11 @@ def _placed(image: DicomImage, corners: Ints, depths: Floats) -> Ints:
 
 def _is_another_plane(header: Dataset, other: Dataset) -> bool:
     """Whether two images cover the same place at different depths."""
-    (*place, depth), (*other_place, other_depth) = _whereabouts(header), _whereabouts(other)
+    (*place, depth), (*other_place, other_depth) = _frame_positions(header), _frame_positions(other)
     return place == other_place and depth != other_depth
 
 
-def _whereabouts(header: Dataset) -> list[object]:
+def _frame_positions(header: Dataset) -> list[object]:
     origin, shared = _first(header, "TotalPixelMatrixOriginSequence"), "SharedFunctionalGroupsSequence"
     position = _first(_first(header, shared), "PlanePositionSlideSequence")
     sizes = ("TotalPixelMatrixColumns", "TotalPixelMatrixRows", "Columns", "Rows")

@@ -9,7 +9,7 @@ import openslide
 
 from gradepanel.reasons import NotGradable
 from gradepanel.slides.formats.archive import unpack
-from gradepanel.slides.formats.indexes import MIRAX_INDEX, check_mirax, check_vms, leads_out
+from gradepanel.slides.formats.indexes import MIRAX_INDEX, check_mirax, check_vms, escapes_folder
 from gradepanel.slides.formats.kinds import (
     SLIDE_SUFFIXES,
     TIFF_SIGNATURES,
@@ -78,7 +78,7 @@ def _mirax_folder(path: Path) -> Path | None:
     # Workflow tools link a file and its folder from elsewhere. Then that is where the slide lives.
     home = path.resolve().parent if path.with_suffix("").is_symlink() else path.parent
     folder = path.with_suffix("") if path.with_suffix("").exists() else path.resolve().with_suffix("")
-    if folder.is_symlink() and leads_out(folder, home):
+    if folder.is_symlink() and escapes_folder(folder, home):
         raise NotGradable("unreadable", _LINK_OUT)
     if not folder.is_dir():
         check_mirax(folder)
@@ -123,7 +123,7 @@ def _files_under(folder: Path) -> list[Path]:
                     )
                     if is_hidden(entry.name):
                         continue
-                    if entry.is_symlink() and leads_out(Path(entry), folder):
+                    if entry.is_symlink() and escapes_folder(Path(entry), folder):
                         raise NotGradable("unreadable", _LINK_OUT)
                     if entry.is_dir(follow_symlinks=False):
                         waiting.append(Path(entry))

@@ -55,7 +55,7 @@ def _require_inside(folder: Path, names: list[str]) -> None:
     names = [name for name in names if name]
     present = {entry.name: entry for entry in os.scandir(folder)}
     for name in names:
-        if re.search(r"[/\\]", name) or (name in present and leads_out(folder / name, folder)):
+        if re.search(r"[/\\]", name) or (name in present and escapes_folder(folder / name, folder)):
             raise NotGradable(
                 "unreadable", "The slide's index names a file outside its folder. Export the slide anew."
             )
@@ -67,5 +67,5 @@ def _require_inside(folder: Path, names: list[str]) -> None:
         )
 
 
-def leads_out(path: Path, folder: Path) -> bool:
+def escapes_folder(path: Path, folder: Path) -> bool:
     return not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))

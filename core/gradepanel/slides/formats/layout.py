@@ -43,7 +43,7 @@ class Picture:
 _Scan = list[tuple[Picture, Size]]
 
 
-def lay_out(pictures: Sequence[Picture], unread: int = 0) -> Slide:
+def assemble_slide(pictures: Sequence[Picture], unread: int = 0) -> Slide:
     """The slide that the pictures make up. `unread` counts images that the format could not offer."""
     scans: list[_Scan] = []
     for picture in sorted(pictures, key=lambda each: -math.prod(each.size)):
@@ -54,7 +54,7 @@ def lay_out(pictures: Sequence[Picture], unread: int = 0) -> Slide:
         ]
         if not (picture.reduced and len(homes) == 1):
             # Sections of one core look alike, so the likest wins.
-            likeness = np.array([_likeness(picture, size, scan) for scan, size in homes])
+            likeness = np.array([_correlation_with_scan(picture, size, scan) for scan, size in homes])
             homes = [homes[likeness.argmax()]] if (likeness >= _MIN_LIKENESS).any() else []
         if homes:
             homes[0][0].append((picture, homes[0][1]))
@@ -110,7 +110,7 @@ def _size_as_level(picture: Picture, scan: _Scan) -> Size | None:
     return size if has_its_shape and math.prod(size) < math.prod(scan[-1][1]) else None
 
 
-def _likeness(picture: Picture, size: Size, scan: _Scan) -> float:
+def _correlation_with_scan(picture: Picture, size: Size, scan: _Scan) -> float:
     """The correlation of a detailed window of the picture with what the scan's last level shows there."""
     image, (above, above_size) = picture.planes[0], scan[-1]
     factor = max(above_size) / max(size)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gradepanel.slides.formats.redrawing import Redrawing
+from gradepanel.slides.formats.derived_level import DerivedLevel
 from gradepanel.slides.formats.stored_image import StoredImage
 from gradepanel.slides.slide import Header, Level, Size, downsample_of
 from gradepanel.values import Pixels
@@ -33,7 +33,7 @@ class Pyramid:
         # Some Aperio scanners leave a coarse chunk empty where the finer levels are whole.
         width, height = level.chunk[0] // reduction, level.chunk[1] // reduction
         downsample = level.downsample[0] * reduction, level.downsample[1] * reduction
-        finer = Redrawing(self, self._levels[level.index - 1], downsample)
+        finer = DerivedLevel(self, self._levels[level.index - 1], downsample)
         return finer.read(column * width, row * height, (width, height))
 
     def _is_scanned_beneath(self, level: Level, column: int, row: int) -> bool:

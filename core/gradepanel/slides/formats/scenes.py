@@ -8,8 +8,8 @@ from functools import cache
 import cv2
 import numpy as np
 
+from gradepanel.slides.formats.derived_level import DerivedLevel
 from gradepanel.slides.formats.pyramid import Pyramid
-from gradepanel.slides.formats.redrawing import Redrawing
 from gradepanel.slides.plane import level_for
 from gradepanel.slides.slide import BACKGROUND, Box, Level, Size
 from gradepanel.values import Ints, Pixels
@@ -27,7 +27,7 @@ class Scenes:
         mpp = scales.max(axis=0)
         self._scans, self._shrink = scans, mpp / scales
         sizes = np.rint([scan.header.size for scan in scans] / self._shrink).astype(int).clip(1)
-        self._places = _packed([(width, height) for width, height in sizes.tolist()], GAP_UM / mpp.min())
+        self._places = _pack_boxes([(width, height) for width, height in sizes.tolist()], GAP_UM / mpp.min())
         width, height = np.max([(x + w, y + h) for x, y, w, h in self._places], axis=0).tolist()
         shortest = min((scan.header.levels for scan in scans), key=len)
         steps = sorted({2 ** round(math.log2(max(level.downsample))) for level in shortest})
@@ -68,10 +68,10 @@ class Scenes:
                 chunk[top:bottom, left:right, : part.shape[2]] = part
         return np.asarray(cv2.cvtColor(chunk, cv2.COLOR_RGBA2RGB)) if chunk[..., 3].all() else chunk
 
-    def _new_drawing(self, number: int, downsample: float, reduction: int) -> Redrawing:
+    def _new_drawing(self, number: int, downsample: float, reduction: int) -> DerivedLevel:
         scan, (across, down) = self._scans[number], (self._shrink[number] * downsample).tolist()
         level = level_for(scan.header, min(across, down))
-        return Redrawing(scan, level, (across * reduction, down * reduction))
+        return DerivedLevel(scan, level, (across * reduction, down * reduction))
 
     def _chunk_bytes(self, width: int, height: int) -> Ints:
         """Roughly what the scans store under each chunk of the canvas."""
@@ -85,7 +85,7 @@ class Scenes:
         return stored.ravel()
 
 
-def _packed(sizes: Sequence[Size], gap: float) -> list[Box]:
+def _pack_boxes(sizes: Sequence[Size], gap: float) -> list[Box]:
     """In rows, on a canvas that is about square. Each box starts on a chunk's corner."""
     spaced = [[math.ceil((side + gap) / _CHUNK_PX) * _CHUNK_PX for side in size] for size in sizes]
     longest_row = 1.2 * math.sqrt(sum(width * height for width, height in spaced))

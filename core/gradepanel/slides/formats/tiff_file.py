@@ -14,7 +14,7 @@ from tifffile import PHOTOMETRIC, TiffFile, TiffPage
 
 from gradepanel.reasons import NotGradable
 from gradepanel.slides.formats.kinds import unsupported
-from gradepanel.slides.formats.layout import Picture, has_scale_of, lay_out
+from gradepanel.slides.formats.layout import Picture, assemble_slide, has_scale_of
 from gradepanel.slides.formats.ome import ome_images
 from gradepanel.slides.formats.tiff_image import TiffImage
 from gradepanel.slides.formats.tiff_scale import aperio_mpp, tag_mpp
@@ -78,7 +78,7 @@ def open_tiff(path: Path, stack: ExitStack) -> Slide:
             unread += 1
         else:
             pictures += _pictures(entry, read, pages[0])
-    return lay_out(pictures, unread)
+    return assemble_slide(pictures, unread)
 
 
 def _entries(pages: list[TiffPage]) -> tuple[list[_Entry], int]:

@@ -6,11 +6,11 @@ Lengths are in pixels of 16 µm.
 import cv2
 import numpy as np
 
+from gradepanel.slides.hues import MIN_GLASS_BRIGHTNESS, UNLIKE_GLASS, glass_colour, unevenness
+from gradepanel.slides.masks import grown, joined_to, wide_parts
 from gradepanel.slides.plane import Plane
 from gradepanel.slides.quality.fills import within_scans
 from gradepanel.slides.slide import BACKGROUND, Box, Slide
-from gradepanel.slides.tissue.hues import MIN_GLASS_BRIGHTNESS, UNLIKE_GLASS, glass_colour, unevenness
-from gradepanel.slides.tissue.masks import grown, joined_to, wide
 from gradepanel.values import Bools, Ints, Pixels
 
 _FLAT_LEVELS = 1
@@ -27,7 +27,9 @@ def find_filled_fragments(slide: Slide, colours: Pixels) -> Bools:
     """
     darkest, glass = np.minimum.reduce(cv2.split(colours)), min(glass_colour(colours))
     is_white = (darkest >= BACKGROUND - _FLAT_LEVELS) & (glass < BACKGROUND - UNLIKE_GLASS)
-    flat = wide((is_white | (darkest < MIN_GLASS_BRIGHTNESS)) & (unevenness(colours) <= _FLAT_LEVELS), 1)
+    flat = wide_parts(
+        (is_white | (darkest < MIN_GLASS_BRIGHTNESS)) & (unevenness(colours) <= _FLAT_LEVELS), 1
+    )
     if not flat.any():
         return flat
     outside = np.pad(~within_scans(slide.header, (flat.shape[1], len(flat))), 1, constant_values=True)

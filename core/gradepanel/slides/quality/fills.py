@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
+from gradepanel.slides.hues import UNLIKE_GLASS, glass_colour
+from gradepanel.slides.masks import bounding_slices, grown, joined_to, shrunk
 from gradepanel.slides.plane import Plane
 from gradepanel.slides.quality.detail import DetailMeter
 from gradepanel.slides.quality.focus import green_of
 from gradepanel.slides.resampling import resize_by_area
 from gradepanel.slides.slide import Box, Header, Slide
-from gradepanel.slides.tissue.hues import UNLIKE_GLASS, glass_colour
-from gradepanel.slides.tissue.masks import around, grown, joined_to, shrunk
 from gradepanel.values import Bools, Floats, Ints, Pixels
 
 _DIFFERENT = 14
@@ -44,7 +44,7 @@ def find_fills(meter: DetailMeter, colours: Pixels, tissue: Bools) -> Bools:
     for x, y, turns in _corners(blank, solid):
         cuts[y, x] |= _is_square(meter.plane, meter.size, x, y, turns)
     if cuts.any():
-        near = around(cuts, 4 * _NOTCH_REACH)
+        near = bounding_slices(cuts, 4 * _NOTCH_REACH)
         enclosed = shrunk(grown(tissue[near], _NOTCH_REACH), _NOTCH_REACH) | grown(cuts[near], 1)
         fills[near] |= joined_to(cuts[near], blank[near] & enclosed)
     glass = glass_colour(colours)
@@ -95,7 +95,7 @@ def _mark_gaps(
 
     def fill_at(place: float, row: int, fill_side: int) -> Ints | None:
         """Its colour, if it cuts the tissue to the very pixel, as the straightest edge of a core does not."""
-        if _astray(place, chunk / step) >= 1.5:
+        if _distance_from_multiple(place, chunk / step) >= 1.5:
             return None
         corner = round(place * step / chunk) * chunk - 2, round((row - _CUT_LENGTH // 2) * row_step)
         length = round(_CUT_LENGTH * row_step)
@@ -120,7 +120,7 @@ def _mark_gaps(
             fills[row - _CUT_LENGTH // 2 : row + _CUT_LENGTH // 2 + 1, span] = True
 
 
-def _astray(place: float, step: float) -> float:
+def _distance_from_multiple(place: float, step: float) -> float:
     """How far from the nearest multiple of `step`."""
     return abs((place + step / 2) % step - step / 2)
 

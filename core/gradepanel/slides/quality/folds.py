@@ -8,7 +8,7 @@ Lengths are in pixels of 16 µm.
 import cv2
 import numpy as np
 
-from gradepanel.slides.tissue.masks import grown, joined_to
+from gradepanel.slides.masks import grown, joined_to
 from gradepanel.values import Bools, Floats, Ints, Pixels
 
 MIN_STEP = 1.35

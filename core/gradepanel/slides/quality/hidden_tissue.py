@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 
 from gradepanel.reasons import Place, Reason
+from gradepanel.slides.hues import EVEN, STRONG_STAIN, densities_of, stain_of, unevenness
+from gradepanel.slides.masks import bounding_slices, grown
 from gradepanel.slides.quality.bubbles import find_bubbles
 from gradepanel.slides.quality.detail import DetailMeter
 from gradepanel.slides.quality.filled_fragments import find_filled_fragments
@@ -16,8 +18,6 @@ from gradepanel.slides.quality.fills import find_fills
 from gradepanel.slides.quality.folds import find_folds
 from gradepanel.slides.resampling import resize_by_area
 from gradepanel.slides.tiling import Tiling
-from gradepanel.slides.tissue.hues import EVEN, STRONG_STAIN, densities_of, stain_of, unevenness
-from gradepanel.slides.tissue.masks import around, grown
 from gradepanel.values import Bools
 
 MIN_HIDDEN_MM2 = 0.015
@@ -66,7 +66,7 @@ def map_hidden_tissue(tiling: Tiling, meter: DetailMeter) -> HiddenTissue:
     fills = find_fills(meter, found.colours, tissue) | fragments
     folds = find_folds(densities, tissue & ~grown(fills | bubbles | ink, 3))
     # Colloid and serum have nothing to be sharp. Even gross blur leaves tissue uneven.
-    blurred = _blurred(meter, judged & ~grown(unevenness(found.colours) <= EVEN, 1))
+    blurred = _find_blur(meter, judged & ~grown(unevenness(found.colours) <= EVEN, 1))
     # A place goes to the first cause that fits: a bubble blurs, too.
     suspects = (_FILLED, fills), (_BUBBLE, bubbles), (_INK, inked), (_FOLD, folds), (_BLUR, blurred)
     pixel_mm2 = found.pixel_mm2 * found.tissue.size / tissue.size
@@ -86,7 +86,7 @@ def map_hidden_tissue(tiling: Tiling, meter: DetailMeter) -> HiddenTissue:
     return HiddenTissue(masks, tuple(findings), share)
 
 
-def _blurred(meter: DetailMeter, judged: Bools) -> Bools:
+def _find_blur(meter: DetailMeter, judged: Bools) -> Bools:
     """Stroma between nuclei is smooth too, so blur is where nothing at all is sharp within 50 µm.
 
     A stage that moves blurs one way alone. Fibres lie one way too, but not so exactly along an axis.
@@ -99,7 +99,7 @@ def _blurred(meter: DetailMeter, judged: Bools) -> Bools:
 
 def _places(suspect: Bools, wanted: Bools, least: float) -> tuple[Bools, Bools, int]:
     """The pieces that are large enough and touch what is `wanted`, the largest of them, and their number."""
-    near = around(suspect, 4)
+    near = bounding_slices(suspect, 4)
     count, labels = cv2.connectedComponents(grown(suspect[near], 1).view(np.uint8))
     pieces = np.asarray(labels, np.int32) * suspect[near]
     sizes = np.bincount(pieces[suspect[near]], minlength=count)

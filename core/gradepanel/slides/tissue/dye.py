@@ -6,7 +6,7 @@ Lengths are in pixels of 16 µm.
 import cv2
 import numpy as np
 
-from gradepanel.slides.tissue.masks import drop_specks, grown, joined_to
+from gradepanel.slides.masks import drop_specks, grown, joined_to
 from gradepanel.values import Bools, Pixels
 
 _BLOCK, _REACH_IN_BLOCKS = 8, 12
@@ -18,7 +18,7 @@ _MAX_OTHER_DYE, _MAX_OTHER_SHARE = 3, 0.15
 _MIN_OTHER_PIXELS = 4
 
 
-def pen_alone(densities: Pixels, sure: Bools, odd: Bools, coloured: Bools) -> Bools:
+def find_bare_pen(densities: Pixels, sure: Bools, odd: Bools, coloured: Bools) -> Bools:
     """Where strokes go on from their `sure` parts, in an `odd` hue, with nothing beneath."""
     if not sure.any():
         return sure

@@ -6,12 +6,12 @@ On a coarse level that bleaches a small fragment, and tints the glass beside a l
 import cv2
 import numpy as np
 
+from gradepanel.slides.hues import MIN_GLASS_BRIGHTNESS, stain_of
+from gradepanel.slides.masks import bands, grown, shrunk
 from gradepanel.slides.plane import Plane, level_for
 from gradepanel.slides.resampling import resize_by_area, resize_mask
 from gradepanel.slides.slide import Slide
 from gradepanel.slides.tissue.close_ups import CACHE_BYTES, close_ups
-from gradepanel.slides.tissue.hues import MIN_GLASS_BRIGHTNESS, stain_of
-from gradepanel.slides.tissue.masks import bands, grown, shrunk
 from gradepanel.values import Bools, Pixels
 
 _SPREAD_PX = 16
@@ -26,7 +26,7 @@ def dark_specks(green: Pixels) -> Bools:
     return cv2.morphologyEx(green, cv2.MORPH_BLACKHAT, np.ones((_SPECK_PX,) * 2, np.uint8)) >= _DARKER
 
 
-def settle_faint_stain(
+def correct_faint_stain(
     slide: Slide, stained: Bools, strong: Bools, specks: Bools, green: Pixels, least_stain: int
 ) -> None:
     """Corrects `stained`, which like the other masks covers the canvas."""

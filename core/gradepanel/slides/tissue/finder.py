@@ -14,17 +14,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from gradepanel.slides.brightfield import light_counts, require_brightfield
+from gradepanel.slides.gaps import gap_interior
+from gradepanel.slides.hues import MIN_GLASS_BRIGHTNESS, STRONG_STAIN, stain_of
 from gradepanel.slides.limits import MAX_SLIDE_MM2, MAX_SLIDE_SIDE_MM, refuse_above
+from gradepanel.slides.masks import drop_specks, shrunk
 from gradepanel.slides.overview import overview_blocks
-from gradepanel.slides.quality.brightfield import light_counts, require_brightfield
-from gradepanel.slides.quality.gaps import inside_of
 from gradepanel.slides.resampling import resize_by_area
 from gradepanel.slides.scale import Scale
 from gradepanel.slides.slide import BACKGROUND, Box, Slide
-from gradepanel.slides.tissue.faint_stain import dark_specks, settle_faint_stain
-from gradepanel.slides.tissue.hues import MIN_GLASS_BRIGHTNESS, STRONG_STAIN, stain_of
+from gradepanel.slides.tissue.faint_stain import correct_faint_stain, dark_specks
 from gradepanel.slides.tissue.marks import Marks, find_marks
-from gradepanel.slides.tissue.masks import drop_specks, shrunk
 from gradepanel.values import Bools, Ints, Pixels
 
 TISSUE_MPP = 8.0
@@ -75,7 +75,7 @@ class TissueMap:
         tissue |= unseen
         if not tissue.any():
             return False
-        inner = inside_of(gap, width, height)
+        inner = gap_interior(gap, width, height)
         return bool(np.count_nonzero(tissue & inner) * self.pixel_mm2 >= MIN_FRAGMENT_UM2 / 1e6)
 
 
@@ -102,7 +102,7 @@ def find_tissue(slide: Slide, scale: Scale) -> TissueMap:
     median_tint = int(np.searchsorted(glass_tints.cumsum(), glass_tints.sum() / 2))
     pixel_mm2 = math.prod(sides_mm) / (width * height)
     stained, strong = (stain >= median_tint + least for least in (MIN_STAIN, STRONG_STAIN))
-    settle_faint_stain(slide, stained, strong, specks, greens, median_tint + MIN_STAIN)
+    correct_faint_stain(slide, stained, strong, specks, greens, median_tint + MIN_STAIN)
     del stain, strong, specks, greens
     overview = np.concatenate(colours)
     del colours

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from gradepanel.slides.hues import Hue, densities_of, glass_colour, hues_of, unevenness
+from gradepanel.slides.masks import bounding_slices, distance_to, grown, joined_to, shrunk, wide_parts
 from gradepanel.slides.scale import Scale
 from gradepanel.slides.slide import Slide
-from gradepanel.slides.tissue.dye import PEN_REACH, pen_alone
-from gradepanel.slides.tissue.hues import Hue, densities_of, glass_colour, hues_of, unevenness
-from gradepanel.slides.tissue.masks import around, distance_to, grown, joined_to, shrunk, wide
+from gradepanel.slides.tissue.dye import PEN_REACH, find_bare_pen
 from gradepanel.slides.tissue.structure import structure_in
 from gradepanel.values import Bools, Pixels
 
@@ -48,10 +48,10 @@ def find_marks(slide: Slide, scale: Scale, colours: Pixels, stained: Bools) -> M
         return found
 
     coloured = _resized(stained, hues.shape)
-    grey = wide(having(Hue.GREY), 1) | _long(having(Hue.GREY))
-    foreign = wide(having(Hue.FOREIGN), 1)
+    grey = wide_parts(having(Hue.GREY), 1) | _long(having(Hue.GREY))
+    foreign = wide_parts(having(Hue.FOREIGN), 1)
     flat = shrunk(having(Hue.DENSE) & (unevenness(colours) <= _FLAT_LEVELS), 1)
-    stainlike = (wide(having(Hue.VIVID), 1) | grown(flat, 2)) & ~grown(foreign, 2)
+    stainlike = (wide_parts(having(Hue.VIVID), 1) | grown(flat, 2)) & ~grown(foreign, 2)
     seeds = foreign | _strokes_on_glass(stainlike, having(Hue.ODD), coloured)
     strokes = _with_rims(seeds, having(Hue.ODD))
 
@@ -71,13 +71,13 @@ def find_marks(slide: Slide, scale: Scale, colours: Pixels, stained: Bools) -> M
     inked = np.zeros_like(ink)
     if ink.any():
         odd, sure = having(Hue.ODD), ink & shrunk(seeds & bare | having(Hue.GREEN), 1)
-        near, pen = around(ink, PEN_REACH), np.zeros_like(ink)
-        pen[near] = pen_alone(densities_of(colours)[near], sure[near], odd[near], coloured[near])
+        near, pen = bounding_slices(ink, PEN_REACH), np.zeros_like(ink)
+        pen[near] = find_bare_pen(densities_of(colours)[near], sure[near], odd[near], coloured[near])
         stroke, ink = grown(ink, 2), ink | pen & coloured
         tissue = _resized(stained, hues.shape) & ~_resized(left_out, hues.shape) & ~pen
         inked[near] = _presumed_tissue(ink[near], tissue[near], odd[near])
         enclosed = shrunk(grown(ink[near], _WIDEST_HOLE // 2), _WIDEST_HOLE // 2)
-        inked[near] |= wide(tissue[near] & enclosed, 2)
+        inked[near] |= wide_parts(tissue[near] & enclosed, 2)
         left_out |= _resized(pen & (stroke | ~grown(inked, 1)), stained.shape)
     return Marks(*(_resized(mask, stained.shape) for mask in (ink, shade, left_out, inked)))
 
@@ -124,6 +124,8 @@ def _strokes_on_glass(seeds: Bools, odd: Bools, coloured: Bools) -> Bools:
 
 def _presumed_tissue(ink: Bools, tissue: Bools, odd: Bools) -> Bools:
     """Under ink there is taken to be whatever is nearest in plain sight, tissue or glass."""
-    tissue = joined_to(wide(tissue & ~odd, 1), wide(tissue, 1))  # Not the stroke's own pale remnants.
-    glass = wide(~tissue & ~grown(ink, 2), 1)
+    tissue = joined_to(
+        wide_parts(tissue & ~odd, 1), wide_parts(tissue, 1)
+    )  # Not the stroke's own pale remnants.
+    glass = wide_parts(~tissue & ~grown(ink, 2), 1)
     return ink & (distance_to(tissue) < distance_to(glass))

@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
+from gradepanel.slides.masks import drop_specks, grown
 from gradepanel.slides.plane import Plane
 from gradepanel.slides.resampling import resize_by_area
 from gradepanel.slides.scale import Scale
 from gradepanel.slides.slide import Slide
 from gradepanel.slides.tissue.close_ups import CACHE_BYTES, close_ups
-from gradepanel.slides.tissue.masks import drop_specks, grown
 from gradepanel.values import Bools, Pixels
 
 STRUCTURE_MPP = 2.0

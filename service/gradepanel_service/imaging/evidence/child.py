@@ -11,7 +11,7 @@ from gradepanel.children.parent import Parent, limit_allocations
 from gradepanel.errors import BagError, BundleError
 from gradepanel.evidence.attention import EvidenceError
 from gradepanel.evidence.case import CaseEvidence
-from gradepanel.evidence.drawing import draw_evidence
+from gradepanel.evidence.slide_evidence import draw_evidence
 from gradepanel.reasons import NotGradable
 from gradepanel.verdict import ModelIdentity
 from gradepanel_service.imaging.answers import Answer, send_answer

@@ -12,7 +12,7 @@ import cv2
 
 from gradepanel.children.fork_server import serve_forks
 from gradepanel.children.parent import Parent, limit_allocations
-from gradepanel.slides.viewing.plain_images import open_slide_or_image
+from gradepanel.slides.views.plain_images import open_slide_or_image
 from gradepanel_service.imaging.answers import Answer, send_answer
 from gradepanel_service.imaging.viewer.messages import ORDER, ORDERS_AT_ONCE
 from gradepanel_service.imaging.viewer.tile_server import TileServer

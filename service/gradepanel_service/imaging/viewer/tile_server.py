@@ -11,7 +11,7 @@ from gradepanel.slides.colour import recipe_colours
 from gradepanel.slides.plane import Cutout
 from gradepanel.slides.scale import believed_scale
 from gradepanel.slides.slide import Box, Header, Slide
-from gradepanel.slides.viewing.display import Display
+from gradepanel.slides.views.display import Display
 from gradepanel_service.imaging.answers import Answer
 from gradepanel_service.imaging.viewer.messages import Order, PyramidOrder, ThumbnailOrder, TileOrder
 from gradepanel_service.imaging.viewer.schemas import PixelSize, Pyramid, ScannedArea

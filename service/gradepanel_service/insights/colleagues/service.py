@@ -1,7 +1,7 @@
 """A model's map of raters, with the caller on it. Nobody sees another reader's place."""
 
 from gradepanel.bundles.bundle import Bundle
-from gradepanel.colleagues.placement import personal_distribution, place, why_no_placement
+from gradepanel.colleagues.placement import personal_distribution, place_rater, why_no_placement
 from gradepanel.colleagues.rater_map import map_raters
 from gradepanel_service.auth.audit_log import audit_view
 from gradepanel_service.cases.reviews.queries import load_case
@@ -32,7 +32,7 @@ def rater_map(context: Context, caller: Account, model: str) -> RaterMap:
         x_axis=plane.axes[0],
         y_axis=plane.axes[1],
         raters=sorted(plane.raters, key=lambda rater: rater.x),
-        you=None if support.why_not else plane.locate(place(bundle, support.reads)),
+        you=None if support.why_not else plane.locate(place_rater(bundle, support.reads)),
     )
 
 
@@ -60,7 +60,7 @@ def predict_personal_grade(context: Context, caller: Account, case_id: str) -> P
     summary = kept_summary(bundle, bags) or make_summary(bundle, bags)
     if summary is None:
         return _unavailable("This case's tile features are gone, damaged, or too many for this.", used)
-    distribution = personal_distribution(bundle, place(bundle, support.reads), summary)
+    distribution = personal_distribution(bundle, place_rater(bundle, support.reads), summary)
     grade = max(distribution, key=distribution.__getitem__)
     return PersonalPrediction(
         available=True, reads_used=used, reads_pending=support.pending, grade=grade, distribution=distribution

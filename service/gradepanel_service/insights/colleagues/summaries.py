@@ -15,7 +15,7 @@ import numpy as np
 from gradepanel.bags.bag import pool_bags
 from gradepanel.bags.storage import read_bag, read_bag_header
 from gradepanel.bundles.bundle import Bundle
-from gradepanel.colleagues.placement import CaseSummary, summarise
+from gradepanel.colleagues.placement import CaseSummary, summarise_case
 from gradepanel.errors import BagError
 from gradepanel.files import renamed_into_place
 
@@ -49,7 +49,7 @@ def make_summary(bundle: Bundle, case: CaseBags) -> CaseSummary | None:
         ):
             return None
         with _one_case_in_memory:
-            summary = summarise(bundle, pool_bags([read_bag(path) for path in case.bags]))
+            summary = summarise_case(bundle, pool_bags([read_bag(path) for path in case.bags]))
     except BagError:
         return None
     # A full disk only makes the next request slower.

@@ -6,7 +6,7 @@ import numpy as np
 
 from gradepanel.bundles.manifest import Manifest
 from gradepanel.scoring.binomial import patients_needed
-from gradepanel.scoring.outcomes import missed_and_at_risk, wrong
+from gradepanel.scoring.outcomes import is_wrong, missed_and_at_risk
 from gradepanel.scoring.shares import Share, exact_share, share_of
 from gradepanel.triage.policy import Promise
 from gradepanel.values import Bools
@@ -103,7 +103,7 @@ def _audited(trial: VersionVerdicts) -> Bools:
 
 
 def _wrong(trial: VersionVerdicts) -> Bools:
-    return wrong(trial.panels.task, trial.grade, trial.panels.reference, trial.manifest.policy.errors)
+    return is_wrong(trial.panels.task, trial.grade, trial.panels.reference, trial.manifest.policy.errors)
 
 
 def _one_case_a_patient(trial: VersionVerdicts) -> Bools:

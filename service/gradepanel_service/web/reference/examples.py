@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 from gradepanel_service.cases.analyses.schemas import Analysis
 from gradepanel_service.lis.results.report import Report
 from gradepanel_service.web.reference.quality_example import EXAMPLE as QUALITY

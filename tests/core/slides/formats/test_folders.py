@@ -23,9 +23,9 @@ from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.pipeline import embed_slide
 from gradepanel.reasons import RefusalCode
 from gradepanel.recipe import Recipe
-from gradepanel.slides.opening import open_slide
-from gradepanel.tasks.loading import load_task
-from gradepanel_training.embedding.inputs import InputError, find_slides, stamp
+from gradepanel.slides.opener import open_slide
+from gradepanel.tasks.task_files import load_task
+from gradepanel_training.embedding.inputs import InputError, file_stamp, find_slides
 
 PICTURE = tissue_picture(768, 512)
 ISUP = load_task("isup")
@@ -263,5 +263,7 @@ def test_the_files_of_a_series_are_never_taken_for_slides_of_a_cohort(made, tmp_
 
 def test_a_rescan_into_the_same_folder_changes_its_stamp(made, tmp_path):
     folder = shutil.copytree(made / "dicom", tmp_path / "copy")
-    assert stamp(folder, None, None) == stamp(made / "dicom", None, None)
-    assert stamp(write_dicom(folder, PICTURE[::-1]), None, None) != stamp(made / "dicom", None, None)
+    assert file_stamp(folder, None, None) == file_stamp(made / "dicom", None, None)
+    assert file_stamp(write_dicom(folder, PICTURE[::-1]), None, None) != file_stamp(
+        made / "dicom", None, None
+    )

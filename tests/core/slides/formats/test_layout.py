@@ -16,7 +16,7 @@ from tests.support.slides import (
     write_slide,
 )
 
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 
 LARGE, SMALL = core_picture(), core_picture(900, 600, 1)
 GREEN = np.full((300, 400, 3), (0, 255, 0), np.uint8)

@@ -6,7 +6,7 @@ from tests.support.packed_slides import write_dicom, write_mirax
 from tests.support.slides import tissue_picture
 
 from gradepanel.slides.formats.listing import describe_left_out, list_tree, suffixes_of
-from gradepanel.tasks.loading import load_task
+from gradepanel.tasks.task_files import load_task
 
 PICTURE = tissue_picture(512, 512)
 SLIDES = suffixes_of(load_task("isup"))

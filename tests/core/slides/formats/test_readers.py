@@ -12,7 +12,7 @@ from tests.support.slides import corrupt_tiles, levels_apart, tiles_of, tissue_p
 
 from gradepanel.slides.formats.openslide_reader import OpenSlideReader
 from gradepanel.slides.formats.samples import is_ycbcr
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.plane import Plane
 from gradepanel.slides.slide import Box
 from gradepanel.slides.tiling import tile_slide

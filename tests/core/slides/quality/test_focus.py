@@ -6,10 +6,10 @@ import pytest
 from PIL import Image
 from tests.support.slides import codes_of, glass_picture, report_of, write_slide
 
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.patches import cut_patch
-from gradepanel.slides.viewing.display import Display
-from gradepanel.tasks.loading import load_task
+from gradepanel.slides.views.display import Display
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.simulation import files, pictures
 from gradepanel_training.simulation.cases import draw_cases
 from gradepanel_training.simulation.scanners import SCANNERS

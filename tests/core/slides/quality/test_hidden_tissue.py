@@ -9,12 +9,12 @@ from tests.support import flaws
 from tests.support.containers import core_picture, level_of, write_scans
 from tests.support.slides import codes_of, glass_picture, report_of, write_slide
 
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.quality.detail import DetailMeter
 from gradepanel.slides.quality.hidden_tissue import map_hidden_tissue
 from gradepanel.slides.tiling import tile_slide
-from gradepanel.slides.viewing.display import Display
-from gradepanel.tasks.loading import load_task
+from gradepanel.slides.views.display import Display
+from gradepanel.tasks.task_files import load_task
 from gradepanel_training.simulation.cases import draw_cases, with_one_core
 from gradepanel_training.simulation.pictures import draw_slide
 

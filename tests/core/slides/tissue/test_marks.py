@@ -5,10 +5,10 @@ from PIL import Image
 from tests.support.flaws import penned
 from tests.support.slides import codes_of, glass_picture, report_of, tiles_of, tissue_picture, write_slide
 
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.masks import shrunk
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.scale import Scale
 from gradepanel.slides.tissue.finder import find_tissue
-from gradepanel.slides.tissue.masks import shrunk
 
 PENS = {
     "green": (40, 150, 110),

@@ -11,8 +11,8 @@ from tests.support.slides import corrupt_tiles, swapping_profile, tissue_picture
 from tests.support.viewer import address_of, pixels_of
 from tests.support.waiting import eventually
 
-from gradepanel.slides.opening import open_slide
-from gradepanel.slides.viewing.display import Display
+from gradepanel.slides.opener import open_slide
+from gradepanel.slides.views.display import Display
 from gradepanel_service.web.pages import render
 
 PICTURE = tissue_picture(1024, 768, 41)

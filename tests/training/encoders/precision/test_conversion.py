@@ -7,9 +7,9 @@ from tests.support.encoders import needs_a_card, write_text_encoder
 from tests.support.slides import tissue_picture
 
 from gradepanel.embedding.encoder import Encoder, read_encoder_spec
-from gradepanel.embedding.fidelity import distance
+from gradepanel.embedding.fidelity import relative_distance
 from gradepanel.errors import EncoderError
-from gradepanel_training.encoders import editing
+from gradepanel_training.encoders import graph_edits
 from gradepanel_training.encoders.precision.conversion import convert_encoder
 
 TILES, UNSEEN = np.split(np.stack([tissue_picture(48, 48, seed) for seed in range(40)]), [32])
@@ -94,7 +94,7 @@ def test_int8_follows_fp32_through_uneven_channels_and_ignores_company(tmp_path,
 
     encoder = Encoder(tmp_path, batch_size=4)
     features = encoder.embed(UNSEEN)
-    assert 0 < distance(features, expected) < 0.01
+    assert 0 < relative_distance(features, expected) < 0.01
     assert np.array_equal(encoder.embed(UNSEEN[3:4]), features[3:4])
     assert (encoder.spec, encoder.device, spec.fidelity.tiles) == (spec, "cpu", 8)
     assert {name: operators(tmp_path)[name] for name in counts} == counts
@@ -109,7 +109,7 @@ def test_fp16_follows_fp32(tmp_path, write, device):
     write(tmp_path)
     expected = Encoder(tmp_path, "cpu").embed(UNSEEN)
     convert_encoder(tmp_path, "fp16", TILES, device)
-    assert 0 < distance(Encoder(tmp_path, device, batch_size=3).embed(UNSEEN), expected) < 0.005
+    assert 0 < relative_distance(Encoder(tmp_path, device, batch_size=3).embed(UNSEEN), expected) < 0.005
 
 
 @pytest.mark.parametrize("precision", ["fp16", "int8"])
@@ -118,9 +118,9 @@ def test_weights_too_large_for_one_file_are_converted_beside_it(tmp_path, precis
     graph = tmp_path / "encoder.onnx"
     onnx.save(onnx.load(graph), graph, save_as_external_data=True, location="encoder.onnx.data")
     expected, size = Encoder(tmp_path, "cpu").embed(UNSEEN), (tmp_path / "encoder.onnx.data").stat().st_size
-    monkeypatch.setattr(editing, "MAX_SINGLE_FILE_BYTES", 0)
+    monkeypatch.setattr(graph_edits, "MAX_SINGLE_FILE_BYTES", 0)
     convert_encoder(tmp_path, precision, TILES, "cpu")
-    assert distance(Encoder(tmp_path, "cpu").embed(UNSEEN), expected) < 0.01
+    assert relative_distance(Encoder(tmp_path, "cpu").embed(UNSEEN), expected) < 0.01
     assert 0 < (tmp_path / "encoder.onnx.data").stat().st_size < size
 
 

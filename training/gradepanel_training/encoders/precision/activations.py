@@ -11,7 +11,7 @@ import onnx_ir as ir
 from gradepanel.embedding.device import open_session, usable_cores
 from gradepanel.embedding.threads import map_in_order
 from gradepanel.values import Floats, Pixels
-from gradepanel_training.encoders.editing import save
+from gradepanel_training.encoders.graph_edits import save_graph
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ class Activation:
         return Activation(self.low / factors, self.high / factors, self.mean / factors)
 
 
-def observe(
+def measure_activations(
     model: ir.Model, channel_axes: Mapping[ir.Value, int | None], tiles: Pixels, workshop: Path
 ) -> dict[ir.Value, Activation]:
     """A tensor whose axis is None counts as one channel."""
     outputs = list(model.graph.outputs)
     with tempfile.TemporaryDirectory(dir=workshop) as folder:
         model.graph.outputs.extend(value for value in channel_axes if value not in outputs)
-        save(model, Path(folder) / "observed.onnx")
+        save_graph(model, Path(folder) / "observed.onnx")
         while len(model.graph.outputs) > len(outputs):
             model.graph.outputs.pop()
         session = open_session(Path(folder) / "observed.onnx", "cpu")

@@ -9,7 +9,7 @@ import numpy as np
 
 from gradepanel.embedding.device import Device
 from gradepanel.embedding.encoder import GRAPH_FILE, SPEC_FILE, Encoder, read_encoder_spec
-from gradepanel.embedding.fidelity import LEAST_COSINES, compare
+from gradepanel.embedding.fidelity import LEAST_COSINES, measure_fidelity
 from gradepanel.errors import EncoderError
 from gradepanel.files import sha256_of
 from gradepanel.recipe import EncoderSpec
@@ -49,7 +49,7 @@ def convert_encoder(
         spec = spec.model_copy(update={"precision": precision, "calibration_sha256": calibration})
         _write_spec(spec, draft)
 
-        fidelity = compare(Encoder(draft, device).embed(tiles[checking]), expected)
+        fidelity = measure_fidelity(Encoder(draft, device).embed(tiles[checking]), expected)
         mean, lowest = LEAST_COSINES[precision]
         if fidelity.mean_cosine < mean or fidelity.lowest_cosine < lowest:
             raise EncoderError(f"{precision} moves {spec.name}'s features too far ({fidelity}). Use fp32.")

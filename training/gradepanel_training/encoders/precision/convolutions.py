@@ -9,10 +9,10 @@ import numpy as np
 import onnx_ir as ir
 
 from gradepanel.values import Floats
-from gradepanel_training.encoders.editing import constant, insert, operand
+from gradepanel_training.encoders.graph_edits import constant, insert_node, operand
 from gradepanel_training.encoders.precision.activations import Activation
 from gradepanel_training.encoders.precision.streams import Stream, is_convolution, result_of
-from gradepanel_training.encoders.precision.weights import balancing_factors, rounded
+from gradepanel_training.encoders.precision.weights import balancing_factors, round_weights
 
 
 class _Bytes(NamedTuple):
@@ -31,12 +31,12 @@ def quantise_convolutions(graph: ir.Graph, streams: list[Stream], seen: dict[ir.
     def taken_by(node: ir.Node, index: int = 0) -> _Bytes:
         if (tensor := operand(node, index)) not in as_bytes:
             divided = (
-                insert(node, "Div", [tensor, _planes(factors[tensor])])
+                insert_node(node, "Div", [tensor, _planes(factors[tensor])])
                 if np.any(factors[tensor] != 1)
                 else tensor
             )
             grid = _grid(seen[tensor])
-            as_bytes[tensor] = _Bytes(insert(node, "QuantizeLinear", [divided, *grid]), *grid)
+            as_bytes[tensor] = _Bytes(insert_node(node, "QuantizeLinear", [divided, *grid]), *grid)
         return as_bytes[tensor]
 
     steps = {node for stream in streams for node in stream.steps}
@@ -49,16 +49,16 @@ def quantise_convolutions(graph: ir.Graph, streams: list[Stream], seen: dict[ir.
                 node, factors[tensor], factors[result], seen[tensor], source.scale
             )
             inputs: list[Any] = [*source, weights, scales, np.zeros_like(scales, np.int8), *grid, bias]
-            levels = insert(node, "QLinearConv", inputs, **node.attributes)
+            levels = insert_node(node, "QLinearConv", inputs, **node.attributes)
         elif node.op_type == "Add":
-            levels = insert(node, "com.microsoft.QLinearAdd", [*source, *taken_by(node, 1), *grid])
+            levels = insert_node(node, "com.microsoft.QLinearAdd", [*source, *taken_by(node, 1), *grid])
         else:
-            levels, grid = insert(node, "MaxPool", [source.levels], **node.attributes), source[1:]
+            levels, grid = insert_node(node, "MaxPool", [source.levels], **node.attributes), source[1:]
         as_bytes[result] = _Bytes(levels, *grid)
 
         # For whatever else reads it. If nothing does, these nodes are removed as unused.
-        floats = insert(
-            node, "Mul", [insert(node, "DequantizeLinear", as_bytes[result]), _planes(factors[result])]
+        floats = insert_node(
+            node, "Mul", [insert_node(node, "DequantizeLinear", as_bytes[result]), _planes(factors[result])]
         )
         for reader, index in tuple(result.uses()):
             if reader not in steps and not (is_convolution(reader) and index == 0):
@@ -87,7 +87,7 @@ def _weights(
         return np.broadcast_to(channels.reshape(groups, 1, -1, 1), kernel.shape).reshape(outputs, -1)
 
     balanced = kernel.reshape(outputs, -1) * by_weight(into) / out_of[:, None]
-    levels, scales, shift = rounded(balanced, by_weight(source.mean))
+    levels, scales, shift = round_weights(balanced, by_weight(source.mean))
     own = constant(node.inputs[2]) if len(node.inputs) > 2 else None
     bias = np.rint((shift + (0 if own is None else own / out_of)) / (scales * input_scale))
     shape = np.shape(np.asarray(constant(node.inputs[1])))

@@ -8,8 +8,8 @@ from onnxruntime.transformers.float16 import convert_float_to_float16
 
 from gradepanel.errors import EncoderError
 from gradepanel.values import Pixels
-from gradepanel_training.encoders.editing import constant, save
-from gradepanel_training.encoders.precision.activations import observe
+from gradepanel_training.encoders.graph_edits import constant, save_graph
+from gradepanel_training.encoders.precision.activations import measure_activations
 
 MAX_MAGNITUDE = 65504 / 2
 """Half of fp16's largest number, which leaves room for tiles that were not seen."""
@@ -24,7 +24,7 @@ def write_fp16(source: Path, target: Path, tiles: Pixels) -> None:
         convert_float_to_float16(onnx.load(source), keep_io_types=True, disable_shape_infer=True)
     )
     model.graph.sort()
-    save(model, target)
+    save_graph(model, target)
 
 
 def _require_range(model: ir.Model, tiles: Pixels, workshop: Path) -> None:
@@ -34,7 +34,10 @@ def _require_range(model: ir.Model, tiles: Pixels, workshop: Path) -> None:
         for node in model.graph
         if node.op_type in _GROWING and node.outputs[0].dtype in (None, ir.DataType.FLOAT)
     ]
-    peaks = [seen.peak.max() for seen in observe(model, dict.fromkeys(tensors), tiles, workshop).values()]
+    peaks = [
+        seen.peak.max()
+        for seen in measure_activations(model, dict.fromkeys(tensors), tiles, workshop).values()
+    ]
     weights = (
         constant(value) for value in model.graph.initializers.values() if value.dtype == ir.DataType.FLOAT
     )

@@ -8,9 +8,9 @@ import numpy as np
 import onnx_ir as ir
 
 from gradepanel.values import Floats
-from gradepanel_training.encoders.editing import constant, insert, operand, sole_reader
+from gradepanel_training.encoders.graph_edits import constant, insert_node, operand, sole_reader
 from gradepanel_training.encoders.precision.activations import Activation
-from gradepanel_training.encoders.precision.weights import balancing_factors, rounded
+from gradepanel_training.encoders.precision.weights import balancing_factors, round_weights
 
 
 def linear_layers(graph: ir.Graph) -> dict[ir.Value, list[ir.Node]]:
@@ -32,9 +32,11 @@ def quantise_linear(source: ir.Value, layers: list[ir.Node], seen: Activation) -
     factors = balancing_factors(seen.peak, peaks)
     balanced = _divided(source, factors, layers[0])
     for layer, (weights, bias, result) in zip(layers, folded, strict=True):
-        levels, scales, shift = rounded(weights.T * factors, seen.mean / factors)
+        levels, scales, shift = round_weights(weights.T * factors, seen.mean / factors)
         matrix, bias = np.ascontiguousarray(levels.T), (bias + shift).astype(np.float32)
-        output = insert(layer, "com.microsoft.DynamicQuantizeMatMul", [balanced, matrix, scales, None, bias])
+        output = insert_node(
+            layer, "com.microsoft.DynamicQuantizeMatMul", [balanced, matrix, scales, None, bias]
+        )
         if result.is_graph_output():
             output.name, output.type, output.shape, result.name = (
                 result.name,
@@ -66,5 +68,5 @@ def _divided(source: ir.Value, factors: Floats, before: ir.Node) -> ir.Value:
         terms = [constant(term) for term in norm.inputs[1:] if term]
         divided = [term / factors for term in terms if term is not None and term.ndim == 1]
         if len(divided) == len(terms):
-            return insert(before, norm.op_type, [norm.inputs[0], *divided], **norm.attributes)
-    return insert(before, "Mul", [source, 1 / factors])
+            return insert_node(before, norm.op_type, [norm.inputs[0], *divided], **norm.attributes)
+    return insert_node(before, "Mul", [source, 1 / factors])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import onnx_ir as ir
 
-from gradepanel_training.encoders.editing import constant, operand, sole_reader
+from gradepanel_training.encoders.graph_edits import constant, operand, sole_reader
 
 
 @dataclass(eq=False)

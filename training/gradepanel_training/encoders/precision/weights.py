@@ -22,7 +22,7 @@ def balancing_factors(input_peaks: Floats, weight_peaks: Floats) -> Floats:
     return np.asarray(np.sqrt(inputs / weights), np.float32)
 
 
-def rounded(weights: Floats, input_means: Floats) -> tuple[NDArray[np.int8], Floats, Floats]:
+def round_weights(weights: Floats, input_means: Floats) -> tuple[NDArray[np.int8], Floats, Floats]:
     """For weights of outputs × inputs: their levels, each output's scale, and what its bias must make up.
 
     Inputs are far from zero on average, so rounding errors would otherwise add up to a shift.

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from gradepanel_training.evaluation.diagnostic_accuracy import Boundary
-from gradepanel_training.evaluation.plots.style import GREY, line_colours, short, small_multiples
 from gradepanel_training.evaluation.rater_comparison import RaterComparison
+from gradepanel_training.pages.plot_style import GREY, line_colours, shorten, small_multiples
 
 
 def roc_curves(
@@ -19,7 +19,7 @@ def roc_curves(
     drawn = {name: boundary for name, boundary in methods.get(leading, {}).items() if boundary.roc}
     if not drawn:
         return None
-    titles = [short(name) + " or above" * (len(each.positive) > 1) for name, each in drawn.items()]
+    titles = [shorten(name) + " or above" * (len(each.positive) > 1) for name, each in drawn.items()]
     figure, grid = small_multiples(titles, "1 − specificity", "Sensitivity")
     colours = line_colours(list(methods))
     width, height = figure.get_size_inches()

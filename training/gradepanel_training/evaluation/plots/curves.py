@@ -8,22 +8,22 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from gradepanel.scoring.kappa import table_kappa
+from gradepanel.scoring.votes import misses_consensus
 from gradepanel.triage.assessment import entropy
 from gradepanel.values import Bools, Floats
-from gradepanel_training.agreement import misses_consensus
-from gradepanel_training.evaluation.plots.style import (
+from gradepanel_training.pages.plot_style import (
     BLUE,
     GREY,
     ORANGE,
     WIDTH,
     line_colours,
     method_colour,
-    short,
+    shorten,
     small_multiples,
 )
 from gradepanel_training.scoring.confusion import Confusions, usual_weighting
 from gradepanel_training.scoring.figures import auc, confidence_bins, mean
-from gradepanel_training.scoring.scored import Scored
+from gradepanel_training.scoring.scored_cases import ScoredCases
 
 REMOVED = np.linspace(0, 0.8, 33)
 """Beyond this, too few cases are left to measure on."""
@@ -31,7 +31,7 @@ LEAST_JOINED = 10
 """A line through a bin with fewer predictions would draw noise as a trend."""
 
 
-def rejection_curves(methods: Mapping[str, Sequence[Scored]]) -> Figure | None:
+def rejection_curves(methods: Mapping[str, Sequence[ScoredCases]]) -> Figure | None:
     if not methods:
         return None
     curves = {name: [_after_rejection(scored) for scored in repeats] for name, repeats in methods.items()}
@@ -49,7 +49,7 @@ def rejection_curves(methods: Mapping[str, Sequence[Scored]]) -> Figure | None:
     return figure
 
 
-def _after_rejection(scored: Scored) -> dict[str, Floats]:
+def _after_rejection(scored: ScoredCases) -> dict[str, Floats]:
     task, reference, grade = scored.ratings.task, scored.ratings.reference, scored.grade
     places = entropy(scored.distribution).argsort(kind="stable").argsort()
     kept = 1.0 * (places < np.ceil((1 - REMOVED[:, None]) * len(places))) * (reference >= 0)
@@ -61,11 +61,11 @@ def _after_rejection(scored: Scored) -> dict[str, Floats]:
     if task.boundaries:
         high = task.classes.index(task.boundaries[-1])
         above = scored.distribution[:, high:].sum(axis=1)
-        curves[f"AUC for {short(task.classes[high])} or above"] = auc(reference >= high, above, kept)
+        curves[f"AUC for {shorten(task.classes[high])} or above"] = auc(reference >= high, above, kept)
     return curves
 
 
-def grade_calibration(models: Mapping[str, Sequence[Scored]]) -> Figure | None:
+def grade_calibration(models: Mapping[str, Sequence[ScoredCases]]) -> Figure | None:
     if not models:
         return None
     figure, grid = small_multiples(list(models), "Confidence", "Grades that equal the reference")
@@ -81,7 +81,7 @@ def grade_calibration(models: Mapping[str, Sequence[Scored]]) -> Figure | None:
     return figure
 
 
-def split_calibration(methods: Mapping[str, Sequence[Scored]]) -> Figure | None:
+def split_calibration(methods: Mapping[str, Sequence[ScoredCases]]) -> Figure | None:
     if not methods:
         return None
     ratings = next(iter(methods.values()))[0].ratings

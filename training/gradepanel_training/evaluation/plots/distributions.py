@@ -7,14 +7,8 @@ from matplotlib.figure import Figure
 
 from gradepanel.scoring.divergence import vote_shares
 from gradepanel.triage.assessment import entropy
-from gradepanel_training.evaluation.held_out import HeldOut
-from gradepanel_training.evaluation.plots.style import (
-    GREY,
-    WIDTH,
-    method_colour,
-    name_ticks,
-    small_multiples,
-)
+from gradepanel_training.evaluation.held_out_predictions import HeldOut
+from gradepanel_training.pages.plot_style import GREY, WIDTH, method_colour, name_ticks, small_multiples
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.scoring.figures import hard_from, panel_entropy
 

@@ -9,7 +9,7 @@ from matplotlib.patches import Circle, Patch
 
 from gradepanel_training.agreement import rater_lean
 from gradepanel_training.evaluation.latent_map import REACH, LatentMap
-from gradepanel_training.evaluation.plots.style import BLUE, GREY, WIDTH, name_dots, name_ticks, short
+from gradepanel_training.pages.plot_style import BLUE, GREY, WIDTH, name_dots, name_ticks, shorten
 from gradepanel_training.ratings.ratings import Ratings
 
 
@@ -56,7 +56,7 @@ def grades_in_latent_space(latents: LatentMap, ratings: Ratings) -> Figure:
     maps[0].set_ylabel("Model's grade over z")
     bars[0].set_ylabel("Raters' votes")
     handles = [Patch(color=colour) for colour in colours]
-    figure.legend(handles, [short(name) for name in classes], loc="outside upper center", ncols=8)
+    figure.legend(handles, [shorten(name) for name in classes], loc="outside upper center", ncols=8)
     return figure
 
 

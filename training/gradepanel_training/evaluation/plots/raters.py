@@ -11,8 +11,8 @@ from matplotlib.image import AxesImage
 from gradepanel.values import Floats
 from gradepanel_training.agreement import pairwise_alpha
 from gradepanel_training.evaluation.estimates import Estimate
-from gradepanel_training.evaluation.plots.style import BLUE, MOST_NAMES, name_dots, short
 from gradepanel_training.evaluation.virtual_panel import RaterOverRuns
+from gradepanel_training.pages.plot_style import BLUE, MOST_NAMES, name_dots, shorten
 from gradepanel_training.ratings.ratings import Ratings
 
 _MOST_NUMBERED = 20
@@ -71,10 +71,10 @@ def _heatmap(
     image = axes.imshow(values, cmap="YlGnBu", norm=scale)
     axes.spines[:].set_visible(False)
     if len(rows) <= MOST_NAMES:
-        axes.set_yticks(range(len(rows)), [short(name) for name in rows])
+        axes.set_yticks(range(len(rows)), [shorten(name) for name in rows])
         axes.set_xticks(
             range(len(columns)),
-            [short(name) for name in columns],
+            [shorten(name) for name in columns],
             rotation=45,
             ha="right",
             rotation_mode="anchor",

@@ -1,0 +1,108 @@
+"""All of one slide's evidence, drawn into an empty folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from gradepanel.bags.bag import Bag
+from gradepanel.bundles.bundle import Bundle
+from gradepanel.evidence import heatmap, scales
+from gradepanel.evidence.attention import Attention, EvidenceError
+from gradepanel.evidence.case import TOP_TILES, CaseEvidence
+from gradepanel.evidence.qupath import write_geojson
+from gradepanel.evidence.summary import FOCUS, GEOJSON, SUMMARY, Summary, figure_name, overlay_name, tile_name
+from gradepanel.reasons import Place
+from gradepanel.recipe import Recipe
+from gradepanel.slides.opener import open_slide
+from gradepanel.slides.patches import cut_patch
+from gradepanel.slides.regions import qupath_origin
+from gradepanel.slides.slide import Slide
+from gradepanel.slides.views.pictures import overview_of, tile_of
+from gradepanel.values import Floats
+from gradepanel.verdict import ModelIdentity
+
+OVERVIEW_PX = 2048
+TILE_PX = 448
+FOCUS_TILES = 3
+"""The side of the focus's picture."""
+STANDS_OUT = 2
+"""In even shares. A top tile with less is listed, but not marked on the heatmap."""
+
+
+def draw_evidence(slide: Path, bags: Sequence[Bag], index: int, bundle: Bundle, folder: Path) -> Summary:
+    """Decode a slide and draw its evidence. `bags` are all the case's, and `bags[index]` is this slide's."""
+    case, bag = CaseEvidence(bags, bundle), bags[index]
+    summary, attention = case.summarise(index), case.attention_on(index)
+    if isinstance(bag.recipe, Recipe) and bag.recipe.unit == "patch":
+        given_mpp = bag.slide.mpp if bag.slide.mpp_source == "given" else None
+        pictures = [cut_patch(slide, bag.recipe.encoder.tile_px, bag.recipe.mpp, given_mpp, "srgb").pixels]
+    else:
+        with open_slide(slide) as opened:
+            place, size = summary.focus.place if summary.focus else None, attention.tile_size
+            _draw_layers(opened, attention, case.suspicion_on(index), place, bundle.identity, folder)
+            if place:
+                _draw_focus(opened, place, size, folder)
+            pictures = [tile_of(opened, tile.x, tile.y, size, TILE_PX) for tile in summary.top_tiles]
+    for tile, pixels in zip(summary.top_tiles, pictures, strict=True):
+        Image.fromarray(pixels).save(folder / tile_name(tile.rank))
+    (folder / SUMMARY).write_text(summary.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    return summary
+
+
+def _draw_focus(slide: Slide, place: Place, tile_size: tuple[float, float], folder: Path) -> None:
+    """Draw the focus with the tiles around it, since it seldom keeps to one."""
+    (width, height), around = tile_size, FOCUS_TILES // 2
+    x, y = max(round(place.x - around * width), 0), max(round(place.y - around * height), 0)
+    pixels = tile_of(slide, x, y, (FOCUS_TILES * width, FOCUS_TILES * height), 2 * TILE_PX)
+    Image.fromarray(pixels).save(folder / FOCUS)
+
+
+def _draw_layers(
+    slide: Slide,
+    attention: Attention,
+    suspicion: Floats,
+    focus: Place | None,
+    model: ModelIdentity,
+    folder: Path,
+) -> None:
+    header = slide.header
+    if header.size != attention.canvas:
+        raise EvidenceError(
+            "The bag was made from a slide of another size. Give the slide that it came from."
+        )
+    write_geojson(attention, suspicion, qupath_origin(header), model, folder / GEOJSON)
+
+    overview = overview_of(slide, OVERVIEW_PX)
+    size = overview.shape[1], overview.shape[0]
+    credit = [f"{model.name}, version {model.version}"]
+    if model.demonstration:
+        credit.append("DEMONSTRATION MODEL, trained on simulated data. Not for diagnosis.")
+
+    layer = heatmap.draw_overlay(attention, suspicion, scales.SUSPICION, size)
+    layer.save(folder / overlay_name("map"))
+    note = f"{'The ring marks the most suspicious place. ' if focus else ''}The map is no outline of disease."
+    page = heatmap.draw_figure(overview, layer, scales.SUSPICION, [note, *credit])
+    if focus:
+        heatmap.ring_place(page, focus, attention.canvas, size)
+    page.save(folder / figure_name("map"))
+
+    top = attention.top(TOP_TILES)
+    marked = top[attention.mean[top] >= STANDS_OUT]
+    note = "The top tiles are numbered." if len(marked) else "No tile stands out."
+    layer = heatmap.draw_overlay(attention, attention.mean, scales.ATTENTION, size)
+    layer.save(folder / overlay_name("heatmap"))
+    page = heatmap.draw_figure(
+        overview, layer, scales.ATTENTION, [f"{note} Attention is not a map of disease.", *credit]
+    )
+    heatmap.number_tiles(page, attention, marked, size)
+    page.save(folder / figure_name("heatmap"))
+    if attention.disagreement is None:
+        return
+
+    note = f"Among {len(attention.members)} simulated members. They may still give the same grade."
+    layer = heatmap.draw_overlay(attention, attention.disagreement, scales.DISAGREEMENT, size)
+    layer.save(folder / overlay_name("disagreement"))
+    heatmap.draw_figure(overview, layer, scales.DISAGREEMENT, [note, *credit]).save(
+        folder / figure_name("disagreement")
+    )

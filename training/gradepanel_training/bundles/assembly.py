@@ -1,0 +1,70 @@
+"""The steps that `train` and `calibrate` share: draft a folder, test the exported head, seal the folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from gradepanel.bundles.manifest import MANIFEST, Manifest, read_manifest
+from gradepanel.bundles.predictor import Predictor
+from gradepanel.bundles.writer import seal_bundle
+from gradepanel.errors import BundleError
+from gradepanel.files import renamed_into_place
+from gradepanel.scoring.divergence import vote_shares
+from gradepanel.values import Floats
+from gradepanel_training.bundles.card import CARD, write_card
+from gradepanel_training.bundles.veto import veto_unless_learnt
+from gradepanel_training.calibration.predictions import Predictions
+from gradepanel_training.calibration.triage import Triage
+from gradepanel_training.errors import TrainingError
+from gradepanel_training.ratings.ratings import Ratings
+from gradepanel_training.scoring.scored_cases import score_cases
+from gradepanel_training.scoring.validation import validate
+
+
+@contextmanager
+def bundle_draft(out: Path) -> Iterator[Path]:
+    """An empty folder that becomes `out`. It may replace a bundle, but never a user's other files."""
+    if out.exists() and not (out.is_dir() and _holds_only_a_bundle(out)):
+        raise TrainingError(f"{out} exists and is not a bundle alone. Give --out a new folder.")
+    with renamed_into_place(out.resolve()) as draft:
+        draft.mkdir()
+        yield draft
+
+
+def _holds_only_a_bundle(folder: Path) -> bool:
+    held = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()}
+    try:
+        return not held or held <= {MANIFEST, CARD, *read_manifest(folder).files}
+    except BundleError:
+        return False
+
+
+def class_frequencies(ratings: Ratings) -> Floats:
+    """What the `prior` method says of every case."""
+    totals = np.nansum(vote_shares(ratings.counts, len(ratings.task.classes)), axis=0) + 0.5
+    return np.asarray(totals / totals.sum())
+
+
+def finish_bundle(
+    draft: Path,
+    manifest: Manifest,
+    predictor: Predictor,
+    triage: Triage,
+    calibration: Predictions,
+    test: Predictions,
+    frequencies: Floats,
+) -> None:
+    """Write the manifest and the model card. The test cases set no threshold, but may veto all clearing."""
+    triage = veto_unless_learnt(triage, manifest.method, test if len(test) else calibration, frequencies)
+    policy, validation = triage.policy, {}
+    if len(test):
+        boundary = policy.promise.boundary if policy.promise else None
+        validation = validate(score_cases(test, triage), frequencies, policy.errors, boundary).model_dump(
+            mode="json"
+        )
+    manifest = manifest.model_copy(update={"policy": policy, "validation": validation})
+    write_card(
+        draft, seal_bundle(draft, manifest, predictor.head, triage.familiarity, predictor.familiar_tiles)
+    )

@@ -1,0 +1,108 @@
+"""A threshold with a guarantee, by Learn-then-Test (Angelopoulos et al. 2021) in a fixed sequence.
+
+The thresholds to try, and their order, are fixed on one set of held-out cases. They are then tested, from
+strict to lenient, on independent calibration patients, up to the first that fails. A threshold passes only
+if an exact binomial test passes for every bound, so the bounds hold together.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import binom
+
+from gradepanel.scoring.binomial import patients_needed
+from gradepanel.scoring.outcomes import is_wrong, missed_and_at_risk
+from gradepanel.triage.assessment import Assessment
+from gradepanel.triage.policy import Policy, Promise, flags
+from gradepanel.values import Bools, Floats, Ints
+from gradepanel_training.calibration.floors import MOST_DOUBT
+
+STEPS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class BoundCounts:
+    """One bound's evidence at each threshold: `failures` among `trials`."""
+
+    bound: float
+    failures: Ints
+    trials: Ints
+    patients: str
+    failure: str
+
+    def passes(self, confidence: float) -> Bools:
+        return np.asarray(binom.cdf(self.failures, self.trials, self.bound) <= 1 - confidence)
+
+    def power(self, growth: float, confidence: float) -> Floats:
+        """The chance of passing on a sample `growth` times as large, if the rates here are about right."""
+        trials = np.rint(self.trials * growth)
+        most_failures = binom.ppf(1 - confidence, trials, self.bound) - 1
+        rate = (self.failures + 0.5) / (self.trials + 1)
+        return np.asarray(np.nan_to_num(binom.cdf(most_failures, trials, rate)))
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutCases:
+    """Held-out cases, as the test sees them."""
+
+    assessment: Assessment
+    reference: Ints
+    distance: Floats
+    has_findings: Bools
+
+    def tallies(self, base: Policy, promise: Promise, thresholds: Floats) -> list[BoundCounts]:
+        task, grade = self.assessment.task, self.assessment.grade
+        clearable = ~(self.has_findings | flags(base, self.assessment, self.distance))
+        cleared = clearable & (self.assessment.doubt(base.errors) < thresholds[:, None])
+        tallies = []
+        if promise.max_error is not None:
+            errors = (cleared & is_wrong(task, grade, self.reference, base.errors)).sum(axis=1)
+            tallies.append(
+                BoundCounts(promise.max_error, errors, cleared.sum(axis=1), "cleared patients", "wrong")
+            )
+        if promise.max_missed is not None and promise.boundary is not None:
+            missed, at_risk = missed_and_at_risk(task, grade, self.reference, promise.boundary, cleared)
+            patients = f"patients with {promise.boundary} or above"
+            tallies.append(
+                BoundCounts(promise.max_missed, missed.sum(axis=1), at_risk.sum(axis=1), patients, "missed")
+            )
+        return tallies
+
+
+def fit_promise(base: Policy, promise: Promise, planning: HeldOutCases, calibration: HeldOutCases) -> Policy:
+    """`calibration` has one case a patient. `base` holds every other check, and must not depend on it."""
+    thresholds = _thresholds_in_test_order(base, promise, planning, len(calibration.reference))
+    tallies = calibration.tallies(base, promise, thresholds)
+    passed = np.logical_and.accumulate(
+        np.all([tally.passes(promise.confidence) for tally in tallies], axis=0)
+    )
+    if passed.any():
+        return base.model_copy(update={"promise": promise, "doubt_from": float(thresholds[passed][-1])})
+    failed = [tally for tally in tallies if not tally.passes(promise.confidence)[0]]
+    needs = " ".join(_shortfall(tally, promise.confidence) for tally in failed)
+    shortfall = f"The promise that was asked for can't be made. {needs}"
+    return base.model_copy(update={"promise": promise, "shortfall": shortfall})
+
+
+def _thresholds_in_test_order(
+    base: Policy, promise: Promise, planning: HeldOutCases, patients: int
+) -> Floats:
+    """The strictest thresholds clear too few to prove anything, so start at the likeliest to pass."""
+    doubts = np.quantile(planning.assessment.doubt(base.errors), np.linspace(0, 1, STEPS + 1)[1:])
+    thresholds = np.unique(np.minimum(np.append(doubts, MOST_DOUBT), MOST_DOUBT))
+    growth = patients / len(planning.reference)
+    tallies = planning.tallies(base, promise, thresholds)
+    power = np.prod([tally.power(growth, promise.confidence) for tally in tallies], axis=0)
+    # Where none can pass, the most lenient shows how far short the cohort falls.
+    return thresholds[int(power.argmax()) if power.max() > 0 else -1 :]
+
+
+def _shortfall(tally: BoundCounts, confidence: float) -> str:
+    failures, trials = int(tally.failures[0]), int(tally.trials[0])
+    needs = f"{patients_needed(tally.bound, confidence)} {tally.patients} with none {tally.failure}"
+    if failures:
+        needs += f", or {patients_needed(tally.bound, confidence, failures)} with {failures}"
+    return (
+        f"A bound of {tally.bound * 100:g}% at {confidence * 100:g}% confidence needs {needs}; "
+        f"calibration had {trials}, with {failures} {tally.failure}."
+    )
