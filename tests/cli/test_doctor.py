@@ -18,9 +18,7 @@ def doctor_without(packages, *arguments):
 
 def test_the_plain_install_passes(tmp_path):
     write_tiny_bundle(tmp_path)
-    finished = doctor_without(
-        ["torch", "onnx", "onnx_ir", "scipy", "pandas"], tmp_path, "--json", "--device", "cpu"
-    )
+    finished = doctor_without(["torch", "onnx", "onnx_ir", "pandas"], tmp_path, "--json", "--device", "cpu")
     checks = {check["name"]: check for check in map(json.loads, finished.stdout.splitlines())}
     assert finished.returncode == 0
     assert [checks[name]["status"] for name in ("Slide readers", "CPU", "Train extra")] == [

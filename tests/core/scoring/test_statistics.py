@@ -2,21 +2,36 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.stats import beta, binom, binomtest, entropy
+from scipy.stats import binom, binomtest, entropy
 from sklearn.metrics import cohen_kappa_score
 
-from gradepanel.scoring.binomial import beta_cdf, beta_quantile, exact_interval, patients_needed
+from gradepanel.scoring.binomial import exact_interval, patients_needed
 from gradepanel.scoring.divergence import kl_by_case
 from gradepanel.scoring.kappa import kappa
 from gradepanel.scoring.shares import share_of
 
 
-def test_the_beta_distribution_is_scipys_from_fractions_to_millions():
-    for a, b in product((0.02, 1, 2.5, 40, 3000, 10**6), repeat=2):
-        for level in (0.025, 0.5, 0.975):
-            x = beta.ppf(level, a, b)
-            assert beta_cdf(x, a, b) == pytest.approx(beta.cdf(x, a, b), abs=1e-7)
-            assert beta_quantile(level, a, b) == pytest.approx(x, abs=1e-9)
+@pytest.mark.parametrize(
+    ("hits", "trials", "published"),
+    [
+        (81, 263, (0.2527, 0.3676)),
+        (15, 148, (0.0578, 0.1617)),
+        (0, 20, (0, 0.1684)),
+        (1, 29, (0.0009, 0.1776)),
+    ],
+)
+def test_the_exact_interval_is_the_published_one(hits, trials, published):
+    """The examples of Newcombe 1998, Statistics in Medicine 17:857."""
+    assert exact_interval(hits, trials - hits) == pytest.approx(published, abs=5e-5)
+
+
+def test_the_exact_interval_takes_counts_that_are_not_whole():
+    assert exact_interval(0, 2.5) == pytest.approx((0, 1 - 0.025 ** (1 / 2.5)))
+    assert exact_interval(2.5, 0) == pytest.approx((0.025 ** (1 / 2.5), 1))
+
+
+def test_the_patients_needed_are_wilks_sample_sizes():
+    assert [patients_needed(0.05, 0.95, failures) for failures in range(4)] == [59, 93, 124, 153]
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(0, 1), (1, 1), (0, 45), (3, 105), (50, 50), (2100, 50_000)])

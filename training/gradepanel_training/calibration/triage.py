@@ -166,8 +166,7 @@ def require_enough_patients(train: Ratings, held_out: Bools, calibration: Rating
         raise TrainingError(
             f"The train split has {count_of(train.patient_count, 'patient')}, and setting the flag takes "
             f"{max(LEAST_TRAIN_PATIENTS, calibration.patient_count // 3)}. Add patients: "
-            "with no split column, "
-            "a model needs about 25 in all before it can clear a case."
+            "with no split column, a model needs about 25 in all before it can clear a case."
         )
     raise TrainingError(
         "The encoder or starting model has learnt from the train split's patients, so the flag is set on the "

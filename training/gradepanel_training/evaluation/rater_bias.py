@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import permutations
 
 import numpy as np
+from scipy.special import betainc
 
-from gradepanel.scoring.binomial import beta_cdf
 from gradepanel.scoring.shares import Share, effective_cases, share_of
 from gradepanel.tasks.task import Task
 from gradepanel.values import Bools, Ints, Value
@@ -95,4 +95,4 @@ def _one_way_p(
     by_size = np.where(onward, own, other) / (own + other)
     trials = effective_cases(onward, departed, patients)
     hits = trials * float(onward[departed].mean())
-    return beta_cdf(max(0.5, float(by_size[departed].mean())), hits, trials - hits + 1)
+    return float(betainc(hits, trials - hits + 1, max(0.5, by_size[departed].mean())))
