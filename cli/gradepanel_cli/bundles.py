@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def open_bundle(model: Path) -> "Bundle":
-    """A bundle's folder, or else a name in the folder that the service loads."""
+    """Load a bundle by its folder, or else by its name in the folder that the service loads."""
     from gradepanel.bundles.bundle import load_bundle
     from gradepanel.bundles.manifest import MANIFEST
     from gradepanel.errors import BundleError

@@ -65,7 +65,7 @@ class CaseGrader:
         return verdict, None
 
     def close(self) -> None:
-        """Nothing outlives a case here."""
+        """Do nothing, since nothing outlives a case here."""
 
     def _bag_of(self, path: Path, progress: Progress) -> Bag:
         if path.suffix.lower() == BAG_SUFFIX:

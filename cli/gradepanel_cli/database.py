@@ -8,7 +8,10 @@ if TYPE_CHECKING:
 
 
 def open_service_database(*, create: bool = False) -> "Database":
-    """In a shell that lacks the service's settings, a command must not seem to have reached the service."""
+    """Open the service's database.
+
+    In a shell that lacks the service's settings, a command must not seem to have reached the service.
+    """
     from gradepanel_service.infra.migration import open_database
     from gradepanel_service.infra.settings import SetupError, load_settings
 

@@ -9,7 +9,7 @@ Command = Callable[..., None]
 
 
 def option_group(name: str, group: type) -> Callable[[Command], Command]:
-    """A decorator that shows Typer the fields of `group` in place of a command's parameter `name`."""
+    """Return a decorator that shows Typer the fields of `group` in place of a command's parameter `name`."""
     fields = inspect.signature(group).parameters
 
     def decorate(command: Command) -> Command:

@@ -11,7 +11,7 @@ stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_w
 
 @contextmanager
 def progress_bar(label: str, *, logged: bool = True) -> Iterator[Callable[[int, int], None]]:
-    """Yields a function of what is done and the total. A log, which can't show a bar, gets each fifth."""
+    """Yield a function of what is done and the total. A log, which can't show a bar, gets each fifth."""
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     fifths = 0
     with Progress(

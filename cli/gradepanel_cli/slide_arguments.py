@@ -24,13 +24,16 @@ class Slide:
 
     @property
     def name(self) -> Path:
-        """A name for its output files. Subfolders stay, since each patient's may hold an `A1.svs`."""
+        """Return a name for the slide's output files.
+
+        Subfolders stay, since each patient's may hold an `A1.svs`.
+        """
         within = self.path.parent.relative_to(self.folder) if self.folder else Path()
         return within / slide_name(self.path)
 
     @property
     def label(self) -> str:
-        """Its path as text, even if the file system's bytes are none."""
+        """Return the slide's path as text, even if the file system's bytes are none."""
         return printable(str(self.path))
 
 
@@ -64,7 +67,9 @@ def find_slides(arguments: Sequence[Path], task: Task, more_suffixes: Collection
 
 
 def share_a_name(slides: Sequence[Slide]) -> bool:
-    """Whether two slides' output files would overwrite each other, also where letter case is ignored."""
+    """Return whether two slides' output files would overwrite each other, also where letter
+    case is ignored.
+    """
     return len({str(slide.name).casefold() for slide in slides}) < len(slides)
 
 

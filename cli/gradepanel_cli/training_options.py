@@ -45,7 +45,7 @@ class TrainingOptions:
     ] = None
 
     def arguments(self) -> dict[str, Any]:
-        """As the functions `train` and `evaluate` take them."""
+        """Return the options as the keyword arguments that `train` and `evaluate` take."""
         settings = {}
         for change in self.changes or []:
             name, sign, value = (part.strip().lower() for part in change.partition("="))
@@ -62,7 +62,10 @@ def _flag(name: str, text: str, **more: Any) -> Any:
 
 @dataclass(frozen=True)
 class GoalOptions:
-    """None for an option that was not given, which `calibrate` must tell from one given as its default."""
+    """The options that set the flag's goal.
+
+    One that was not given is None, which `calibrate` must tell from one given as its default.
+    """
 
     review_share: Annotated[
         float | None,

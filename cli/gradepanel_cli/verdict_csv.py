@@ -14,12 +14,15 @@ LAST_COLUMNS = ("explanation", "model", "version", "demonstration")
 
 
 def csv_header(task: Task) -> bytes:
-    """The byte order mark tells Excel that names and `µm` are in UTF-8."""
+    """Return the header line. The byte order mark tells Excel that names and `µm` are in UTF-8."""
     return "\ufeff".encode() + _line([*COLUMNS, *(f"p_{name}" for name in task.classes), *LAST_COLUMNS])
 
 
 def csv_row(path: str, verdict: Verdict, task: Task) -> bytes:
-    """A refused or unfamiliar case has no figures, so that no sort or filter can take it for benign."""
+    """Return a verdict's line.
+
+    A refused or unfamiliar case has no figures, so that no sort or filter can take it for benign.
+    """
     figures: list[object] = [""] * (2 + len(task.classes))
     if has_grade(verdict):
         chances = [verdict.split_probability or 0, *(verdict.distribution or {}).values()]

@@ -16,7 +16,7 @@ def status(verdict: "Verdict") -> Text:
 
 
 def has_grade(verdict: "Verdict") -> bool:
-    """Whether the grade and its figures mean anything."""
+    """Return whether the grade and its figures mean anything."""
     return verdict.outcome == "graded" and not verdict.is_unfamiliar
 
 

@@ -30,7 +30,7 @@ class DeviceError(GradepanelError):
 
 
 def first_problem(error: ValidationError) -> str:
-    """One line on the first thing that is wrong with a settings file."""
+    """Return one line on the first thing that is wrong with a settings file."""
     problem = error.errors()[0]
     message = problem["msg"].removeprefix("Value error, ")
     place = ".".join(str(part) for part in problem["loc"])
@@ -38,7 +38,8 @@ def first_problem(error: ValidationError) -> str:
 
 
 def is_newer(error: ValidationError) -> bool:
-    """Whether a file that gradepanel wrote holds a field, or a choice, that this release does not know.
+    """Return whether a file that gradepanel wrote holds a field, or a choice, that this release does not
+    know.
 
     It is refused, never read in part: the field could be a check that would have flagged.
     """

@@ -21,7 +21,10 @@ from gradepanel.values import Floats, Pixels
 from gradepanel.verdict import Verdict, ViewRequest
 
 LEAST_TOLERANCE = 0.02
-"""Relative. A GPU's reduced-precision arithmetic stays well inside it, and a wrong kernel does not."""
+"""The tolerance is relative.
+
+A GPU's reduced-precision arithmetic stays well inside it, and a wrong kernel does not.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +94,10 @@ class Grader:
         region: str | Path | None = None,
         view: ViewRequest | None = None,
     ) -> Verdict:
-        """A slide that can't be graded gets a flagged `not_gradable` verdict, not an error."""
+        """Return the verdict on a case.
+
+        A slide that can't be graded gets a flagged `not_gradable` verdict, not an error.
+        """
 
         def embed(each: CaseSlide) -> Bag:
             return self.embed(each.path, bundle, slide_mpp=each.mpp, region=each.region)

@@ -43,7 +43,7 @@ class EncoderSpec(Value):
     name: str
     licence: str
     tuned: bool = False
-    """On graded cases, whose patients must then never judge a model."""
+    """Whether it was tuned on graded cases, whose patients must then never judge a model."""
     weights_sha256: str
     pooling: str
     mean: tuple[float, float, float]
@@ -58,12 +58,14 @@ class EncoderSpec(Value):
     """The finest and coarsest µm/px that it may be used at, if that is known."""
     features: int
     calibration_sha256: str | None = None
-    """Of an int8 graph, since the same weights give other features when other tiles calibrate them."""
+    """The hash of an int8 graph's calibration, since the same weights give other features when other tiles
+    calibrate them.
+    """
     fidelity: Fidelity | None = None
 
     @property
     def deciding(self) -> dict[str, object]:
-        """The fields that decide features."""
+        """Return the fields that decide features."""
         return self.model_dump(exclude=_DESCRIPTIVE)
 
 
@@ -82,7 +84,9 @@ class Recipe(Value):
 
     @property
     def key(self) -> str:
-        """Equal for recipes that give the same features, whatever their encoders are called."""
+        """Return a key that is equal for recipes that give the same features, whatever their encoders are
+        called.
+        """
         return _key(self.model_dump(exclude={"encoder": _DESCRIPTIVE}, exclude_defaults=True))
 
     def __str__(self) -> str:
@@ -110,7 +114,7 @@ class ForeignRecipe(Value):
 
 
 def stain_for(task: Task) -> Stain:
-    """Of an encoder that is exported or tuned for the task."""
+    """Return the stain setting of an encoder that is exported or tuned for the task."""
     return "normalised" if task.normalise_stain else "raw"
 
 

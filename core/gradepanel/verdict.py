@@ -72,12 +72,16 @@ class Verdict(Value):
 
     @property
     def is_unfamiliar(self) -> bool:
-        """Whether the case, or a part of it, is so unlike the model's own that its grade means nothing."""
+        """Return whether the case, or a part of it, is so unlike the model's own that its grade means
+        nothing.
+        """
         return any(reason.code == "unfamiliar" for reason in self.reasons)
 
     @property
     def may_be_worse(self) -> bool:
-        """Whether the model itself suspects more than its grade, which must then never be shown bare."""
+        """Return whether the model itself suspects more than its grade, which must then
+        never be shown bare.
+        """
         chances = {reason.code for reason in self.reasons if reason.value is not None}
         below_disease = "disease_risk" in chances and bool(self.boundary_probabilities)
         return below_disease or bool(chances & {"suspicious_focus", "trace_of_disease"})

@@ -19,13 +19,13 @@ _DESCRIPTIVE = ("columns", "notes", "roles", "rows")
 
 
 def digest_of(*inputs: object) -> str:
-    """Returns a hash of JSON values, arrays, records and dataclasses. A `Path` stands for its bytes."""
+    """Return a hash of JSON values, arrays, records and dataclasses. A `Path` stands for its bytes."""
     return hashlib.sha256(json.dumps(inputs, default=_plain, sort_keys=True).encode()).hexdigest()
 
 
 @cache
 def code_digest() -> str:
-    """Returns a hash of the code that trains: our own source, and the versions of the numeric libraries."""
+    """Return a hash of the code that trains: our own source, and the versions of the numeric libraries."""
     packages = Path(gradepanel.__file__).parent, Path(__file__).parent
     sources = [path for package in packages for path in sorted(package.rglob("*.py"))]
     return digest_of(sources, [version(name) for name in ("numpy", "scikit-learn", "scipy", "torch")])

@@ -15,14 +15,14 @@ from gradepanel_training.ratings.files import EXTENSIONS
 from gradepanel_training.ratings.ratings import Ratings
 
 TUNED_ON = "tuned_on.json"
-"""In an encoder's folder."""
+"""This file is in an encoder's folder."""
 TRAINED_ON = "trained_on.json"
 CALIBRATED_ON = "calibrated_on.json"
 """These two are in a bundle's folder."""
 
 
 class Exposure(Value):
-    """Fingerprints, never the names themselves."""
+    """The patients whom a model has seen, as fingerprints and never by their names."""
 
     cases: tuple[str, ...] = ()
     patients: tuple[str, ...] = ()
@@ -34,7 +34,7 @@ class Exposure(Value):
 
     @classmethod
     def read(cls, path: Path) -> "Exposure":
-        """Nobody, if there is no such file."""
+        """Read who has been seen, which is nobody if there is no such file."""
         try:
             return cls.model_validate_json(path.read_bytes()) if path.exists() else cls()
         except ValidationError as error:
@@ -42,7 +42,7 @@ class Exposure(Value):
 
     @classmethod
     def of_encoder(cls, folder: Path, recipe: Recipe | ForeignRecipe) -> "Exposure":
-        """Whom the encoder in a folder of bags, or in a bundle, was tuned on."""
+        """Return whom the encoder in a folder of bags, or in a bundle, was tuned on."""
         path = folder / ENCODER / TUNED_ON
         if isinstance(recipe, Recipe) and recipe.encoder.tuned and not path.exists():
             raise TrainingError(
@@ -61,7 +61,7 @@ class Exposure(Value):
         )
 
     def covers(self, ratings: Ratings) -> Bools:
-        """For each case, whether its patient was seen, by that name or through any of their cases."""
+        """Return, for each case, whether its patient was seen, by that name or through any of their cases."""
         patients, cases = [fingerprint(patient) for patient in ratings.patients], set(self.cases)
         through_cases = (
             patient
@@ -73,7 +73,9 @@ class Exposure(Value):
 
 
 def _names_of_cases(ratings: Ratings) -> list[set[str]]:
-    """Each case's own name and its slides', without the extension that one table has and another lacks."""
+    """Return each case's own name and its slides', without the extension that one table has and another
+    lacks.
+    """
     slides = ratings.slides or [()] * len(ratings)
     return [
         {fingerprint(EXTENSIONS.sub("", name.casefold())) for name in (case, *listed)}

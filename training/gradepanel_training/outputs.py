@@ -9,7 +9,7 @@ from gradepanel_training.errors import TrainingError
 
 
 def require_writable(folder: Path, files: Iterable[str] = ()) -> None:
-    """Raises unless `files` could be written into `folder`, which need not exist. Nothing is left behind."""
+    """Raise unless `files` could be written into `folder`, which need not exist. Nothing is left behind."""
     nearest = next(each for each in (folder, *folder.absolute().parents) if os.path.lexists(each))
     try:
         tempfile.TemporaryFile(dir=nearest).close()

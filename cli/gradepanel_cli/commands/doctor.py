@@ -39,7 +39,7 @@ def doctor(
 
 
 def _training_checks(device: str) -> Iterator["Check"]:
-    """They are added here because the core may not import torch."""
+    """Run the checks of training, which are added here because the core may not import torch."""
     from gradepanel.doctor.check import run_check
 
     def trial() -> "Outcome":

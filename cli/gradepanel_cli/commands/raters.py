@@ -121,7 +121,7 @@ def _hardest(report: "AgreementReport", task: "Task") -> rich.table.Table:
 
 
 def _rules(report: "AgreementReport") -> dict[str, str]:
-    """Headers, and the fields of a case that they show."""
+    """Return headers, and the fields of a case that they show."""
     rules = {"Majority": "majority"} | ({"STAPLE": "staple"} if report.per_rater else {})
     return rules | ({"In table": "consensus"} if any(case.consensus for case in report.per_case) else {})
 

@@ -10,7 +10,7 @@ LARGE_CORE_MM = 10
 
 
 def training_cases(task: Task, count: int) -> list[Case]:
-    """Miniatures, and short pieces of real cores: whole ones would take an hour to embed on two cores.
+    """Return miniatures, and short pieces of real cores: whole ones would take an hour to embed on two cores.
 
     A map must see plenty of healthy tissue of real width, or it takes a core's thin edges for disease.
     """
@@ -24,7 +24,7 @@ def training_cases(task: Task, count: int) -> list[Case]:
 
 
 def fresh_cases(task: Task, count: int) -> list[Case]:
-    """Miniatures of other patients, and last a slide of real size with one small focus of cancer."""
+    """Return miniatures of other patients, and last a slide of real size with one small focus of cancer."""
     cases = draw_cases(task, count + 4, seed=1)
     # No patient has more than four biopsies, so this one has no other.
     cores = Core(LARGE_CORE_MM), Core(LARGE_CORE_MM, FOCUS_MM, along=0.7, across=0.3)

@@ -16,7 +16,7 @@ _WAIT = {"Prefer": "wait=60"}
 def post_cohort(
     client: httpx.Client, ratings: Ratings, slides: Sequence[Path], bundles: Sequence[Bundle]
 ) -> Iterator[list[Analysis]]:
-    """For each case, an analysis by each bundle. The first bundle's is the one that counts."""
+    """Post each case for an analysis by each bundle. The first bundle's is the one that counts."""
     patients = list(dict.fromkeys(ratings.patients))
     for index, (case, patient, slide) in enumerate(zip(ratings.cases, ratings.patients, slides, strict=True)):
         fields = {
@@ -33,7 +33,10 @@ def post_cohort(
 def _analyses(
     client: httpx.Client, slide: Path, fields: dict[str, str], bundles: Sequence[Bundle]
 ) -> list[Analysis]:
-    """Those of an earlier run are used again, so that its reviews stay as they were left."""
+    """Return a case's analyses.
+
+    Those of an earlier run are used again, so that its reviews stay as they were left.
+    """
     listed = client.get("/v1/analyses", params={"barcode": fields["barcode"]}).raise_for_status()
     earlier = AnalysisPage.model_validate_json(listed.content).items
     done = {(each.model, each.model_version): each for each in earlier if each.verdict}

@@ -31,12 +31,12 @@ def prepare_models(workshop: Path, models: Path) -> list[Bundle]:
 
 
 def prepare_fresh_cohort(workshop: Path) -> Path:
-    """Slides of other patients than the models know."""
+    """Simulate slides of other patients than the models know."""
     return _cohort(workshop / "fresh", fresh_cases(TASK, FRESH_CASES))
 
 
 def _discard_work_of_other_formats(workshop: Path) -> None:
-    """The demo's site is kept, with its reviews."""
+    """Delete what a demo of other formats left behind. The demo's site is kept, with its reviews."""
     if not (mark := workshop / f"format-{BUNDLE_FORMAT}").exists():
         for name in ("cohort", "encoder", "features", "fresh"):
             shutil.rmtree(workshop / name, ignore_errors=True)
@@ -63,7 +63,10 @@ def _cohort(folder: Path, cases: Sequence[Case]) -> Path:
 
 
 def _train(workshop: Path, folders: dict[str, Path]) -> None:
-    """Exporting a network keeps only one core busy, so it runs beside other work, in a process of its own."""
+    """Train the demo's missing models.
+
+    Exporting a network keeps only one core busy, so it runs beside other work, in a process of its own.
+    """
     # Imported here, so that a second run does not wait for them.
     from joblib import Parallel, delayed
 

@@ -18,7 +18,7 @@ READER = "demo-reader"
 
 
 def new_password(database: Database) -> str:
-    """Only its hash is kept, so each run makes another."""
+    """Give the visitor a password. Only its hash is kept, so each run makes another."""
     password = passwords.random_password()
     if known := [account for account in all_accounts(database) if account.name == READER]:
         reset_password(database, COMMAND_LINE, known[0].id, password)
@@ -30,7 +30,7 @@ def new_password(database: Database) -> str:
 def read_flagged_cases(
     client: httpx.Client, database: Database, ratings: Ratings, analyses: Sequence[Analysis]
 ) -> None:
-    """Simulated raters give all the reads of each quorum but one."""
+    """Have simulated raters give all the reads of each quorum but one."""
 
     @cache
     def headers_of(rater: int) -> dict[str, str]:

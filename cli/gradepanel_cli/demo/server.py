@@ -19,7 +19,7 @@ PATIENCE_S = 120
 
 
 def free_port(port: int) -> int:
-    """Asked before training, so that a taken port does not cost minutes."""
+    """Return a free port. Ask before training, so that a taken port does not cost minutes."""
     try:
         with socket.create_server((HOST, port)) as probe:
             return int(probe.getsockname()[1])
@@ -33,7 +33,10 @@ def free_port(port: int) -> int:
 def running_service(
     settings: Settings, port: int, key: str, log: Path
 ) -> Iterator[tuple[subprocess.Popen[bytes], httpx.Client]]:
-    """It takes none of a real site's settings from the environment, least of all its database."""
+    """Run the service for the length of a block.
+
+    It takes none of a real site's settings from the environment, least of all its database.
+    """
     others = {name: value for name, value in os.environ.items() if not name.upper().startswith("GRADEPANEL_")}
     own = {f"GRADEPANEL_{name.upper()}": str(getattr(settings, name)) for name in settings.model_fields_set}
     command = [sys.executable, "-m", "gradepanel_cli", "serve", "--port", str(port)]

@@ -33,7 +33,7 @@ LEGEND = (
 
 
 def verdict_table(ratings: Ratings, verdicts: Sequence[Sequence[Verdict]]) -> Table:
-    """`verdicts` has a row for each case, with a verdict for each model."""
+    """Build the table of verdicts. `verdicts` has a row for each case, with a verdict for each model."""
     table = Table("Slide", "Simulated raters", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for verdict in verdicts[0]:
         table.add_column(verdict.model.name)
@@ -52,7 +52,7 @@ def verdict_table(ratings: Ratings, verdicts: Sequence[Sequence[Verdict]]) -> Ta
 
 
 def small_focus_summary(case: str, verdicts: Sequence[Verdict]) -> Text:
-    """What each model made of the slide of real size."""
+    """Say what each model made of the slide of real size."""
     lines = [
         Text(
             f"\n{case} is of real size: two cores of {LARGE_CORE_MM} mm in {verdicts[0].slide.tiles} tiles, "

@@ -13,7 +13,10 @@ from gradepanel.recipe import ForeignRecipe, Recipe
 from gradepanel.values import Floats, Ints, Value
 
 READER_VERSION = 2
-"""Raised when slides yield tissue or findings that they did not before. Features stay comparable."""
+"""The reader's version, raised when slides yield tissue or findings that they did not before.
+
+Features stay comparable.
+"""
 
 
 class SlideFacts(Value):
@@ -32,7 +35,9 @@ class SlideFacts(Value):
 
 @dataclass(frozen=True, eq=False)
 class Bag:
-    """From `read_bag` or `Grader.embed`. docs/training.md lists the members that are public."""
+    """One slide's or case's tile features, from `read_bag` or `Grader.embed`. docs/training.md lists the
+    members that are public.
+    """
 
     features: Floats
     """tiles × features"""
@@ -45,13 +50,13 @@ class Bag:
     source: str | None = None
     """A stamp of the slide, scale and region that were embedded, which tells when the bag is out of date."""
     parts: tuple[SlideFacts, ...] = ()
-    """Of a pooled bag: each slide's own facts, in the order of their tiles."""
+    """Each slide's own facts, in the order of their tiles, if the bag is pooled."""
     reader_version: int = READER_VERSION
     """A bag from an earlier reader may lack tissue or findings, so it is never taken in its slide's place."""
 
     @property
     def slide_numbers(self) -> Ints:
-        """For each tile, which of the case's slides it is from."""
+        """Return, for each tile, which of the case's slides it is from."""
         ends = np.cumsum([part.tiles for part in self.parts[:-1]])
         return np.searchsorted(ends, np.arange(len(self.features)), side="right")
 
@@ -91,7 +96,10 @@ def pool_bags(bags: Sequence[Bag]) -> Bag:
 
 
 def _pooled_findings(bags: Sequence[Bag]) -> Iterator[Reason]:
-    """A finding with a place is told which of the case's slides it lies on. A bag may be pooled already."""
+    """Yield the bags' findings, with each place told which of the case's slides it lies on.
+
+    A bag may be pooled already.
+    """
     earlier = 0
     for bag in bags:
         for finding in bag.findings:

@@ -19,7 +19,9 @@ from gradepanel.recipe import ForeignRecipe, Recipe
 from gradepanel.values import Floats, Ints
 
 BAG_FORMAT = 1
-"""Raised when something stored changes its meaning, or an attribute is added that must not be ignored."""
+"""The format's number, raised when something stored changes its meaning, or an attribute is added that must
+not be ignored.
+"""
 MAX_BAG_VALUES = 2**30
 """400,000 tiles of the widest preset encoder, and 4 GiB in memory."""
 
@@ -78,7 +80,7 @@ def read_bag_header(path: Path) -> BagHeader:
 
 
 def read_tiles(path: Path, rows: Ints) -> Floats:
-    """The features of some tiles alone. `rows` must increase."""
+    """Read the features of some tiles alone. `rows` must increase."""
     with _opened(path) as (_, features):
         return _finite(_rows(features, rows) if len(rows) < features.shape[-2] else _rows(features))
 
@@ -124,7 +126,7 @@ def _header(file: h5py.File, features: h5py.Dataset) -> BagHeader:
 
 
 def _rows(table: h5py.Dataset, rows: Ints | EllipsisType = ...) -> Floats:
-    """Several tools save a table as a batch of one: 1 × tiles × columns."""
+    """Read a table's rows. Several tools save a table as a batch of one: 1 × tiles × columns."""
     return np.asarray(table[0, rows] if table.ndim == 3 else table[rows])
 
 

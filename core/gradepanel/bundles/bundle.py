@@ -75,7 +75,10 @@ class Bundle:
             raise BagError(f"{self.name} grades bags of {own[0]}, but was given {recipe}.")
 
     def check_task(self, task: Task) -> None:
-        """How to stain tiles is left aside, since the bundle's encoder has settled that."""
+        """Raise unless the task is the bundle's own.
+
+        How to stain tiles is left aside, since the bundle's encoder has settled that.
+        """
         if task.model_copy(update={"normalise_stain": self.task.normalise_stain}) != self.task:
             raise BundleError(
                 f"{self.name} has a task of its own, {self.task.name}. Leave --task out, or in Python read "
@@ -127,7 +130,7 @@ class Bundle:
 
 
 def _grade_fields(names: tuple[str, ...], assessment: Assessment) -> dict[str, Any]:
-    """The fields that a verdict and a view have in common."""
+    """Return the fields that a verdict and a view have in common."""
     classes = assessment.task.classes
 
     def graded(distribution: Floats) -> dict[str, Any]:

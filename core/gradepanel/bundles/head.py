@@ -28,7 +28,7 @@ class Head:
         self._session = open_session(path, "cpu")
 
     def __call__(self, features: Floats, view: ViewRequest | None = None) -> Opinions:
-        """The opinions that were calibrated, or those that `view` asks for."""
+        """Return the opinions that were calibrated, or those that `view` asks for."""
         names = self.names(view)
         noise = self.noise[: len(names) if self.spec.samples else 1]
         inputs = {"features": np.asarray(features, np.float32), "noise": noise}
@@ -39,7 +39,7 @@ class Head:
         return Opinions(names, probabilities[rows], attention[rows] if len(attention) > 1 else attention)
 
     def names(self, view: ViewRequest | None = None) -> tuple[str, ...]:
-        """Whose opinions a view asks for. Raises BundleError if this head can't give them."""
+        """Return whose opinions a view asks for. Raise BundleError if this head can't give them."""
         spec, view = self.spec, view or ViewRequest()
         if view.samples is not None and not spec.samples:
             raise BundleError("This model has no latent doctors, so it takes no `samples`.")

@@ -20,18 +20,20 @@ class FoldGraphs:
         self._support, self._doctor = (open_session(folder / name, "cpu") for name in (SUPPORT, DOCTOR))
 
     def encode(self, features: Floats) -> tuple[Floats, Floats]:
-        """A bag's case (D × H), and the mark (D × A × Z) that each answer to it leaves on a support set."""
+        """Return a bag's case (D × H), and the mark (D × A × Z) that each answer to it leaves on a support
+        set.
+        """
         case, marks = self._support.run(["case", "marks"], {"features": np.asarray(features, np.float32)})
         return case, marks
 
     def opinions(self, cases: Floats, latents: Floats) -> Floats:
-        """B × D × H and K × D × Z → uncalibrated probabilities D × B × K × A."""
+        """Return uncalibrated probabilities (D × B × K × A) for cases (B × D × H) and latents (K × D × Z)."""
         given = {"cases": cases, "latents": latents}
         inputs = {name: np.ascontiguousarray(it.swapaxes(0, 1), np.float32) for name, it in given.items()}
         return np.asarray(self._doctor.run(["opinions"], inputs)[0])
 
     def outputs(self, features: Floats) -> Floats:
-        """All that both graphs make of one bag, as one vector."""
+        """Return all that both graphs make of one bag, as one vector."""
         case, marks = self.encode(features)
         opinions = self.opinions(case[None], marks.swapaxes(0, 1))
         return np.concatenate([marks.ravel(), opinions.ravel()])

@@ -18,7 +18,7 @@ from gradepanel.triage.policy import Policy
 from gradepanel.values import Value
 
 BUNDLE_FORMAT = 2
-"""Raised when something stored changes its meaning. A new field needs only a default."""
+"""The format's number, raised when something stored changes its meaning. A new field needs only a default."""
 
 MANIFEST = "manifest.json"
 HEAD = "head.onnx"
@@ -65,7 +65,7 @@ class Manifest(Value):
 
     @property
     def served_task(self) -> Task:
-        """The task, whose `always_flagged` also holds the grades that deny a disease with no bound."""
+        """Return the task, whose `always_flagged` also holds the grades that deny a disease with no bound."""
         task, groups = self.task, diseases(self.task)
         unbounded = [
             groups[name] for name, bound in self.policy.disease_bounds.items() if not bound.flag_from
@@ -77,7 +77,9 @@ class Manifest(Value):
 
 
 def version_of(stored: dict[str, Any]) -> str:
-    """A hash of the manifest as it is stored, so that keys added by later releases leave it unchanged."""
+    """Return a hash of the manifest as it is stored, so that keys added by later releases
+    leave it unchanged.
+    """
     deciding = {key: value for key, value in stored.items() if key not in ("version", "created")}
     return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()[:12]
 

@@ -24,7 +24,7 @@ class Prediction:
     pooled: Ints
     """The tiles that the head was given."""
     tile_distances: Floats
-    """Each tile's, from the familiar ones."""
+    """Each tile's distance from the familiar ones."""
     worst: WorstTiles
 
 

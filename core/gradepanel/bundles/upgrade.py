@@ -8,7 +8,10 @@ from gradepanel.triage.policy import DiseaseBound, Policy, why_classes_are_not_t
 
 
 def policy_of_format_1(policy: Policy, task: Task, validation: dict[str, Any]) -> Policy:
-    """It holds no held-out predictions to bound missed disease by, so it clears no case as free of any."""
+    """Return a format 1 bundle's policy, which clears no case as free of disease.
+
+    It holds no held-out predictions to bound missed disease by.
+    """
     bounds = {name: DiseaseBound(patients=None, flag_from=0) for name in diseases(task)}
     kappa = validation.get("figures", {}).get("kappa")
     if kappa is not None and (cause := why_classes_are_not_told_apart(kappa)):

@@ -36,7 +36,10 @@ class Child:
     def __init__(
         self, process: psutil.Process, requests: IO[bytes], answers: IO[bytes], writer: ThreadPoolExecutor
     ) -> None:
-        """`writer` has one thread, which waits in place of the caller when the child does not read."""
+        """Take charge of a started child.
+
+        `writer` has one thread, which waits in place of the caller when the child does not read.
+        """
         self._process, self._requests, self._writer = process, requests, writer
         self._numbers, self._cut_off = count(), False
         self._inboxes: dict[int, SimpleQueue[Message | None]] = {}
@@ -69,7 +72,7 @@ class Child:
         memory_mb: float = inf,
         watch: Callable[[bytes | None], None] = lambda _: None,
     ) -> bytes:
-        """Send a request and return its answer. Raises ChildLost if the child dies or passes a limit.
+        """Send a request and return its answer. Raise ChildLost if the child dies or passes a limit.
 
         `silence_s` is the longest time without progress. `watch` gets each report of progress, and None for
         each moment without one. It cancels the request by raising, which ends the child too: asking a child

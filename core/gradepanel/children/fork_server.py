@@ -18,7 +18,10 @@ class ForkServer:
     """The process that forks. It is started when first needed, and again if it has died."""
 
     def __init__(self, module: str) -> None:
-        """The module's `main(parent, handover)` must call `serve_forks` with its two arguments."""
+        """Name the module to run.
+
+        The module's `main(parent, handover)` must call `serve_forks` with its two arguments.
+        """
         self._module, self._forking = module, Lock()
         self._server: Child | None = None
 

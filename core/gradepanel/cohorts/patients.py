@@ -8,7 +8,7 @@ _PSEUDONYM = re.compile("hashed-([0-9a-f]{16})")
 
 
 def fingerprint(name: str) -> str:
-    """What bundles and encoders store in place of a case's or patient's name.
+    """Return what bundles and encoders store in place of a case's or patient's name.
 
     Whoever can guess a name can confirm it.
     """
@@ -18,12 +18,17 @@ def fingerprint(name: str) -> str:
 
 
 def pseudonym(name: str) -> str:
-    """It has the name's own fingerprint, and no spreadsheet takes it for a number, a date or a formula."""
+    """Return a stand-in for a name.
+
+    It has the name's own fingerprint, and no spreadsheet takes it for a number, a date or a formula.
+    """
     return f"hashed-{fingerprint(name)}"
 
 
 def first_linked(marks: Iterable[Iterable[Hashable]]) -> list[int]:
-    """For each case's marks, the first case that shares one with it, directly or through other cases."""
+    """Return, for each case's marks, the first case that shares one with it, directly or
+    through other cases.
+    """
     earlier: list[int] = []
     bearers: dict[Hashable, int] = {}
 

@@ -10,10 +10,13 @@ OUTSIDE = "outside"
 
 
 def as_text(cell: str) -> str:
-    """A spreadsheet would run text that starts like a formula."""
+    """Guard a name for a table's cell, since a spreadsheet would run text that starts like a formula."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def rater_key(name: str) -> str:
-    """Equal for "Dr. Lee" and "dr lee", but not for "1.1" and "11". `as_text` does not change it."""
+    """Return a key that is equal for "Dr. Lee" and "dr lee", but not for "1.1" and "11".
+
+    `as_text` does not change it.
+    """
     return re.sub(r"(?<!\d)\.|\.(?!\d)", "", spelling_key(name.lstrip("'")))

@@ -42,14 +42,16 @@ class Placement:
     """folds × latent dimensions, from the panel's centre."""
 
     def by_chance(self) -> Floats:
-        """Draws of the shift that the same cases would give a rater who graded just as the panel does."""
+        """Return draws of the shift that the same cases would give a rater who graded just
+        as the panel does.
+        """
         edges = np.cumsum([case.panel[:-1] for case in self.cases], axis=1)
         drawn = (np.random.default_rng(0).random((CHANCE_DRAWS, len(edges), 1)) > edges).sum(axis=-1)
         return shift_of(np.array([case.surprises for case in self.cases]), drawn)
 
 
 def why_no_placement(bundle: Bundle) -> str | None:
-    """None for a bundle that can place a rater."""
+    """Return why the bundle can't place a rater, or None if it can."""
     if bundle.latent_spaces is not None:
         return None
     method = bundle.manifest.training.get("chosen") or bundle.manifest.method
@@ -67,7 +69,10 @@ def summarise_case(bundle: Bundle, bag: Bag) -> CaseSummary:
 
 
 def place_rater(bundle: Bundle, reads: Sequence[tuple[Bag | CaseSummary, str]]) -> Placement:
-    """From one rater's cases, each with the class that they gave it. Leave out the case to be predicted."""
+    """Place a rater by their cases, each with the class that they gave it.
+
+    Leave out the case to be predicted.
+    """
     classes = bundle.manifest.task.classes
     if len(reads) < LEAST_READS:
         raise PlacementError(f"Placing a rater takes {LEAST_READS} graded cases, and there are {len(reads)}.")
@@ -80,7 +85,9 @@ def place_rater(bundle: Bundle, reads: Sequence[tuple[Bag | CaseSummary, str]]) 
 
 
 def personal_distribution(bundle: Bundle, placement: Placement, case: Bag | CaseSummary) -> dict[str, float]:
-    """The verdict's calibrated distribution, tilted as the rater's doctor departs from the central one."""
+    """Return the verdict's calibrated distribution, tilted as the rater's doctor departs from the central
+    one.
+    """
     require_same_version(bundle, placement.version)
     summary = _summary(bundle, case)
     shifts = np.stack([placement.shift, np.zeros_like(placement.shift)])
@@ -90,7 +97,7 @@ def personal_distribution(bundle: Bundle, placement: Placement, case: Bag | Case
 
 
 def mark_residuals(marks: Floats, panel: Floats) -> Floats:
-    """Each class's mark (from folds × answers × dimensions), less the one that the panel would leave.
+    """Return each class's mark (from folds × answers × dimensions), less the one that the panel would leave.
 
     The encoder learnt from random cases. Uncorrected, it can take a lopsided caseload for a habit.
     """
@@ -99,12 +106,17 @@ def mark_residuals(marks: Floats, panel: Floats) -> Floats:
 
 
 def shift_of(surprises: Floats, grades: Ints) -> Floats:
-    """cases × classes × folds × dimensions, and grades … × cases → … × folds × dimensions."""
+    """Return the shift (… × folds × dimensions) that grades (… × cases) give, from the cases' residual marks
+    (cases × classes × folds × dimensions).
+    """
     return np.asarray(surprises[np.arange(len(surprises)), grades].mean(axis=-3))
 
 
 def doctors_grades(bundle: Bundle, cases: Floats, shifts: Floats) -> Floats:
-    """cases × shifts × classes, calibrated. Folds are joined only here, as probabilities."""
+    """Return the shifted doctors' calibrated probabilities, as cases × shifts × classes.
+
+    Folds are joined only here, as probabilities.
+    """
     spaces, manifest = spaces_of(bundle), bundle.manifest
     latents = spaces.places.centre + shifts
     # A case at a time, since all pairs at once would take gigabytes for a wide network.

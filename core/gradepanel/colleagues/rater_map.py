@@ -44,7 +44,7 @@ class OwnPlace(Place):
     tendency: Literal["stricter", "more_lenient", "favours_a_class"] | None
     """None while chance could explain the place. Stricter is higher grades."""
     shares: dict[str, float]
-    """By class: how much more often than the panel the rater is expected to give it."""
+    """How much more often than the panel the rater is expected to give each class."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,10 @@ class RaterMap:
 
 
 def map_raters(bundle: Bundle) -> RaterMap:
-    """The origin is the panel. For classes in order the first axis is the lean; others are principal axes."""
+    """Lay the model's raters out on one plane.
+
+    The origin is the panel. For classes in order the first axis is the lean; others are principal axes.
+    """
     places, task = spaces_of(bundle).places, bundle.manifest.task
     probes, classes = len(places.probes), len(task.classes)
     habits = _grade_profiles(bundle, places.shifts).reshape(-1, probes * classes)
@@ -103,7 +106,7 @@ def map_raters(bundle: Bundle) -> RaterMap:
 
 
 def _grade_profiles(bundle: Bundle, shifts: Floats) -> Floats:
-    """shifts × probes × classes"""
+    """Return how each shifted doctor grades the probes, as shifts × probes × classes."""
     places = spaces_of(bundle).places
     grades = doctors_grades(
         bundle, places.probes, np.concatenate([np.zeros_like(places.centre)[None], shifts])
@@ -112,7 +115,10 @@ def _grade_profiles(bundle: Bundle, shifts: Floats) -> Floats:
 
 
 def _principal_axes(habits: Floats, classes: int) -> Floats:
-    """Two unit directions, or zeros where too few raters differ. Each points to the later of its classes."""
+    """Return two unit directions, or zeros where too few raters differ.
+
+    Each points to the later of its classes.
+    """
     _, sizes, directions = np.linalg.svd(np.pad(habits, [(0, 2), (0, 0)]), full_matrices=False)
     shares = directions[:2].reshape(2, -1, classes).mean(axis=1)
     signs = np.where(shares.argmax(axis=1) > shares.argmin(axis=1), 1, -1)

@@ -10,7 +10,7 @@ from gradepanel.embedding.device import Device
 
 
 def run_checks(device: Device = "auto", encoders: Sequence[Path] = ()) -> Iterator[Check]:
-    """`encoders` are folders of encoders, or of bundles or bags that hold one."""
+    """Run every check, in order. `encoders` are folders of encoders, or of bundles or bags that hold one."""
     yield run_check("Install", install.check_versions)
     yield run_check("ONNX Runtime", install.check_runtime)
     yield run_check("Slide readers", install.check_slide_readers)

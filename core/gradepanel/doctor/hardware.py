@@ -42,7 +42,7 @@ def check_agreement(precision: Precision, device: Device) -> Outcome:
 
 
 def check_encoder_agreement(folder: Path, device: Device) -> Outcome:
-    """A bundle's encoder against the features that it was trained with, and any encoder against the CPU."""
+    """Compare a bundle's encoder with the features that it was trained with, and any encoder with the CPU."""
     reference = load_bundle(folder).encoder_reference if (folder / MANIFEST).is_file() else None
     if (folder / MANIFEST).is_file() and reference is None:
         return "note", "The bundle is sound, and holds no encoder"

@@ -36,7 +36,7 @@ def check_runtime() -> Outcome:
 
 
 def check_slide_readers() -> Outcome:
-    """Writes a small slide in each codec, and reads a tile of it as grading would."""
+    """Write a small slide in each codec, and read a tile of it as grading would."""
     pixels = np.full((512, 512, 3), _PINK, np.uint8)
     pixels[np.arange(512) % 64 < 16] //= 2
     with tempfile.TemporaryDirectory() as folder:

@@ -50,7 +50,9 @@ def run_network(precision: Precision, device: Device) -> Floats:
 
 
 def integer_products_are_exact() -> bool:
-    """On the largest values that an int8 encoder multiplies, which is where a CPU's sums would saturate."""
+    """Return whether products are exact on the largest values that an int8 encoder multiplies, which is where
+    a CPU's sums would saturate.
+    """
     inputs = np.full((16, 256), 255, np.uint8)
     weights = np.tile(np.array([64, -64], np.int8), (256, 16))
     (products,) = open_session(INTEGER_PRODUCT, "cpu").run(None, {"a": inputs, "b": weights})

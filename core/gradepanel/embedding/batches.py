@@ -21,7 +21,10 @@ log = logging.getLogger(__name__)
 
 
 class FixedBatches:
-    """A new shape makes a card choose its kernels again, so a short batch is padded. Threads take turns."""
+    """Runs an encoder on a card in batches of one shape.
+
+    A new shape makes a card choose its kernels again, so a short batch is padded. Threads take turns.
+    """
 
     def __init__(self, session: InferenceSession, spec: EncoderSpec, device: str, size: int) -> None:
         self.size = size

@@ -8,7 +8,7 @@ NO_DRIVER = (
 )
 NO_CARD = "the NVIDIA driver finds no card. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES"
 LEAST_DRIVER = {12: 525, 13: 580}
-"""By major version of CUDA."""
+"""The oldest driver for each major version of CUDA."""
 LEAST_CAPABILITY = {13: (7, 5)}
 
 # From cuda.h.
@@ -17,7 +17,9 @@ _CAPABILITY_ATTRIBUTES = (75, 76)
 
 
 def driver_problem(card: int, cuda_version: str) -> str | None:
-    """Why a library that was built for `cuda_version`, such as 13.0, can't use this card, and the mend."""
+    """Return why a library that was built for `cuda_version`, such as 13.0, can't use this card, and the
+    mend.
+    """
     try:
         driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
@@ -54,7 +56,9 @@ def _old_card(driver: ctypes.CDLL, card: int, needed: int) -> str | None:
 
 
 def _old_driver(driver: ctypes.CDLL, needed: int) -> str | None:
-    """Judged by the CUDA that the driver offers, which NVIDIA's compatibility package can raise."""
+    """Say whether the driver is too old, judged by the CUDA that it offers, which NVIDIA's compatibility
+    package can raise.
+    """
     offered = ctypes.c_int()
     driver.cuDriverGetVersion(ctypes.byref(offered))
     major, minor = divmod(offered.value // 10, 100)

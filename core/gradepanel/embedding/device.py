@@ -53,7 +53,7 @@ Device: TypeAlias = Annotated[str, AfterValidator(_named)]
 
 
 def card_of(device: Device) -> int | None:
-    """The card that a device names, counted from 0 among those that CUDA_VISIBLE_DEVICES leaves."""
+    """Return the card that a device names, counted from 0 among those that CUDA_VISIBLE_DEVICES leaves."""
     try:
         kind, _, card = _named(device).partition(":")
     except ValueError as error:
@@ -62,13 +62,13 @@ def card_of(device: Device) -> int | None:
 
 
 def usable_cores() -> int:
-    """The cores that this process may use, by its affinity mask and its container's quota."""
+    """Return the cores that this process may use, by its affinity mask and its container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, quota_cores(Path("/sys/fs/cgroup")) or cores)
 
 
 def quota_cores(cgroup: Path) -> int | None:
-    """The CPU quota of a control group (version 2 or 1), rounded up. None if it has none."""
+    """Return the CPU quota of a control group (version 2 or 1), rounded up, or None if it has none."""
     for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
         try:
             quota, period = (int(word) for name in names for word in (cgroup / name).read_text().split())
@@ -80,7 +80,10 @@ def quota_cores(cgroup: Path) -> int | None:
 
 
 def resolve_device(device: Device) -> Device:
-    """The device that will really be used, never `auto`. A card is an error unless a graph has run on it."""
+    """Return the device that will really be used, never `auto`.
+
+    A card is an error unless a graph has run on it.
+    """
     card = card_of(device)
     if card is None:
         if device == "auto" and (problem := cuda_problem(0)):
@@ -97,7 +100,10 @@ def open_session(graph: Path | bytes, device: Device) -> "InferenceSession":
 
 
 def start_session(graph: Path | bytes, provider: str, card: int = 0) -> "InferenceSession":
-    """A session that runs on `provider`, or a DeviceError. Each call takes one core; threads can share it."""
+    """Start a session that runs on `provider`, or raise DeviceError.
+
+    Each call takes one core; threads can share it.
+    """
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -113,7 +119,7 @@ def start_session(graph: Path | bytes, provider: str, card: int = 0) -> "Inferen
 
 @cache
 def cuda_problem(card: int) -> str | None:
-    """Why this card can't be used and how to mend that, or None if it can."""
+    """Return why this card can't be used and how to mend that, or None if it can."""
     import onnxruntime
 
     if CUDA not in onnxruntime.get_available_providers():
@@ -136,6 +142,6 @@ def cuda_problem(card: int) -> str | None:
 
 @cache
 def warn_of_idle_card(work: str, problem: str) -> None:
-    """Says once that `auto` chose the CPU on a machine that has a card."""
+    """Warn once that `auto` chose the CPU on a machine that has a card."""
     if problem not in (NO_SUPPORT, NO_DRIVER, NO_CARD):
         log.warning("%s runs on the CPU, because %s.", work, problem)

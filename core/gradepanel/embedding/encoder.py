@@ -64,11 +64,13 @@ class Encoder:
 
     @property
     def batch_size(self) -> int:
-        """It falls if the device runs out of memory."""
+        """Return how many tiles are embedded at once, which falls if the device runs out of memory."""
         return self._batches.size if self._batches else 1
 
     def embed(self, tiles: Pixels) -> Floats:
-        """tiles × tile_px × tile_px × RGB (uint8) → tiles × features (float32)"""
+        """Return the features (tiles × features, float32) of tiles (tiles × tile_px ×
+        tile_px × RGB, uint8).
+        """
         side = self.spec.tile_px
         if tiles.dtype != np.uint8 or tiles.shape[1:] != (side, side, 3):
             raise ValueError(
@@ -87,7 +89,7 @@ class Encoder:
         return features
 
     def graph_input(self, tiles: Pixels) -> Pixels:
-        """The tiles in the stain that the graph expects."""
+        """Return the tiles in the stain that the graph expects."""
         if self.spec.stain == "raw":
             return tiles
         return np.stack(list(map_in_order(normalise_stain, tiles, usable_cores())))

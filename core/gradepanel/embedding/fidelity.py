@@ -26,5 +26,5 @@ def measure_fidelity(features: Floats, expected: Floats) -> Fidelity:
 
 
 def relative_distance(features: Floats, expected: Floats) -> float:
-    """As a share of the expected features' length."""
+    """Return how far features lie from the expected ones, as a share of the expected features' length."""
     return float(np.linalg.norm(features - expected)) / max(float(np.linalg.norm(expected)), 1e-30)

@@ -37,7 +37,9 @@ def embed_slide(
     region: Path | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Bag:
-    """`path` is a file, or a folder or zip that holds one slide. Raises NotGradable if it yields no bag.
+    """Embed a slide's tissue into a bag.
+
+    `path` is a file, or a folder or zip that holds one slide. Raises NotGradable if it yields no bag.
 
     `progress` is called on the caller's thread with the tiles done and their total. If it raises, work stops.
     """
@@ -68,7 +70,7 @@ def embed_slide(
 def embed_tiles(
     tiling: Tiling, encoder: Encoder, threads: int, progress: Callable[[int, int], None]
 ) -> tuple[Floats, Floats]:
-    """Each tile's features, and the share of it that was lost."""
+    """Return each tile's features, and the share of it that was lost."""
     total = len(tiling.cells)
     features, lost = np.empty((total, encoder.spec.features), np.float32), np.empty(total)
     progress(done := 0, total)
@@ -83,7 +85,7 @@ def embed_tiles(
 
 
 def _tile_by_tile(tiling: Tiling, encoder: Encoder, threads: int) -> _Parts:
-    """Each core reads a tile and embeds it while its pixels are in that core's cache."""
+    """Embed on the CPU: each core reads a tile and embeds it while its pixels are in that core's cache."""
 
     def embed(index: int) -> tuple[Floats, list[float]]:
         tile = tiling.read(index)
@@ -93,7 +95,9 @@ def _tile_by_tile(tiling: Tiling, encoder: Encoder, threads: int) -> _Parts:
 
 
 def _in_batches(tiling: Tiling, encoder: Encoder, threads: int) -> _Parts:
-    """Every core reads, up to two batches ahead, while the caller's thread feeds the card."""
+    """Embed on a card: every core reads, up to two batches ahead, while the caller's thread
+    feeds the card.
+    """
     indices = range(len(tiling.cells))
     with closing(map_in_order(tiling.read, indices, threads, ahead=2 * encoder.batch_size)) as tiles:
         while batch := list(islice(tiles, encoder.batch_size)):

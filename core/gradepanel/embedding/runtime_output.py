@@ -14,7 +14,7 @@ _CLUTTER = re.compile(r"\x1b\[[\d;]*m|\d{4}-\S+ \S+ \[\w:onnxruntime:[^]]*\]|/on
 
 @contextmanager
 def captured_output() -> Iterator[io.StringIO]:
-    """Python's stdout, and on leaving also the process's stderr, to which C++ writes directly."""
+    """Capture Python's stdout, and on leaving also the process's stderr, to which C++ writes directly."""
     with tempfile.TemporaryFile() as file, redirect_stdout(io.StringIO()) as text:
         saved = os.dup(_STDERR)
         os.dup2(file.fileno(), _STDERR)

@@ -16,26 +16,29 @@ from gradepanel.recipe import Stain
 from gradepanel.values import Floats, Pixels
 
 _STANDARD = np.array([[0.42, 0], [0.80, 0.33], [0.29, 0.07]])
-"""Times its transpose, the second moments of ordinary H&E in red, green and blue."""
+"""A matrix that, times its transpose, gives the second moments of ordinary H&E in red, green and blue."""
 _GLASS = 245
 _DENSITY = -np.log((np.arange(256, dtype=np.float32) + 1) / 256)
 _PALEST_SHARE = 0.005
 _STAINED_FROM = 0.1
-"""In density, summed over the channels."""
+"""The density, summed over the channels, from which a pixel counts as stained."""
 _STANDARD_PIXELS = 4
-"""Counted beside a tile's own, so that one with next to no tissue is left much as it is."""
+"""These pixels are counted beside a tile's own, so that one with next to no tissue is left much as it is."""
 _RIDGE = 2e-3
 _MOST_GAIN = 6
 _BAND_PX = 32
 
 
 def apply_stain_setting(tile: Pixels, stain: Stain) -> Pixels:
-    """The tile as an encoder's graph is given it."""
+    """Return the tile as an encoder's graph is given it."""
     return normalise_stain(tile) if stain == "normalised" else tile
 
 
 def normalise_stain(tile: Pixels) -> Pixels:
-    """A tile in colours that no H&E gives, such as grey, green or brown, is left alone to stay unfamiliar."""
+    """Bring a tile to the standard stain.
+
+    A tile in colours that no H&E gives, such as grey, green or brown, is left alone to stay unfamiliar.
+    """
     sample = _DENSITY.take(tile[::3, ::3].reshape(-1, 3).T)
     rank = int(_PALEST_SHARE * sample.shape[1])
     glass = np.partition(sample, rank)[:, rank]
@@ -55,7 +58,10 @@ def normalise_stain(tile: Pixels) -> Pixels:
 
 
 def _second_moments(density: Floats) -> Floats:
-    """Of the stained ones among channels × pixels. Faint pixels count for little, so the cut-off is mild."""
+    """Return the second moments of the stained ones among channels × pixels.
+
+    Faint pixels count for little, so the cut-off is mild.
+    """
     total = density.sum(axis=0, dtype=np.float64)
     is_stained = total > _STAINED_FROM
     stained, total = np.multiply(density, is_stained, dtype=np.float64), total * is_stained

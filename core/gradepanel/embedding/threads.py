@@ -12,7 +12,10 @@ Result = TypeVar("Result")
 def map_in_order(
     work: Callable[[Job], Result], jobs: Iterable[Job], threads: int, ahead: int = 0
 ) -> Generator[Result, None, None]:
-    """Unlike `Executor.map`, this queues only a few jobs ahead, so memory is flat and stopping is quick."""
+    """Yield each item's result in order, worked out on threads.
+
+    Unlike `Executor.map`, this queues only a few jobs ahead, so memory is flat and stopping is quick.
+    """
     pool = ThreadPoolExecutor(threads, thread_name_prefix="embed")
     pending: deque[Future[Result]] = deque()
     try:

@@ -34,7 +34,8 @@ class Attention:
 
     @cached_property
     def disagreement(self) -> Floats | None:
-        """For each tile, a term whose mean over the case is the members' Jensen-Shannon divergence, in nats.
+        """Return, for each tile, a term whose mean over the case is the members' Jensen-Shannon divergence,
+        in nats.
 
         A standard deviation would light up the tiles that every member favours, merely for their size.
         """
@@ -45,12 +46,12 @@ class Attention:
         return terms
 
     def top(self, count: int) -> Ints:
-        """The indices of the most attended tiles, highest first."""
+        """Return the indices of the most attended tiles, highest first."""
         return np.argsort(-self.mean, kind="stable")[:count]
 
 
 def tiles_of(bags: Sequence[Bag], index: int) -> slice:
-    """One slide's tiles among those of the pooled case."""
+    """Return one slide's tiles among those of the pooled case."""
     start = sum(len(earlier.features) for earlier in bags[:index])
     return slice(start, start + len(bags[index].features))
 

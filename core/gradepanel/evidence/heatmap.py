@@ -76,7 +76,7 @@ def _text_height(size: tuple[int, int]) -> int:
 
 
 def _boxes(attention: Attention, tiles: Ints, size: tuple[int, int]) -> Ints:
-    """tiles × (left, top, right, bottom) in a picture of the canvas, each at least one pixel."""
+    """Return each tile's (left, top, right, bottom) in a picture of the canvas, each at least one pixel."""
     shrink, corners = np.divide(size, attention.canvas), attention.coords[tiles]
     near = np.rint(corners * shrink).clip(0, np.subtract(size, 1))
     # Rounded as the next tile's corner was, so that no seam opens between the two.

@@ -27,7 +27,7 @@ TILE_PX = 448
 FOCUS_TILES = 3
 """The side of the focus's picture."""
 STANDS_OUT = 2
-"""In even shares. A top tile with less is listed, but not marked on the heatmap."""
+"""A top tile with fewer even shares than this is listed, but not marked on the heatmap."""
 
 
 def draw_evidence(slide: Path, bags: Sequence[Bag], index: int, bundle: Bundle, folder: Path) -> Summary:

@@ -57,7 +57,7 @@ class MapNetwork:
         return replace(self, disease=self.disease.of_fold(fold), grade=self.grade.of_fold(fold))
 
     def _diseased(self, tiles: Floats) -> Floats:
-        """tiles × the classes after the first: the probability of each."""
+        """Return the probability of each class after the first, as tiles × those classes."""
         logits = self.grade(tiles)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         chance = 1 / (1 + np.exp(-self.disease(tiles).max(axis=1, keepdims=True).clip(-30, 30)))

@@ -13,7 +13,7 @@ TRACE = 0.015
 """A tile with this much evidence is not plainly healthy."""
 _OF_THE_WORST = 0.1
 LEAST_TELLING = 16
-"""With fewer, a head can't tell a speck of disease from a mass of it."""
+"""With fewer tiles, a head can't tell a speck of disease from a mass of it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +25,17 @@ class TileMap:
 
     @cached_property
     def peaks(self) -> Floats:
-        """For each class after the first, the worst tile's evidence. More tiles never lower it."""
+        """Return the worst tile's evidence for each class after the first. More tiles never lower it."""
         return np.asarray(self.evidence.max(axis=0))
 
     @cached_property
     def traces(self) -> int:
-        """How many tiles are neither plainly healthy, nor far healthier than the worst."""
+        """Return how many tiles are neither plainly healthy, nor far healthier than the worst."""
         return int((~(self.suspicion < max(TRACE, _OF_THE_WORST * self.suspicion.max()))).sum())
 
     @cached_property
     def telling(self) -> Ints:
-        """The tiles that bear on the grade, in their own order: all with a trace of disease.
+        """Return the tiles that bear on the grade, in their own order: all with a trace of disease.
 
         If those are few, healthy ones make up the number. They are spread evenly from the worst to the best,
         since the worst few of a thousand would make a large slide look ill.

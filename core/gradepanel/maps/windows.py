@@ -20,7 +20,9 @@ def map_by_windows(bag: Bag, task: Task, opinions_of: Callable[[Floats], Floats]
 
 
 def _windows(bag: Bag) -> Ints:
-    """tiles × 5: each tile, and those of its slide that come before and after it, by rows and by columns."""
+    """Return tiles × 5: each tile, and those of its slide that come before and after it, by rows and by
+    columns.
+    """
     slides, (x, y), own = bag.slide_numbers, bag.coords.T, np.arange(len(bag.features))
     windows = [own]
     for order in (np.lexsort([x, y, slides]), np.lexsort([y, x, slides])):

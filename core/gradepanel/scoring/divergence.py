@@ -6,7 +6,10 @@ from gradepanel.values import Floats, Ints
 
 
 def vote_shares(counts: Ints, classes: int) -> Floats:
-    """cases × classes, leaving abstentions out. NaN for a case that has nothing else."""
+    """Return each case's shares of votes (cases × classes), leaving abstentions out.
+
+    They are NaN for a case that has nothing else.
+    """
     with np.errstate(invalid="ignore"):
         return np.asarray(counts[:, :classes] / counts[:, :classes].sum(axis=1, keepdims=True))
 

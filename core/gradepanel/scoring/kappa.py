@@ -11,7 +11,7 @@ Weighting = Literal["unweighted", "linear", "quadratic"]
 
 
 def kappa(reference: Ints, grade: Ints, classes: int, *, linear: bool) -> float | None:
-    """None unless two classes were used."""
+    """Return Cohen's kappa, or None unless two classes were used."""
     table = count_pairs(reference[reference >= 0], grade[reference >= 0], (classes, classes))
     value = table_kappa(table.astype(float), "linear" if linear else "unweighted")
     return float(value) if np.isfinite(value) else None
@@ -19,7 +19,7 @@ def kappa(reference: Ints, grade: Ints, classes: int, *, linear: bool) -> float 
 
 @np.errstate(invalid="ignore", divide="ignore")
 def table_kappa(tables: Floats, weighting: Weighting) -> Floats:
-    """The kappa of each confusion matrix in the last two axes, or NaN where it is undefined."""
+    """Return the kappa of each confusion matrix in the last two axes, or NaN where it is undefined."""
     each = np.arange(tables.shape[-1])
     steps = np.abs(each[:, None] - each)
     distance = {"unweighted": steps > 0, "linear": steps, "quadratic": steps**2}[weighting]

@@ -25,20 +25,21 @@ class Share(Value):
 
 
 def patient_sums(values: Floats, patients: Ints) -> Floats:
-    """Each patient's total, leaving out NaN and patients who have nothing else."""
+    """Return each patient's total, leaving out NaN and patients who have nothing else."""
     known = np.isfinite(values)
     return np.asarray(np.bincount(np.unique(patients[known], return_inverse=True)[1], values[known]), float)
 
 
 def standard_error(values: Floats, patients: Ints) -> float:
-    """Of the mean over cases."""
+    """Return the standard error of the mean over cases, with patients as the independent units."""
     residuals = patient_sums(values - np.nanmean(values), patients)
     variance = (residuals**2).sum() * len(residuals) / max(len(residuals) - 1, 1)
     return float(np.sqrt(variance) / np.isfinite(values).sum())
 
 
 def share_of(hits: Bools, among: Bools, patients: Ints) -> Share:
-    """Clopper-Pearson at the effective number of cases (Korn and Graubard 1998).
+    """Return a share with Clopper and Pearson's interval at the effective number of cases (Korn and Graubard
+    1998).
 
     With one case a patient, that is the number of cases, and the interval is exact. Otherwise it is widened
     to what no hit or no miss among so many patients would leave open: one stray error says nothing about
@@ -54,13 +55,15 @@ def share_of(hits: Bools, among: Bools, patients: Ints) -> Share:
 
 
 def effective_cases(hits: Bools, among: Bools, patients: Ints) -> float:
-    """How many independent cases would measure the share as well: from the patients' number to the cases'."""
+    """Return how many independent cases would measure the share as well: from the patients' number to the
+    cases'.
+    """
     values, share = np.where(among, hits, np.nan), hits[among].mean()
     people, error = len(patient_sums(values, patients)), standard_error(values, patients)
     return float(np.clip(share * (1 - share) / error**2, people, among.sum())) if error else people
 
 
 def exact_share(count: int, of: int) -> Share:
-    """Of independent cases."""
+    """Return a share of independent cases, with its exact interval."""
     low, high = exact_interval(count, of - count)
     return Share(count=count, of=of, share=count / of if of else None, low=low, high=high)

@@ -11,7 +11,7 @@ _BLACK, _DARK, _LIGHT = 8, 60, 110
 
 
 def light_counts(pixels: Pixels) -> Ints:
-    """How many pixels are black, dark, light, and not pure white, which also fills unscanned areas."""
+    """Return how many pixels are black, dark, light, and not pure white, which also fills unscanned areas."""
     red, green, blue = cv2.split(pixels)
     high, low = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
     scanned = low < BACKGROUND
@@ -20,7 +20,10 @@ def light_counts(pixels: Pixels) -> Ints:
 
 
 def require_brightfield(counts: Ints) -> None:
-    """Darkness alone proves little: some exports fill what was not scanned with black, around light glass."""
+    """Refuse an image that is dark, as fluorescence is.
+
+    Darkness alone proves little: some exports fill what was not scanned with black, around light glass.
+    """
     black, dark, light, scanned = counts
     if dark > scanned / 2 and light <= (scanned - black) / 4:
         raise NotGradable(

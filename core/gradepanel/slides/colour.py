@@ -28,7 +28,7 @@ def for_display(pixels: Pixels, profile: bytes | None) -> Pixels:
 
 
 def recipe_colours(colour: Colour, profile: bytes | None) -> tuple[Conversion, tuple[Reason, ...]]:
-    """An image with no profile is taken to be sRGB."""
+    """Return the colour conversion that the recipe asks for. An image with no profile is taken to be sRGB."""
     if colour == "raw" or not profile:
         return as_stored, ()
     transform = _to_srgb(profile)

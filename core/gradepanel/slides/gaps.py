@@ -17,13 +17,13 @@ _CACHE_BYTES = 32 << 20
 
 
 def gap_interior(gap: Bools, width: int, height: int) -> Bools:
-    """`gap` at another size, less its rim, since levels align only roughly."""
+    """Return `gap` at another size, less its rim, since levels align only roughly."""
     padded = np.pad(~resize_mask(~gap, width, height), _RIM_PX)
     return shrunk(padded, _RIM_PX)[_RIM_PX:-_RIM_PX, _RIM_PX:-_RIM_PX]
 
 
 def coarser_level_check(slide: Slide, level: Level) -> GapCheck | None:
-    """Looks in the levels that are coarser than `level`. None if there are none."""
+    """Return a check for tissue in the levels that are coarser than `level`, or None if there are none."""
     planes = [
         Plane(slide, max(coarser.downsample), coarser, cache_bytes=_CACHE_BYTES)
         for coarser in slide.header.levels[level.index + 1 :]

@@ -21,7 +21,7 @@ _NEUTRAL = 242
 
 
 def tinted_glass(overview: Pixels) -> Floats | None:
-    """The colour of the glass, if there is glass and it is far from white.
+    """Return the colour of the glass, if there is glass and it is far from white.
 
     Glass is the brightest of what is even. Colloid and mucus can be even too, so it must also make up most
     of the scan's rim, or some of it with next to nothing brighter anywhere. Pure white and black are fill.
@@ -49,7 +49,7 @@ def tinted_glass(overview: Pixels) -> Floats | None:
 
 
 class BalancedSlide:
-    """`slide` with each channel scaled so that `glass` is a neutral white."""
+    """A view of `slide` with each channel scaled so that `glass` is a neutral white."""
 
     def __init__(self, slide: Slide, glass: Floats) -> None:
         self._slide = slide

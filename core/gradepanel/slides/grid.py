@@ -13,13 +13,16 @@ _ROUNDING = 1e-6
 
 @dataclass(frozen=True)
 class Grid:
-    """A tile spans whole pixels of the plane that it is cut from, so no reader has to shift by a fraction."""
+    """The places of a slide's tiles.
+
+    A tile spans whole pixels of the plane that it is cut from, so no reader has to shift by a fraction.
+    """
 
     canvas: tuple[int, int]
     span: tuple[int, int]
     """A tile's width and height in the plane's pixels."""
     downsample: tuple[float, float]
-    """The plane's."""
+    """The downsample of the plane that tiles are cut from."""
 
     @classmethod
     def snapped(
@@ -30,12 +33,12 @@ class Grid:
 
     @property
     def tile_size(self) -> tuple[float, float]:
-        """In level-0 pixels."""
+        """Return a tile's size in level-0 pixels."""
         return self.span[0] * self.downsample[0], self.span[1] * self.downsample[1]
 
     @property
     def shape(self) -> tuple[int, int]:
-        """Rows and columns. The last of each may reach past the canvas."""
+        """Return the number of rows and columns. The last of each may reach past the canvas."""
         columns, rows = (
             math.ceil(side / tile - _ROUNDING) for side, tile in zip(self.canvas, self.tile_size, strict=True)
         )
@@ -45,12 +48,12 @@ class Grid:
         return Box(column * self.span[0], row * self.span[1], *self.span)
 
     def corners(self, cells: Ints) -> Ints:
-        """cells × (row, column) → cells × (x, y) in level-0 pixels, each rounded once."""
+        """Return the (x, y) of each cell's (row, column), in level-0 pixels, each rounded once."""
         corners: Ints = np.rint(cells[:, ::-1] * np.array(self.tile_size)).astype(np.int64)
         return corners
 
     def counts(self, mask: Bools) -> Ints:
-        """For each tile, how many true pixels it overlaps of a mask that covers the canvas."""
+        """Return, for each tile, how many true pixels it overlaps of a mask that covers the canvas."""
         rows, columns = self.shape
         lefts, rights = _pixel_ranges(columns, self.tile_size[0] / self.canvas[0], mask.shape[1])
         tops, bottoms = _pixel_ranges(rows, self.tile_size[1] / self.canvas[1], mask.shape[0])

@@ -10,9 +10,9 @@ from gradepanel.values import Pixels
 
 MIN_GLASS_BRIGHTNESS = 170
 STRONG_STAIN = 20
-"""In 8-bit levels: more than any glass has."""
+"""More stain than any glass has, in 8-bit levels."""
 UNLIKE_GLASS = 6
-"""In 8-bit levels: a flat colour that is further than this from the glass's is no glass."""
+"""A flat colour that is more 8-bit levels than this from the glass's is no glass."""
 EVEN = 3
 """The most `unevenness` that glass or colloid has."""
 
@@ -32,7 +32,9 @@ class Hue(IntFlag):
 
 
 def stain_of(red: Pixels, green: Pixels, blue: Pixels) -> Pixels:
-    """Haematoxylin and eosin both absorb green most. Shadows, dust and yellowed mountant do not.
+    """Return how strongly each pixel is stained.
+
+    Haematoxylin and eosin both absorb green most. Shadows, dust and yellowed mountant do not.
 
     Any other hue, such as brown pigment, counts when it is four times as strong.
     """
@@ -43,7 +45,7 @@ def stain_of(red: Pixels, green: Pixels, blue: Pixels) -> Pixels:
 
 
 def hues_of(pixels: Pixels, glass: tuple[float, float, float]) -> Pixels:
-    """Each pixel's `Hue` flags, from a table of the picture's colours at 6 bits a channel."""
+    """Return each pixel's `Hue` flags, from a table of the picture's colours at 6 bits a channel."""
     codes, table = np.zeros(pixels.shape[:2], np.int32), np.zeros(64**3, np.uint8)
     for channel in cv2.split(pixels):
         codes <<= 6
@@ -76,7 +78,7 @@ def hues_of(pixels: Pixels, glass: tuple[float, float, float]) -> Pixels:
 
 
 def glass_colour(pixels: Pixels) -> tuple[float, float, float]:
-    """The usual colour among the brightest. Pure white may be fill, so it is the last resort."""
+    """Return the usual colour among the brightest. Pure white may be fill, so it is the last resort."""
     sample = pixels[:: len(pixels) // 300 + 1, :: pixels.shape[1] // 300 + 1]
     low, high = (pick.reduce(cv2.split(sample)) for pick in (np.minimum, np.maximum))
     glass = sample[(low >= 205) & (low < BACKGROUND) & (high - low < 25) & (sample[..., 1] + 6.0 >= high)]
@@ -87,12 +89,14 @@ def glass_colour(pixels: Pixels) -> tuple[float, float, float]:
 
 
 def densities_of(pixels: Pixels) -> Pixels:
-    """Each channel's optical density against the slide's glass: 80 for each factor of e in light lost."""
+    """Return each channel's optical density against the slide's glass: 80 for each factor
+    of e in light lost.
+    """
     table = 80 * np.log((np.array(glass_colour(pixels)) + 4) / (np.arange(256)[:, None, None] + 4))
     return np.asarray(cv2.LUT(pixels, table.clip(0, 255).round().astype(np.uint8)), np.uint8)
 
 
 def unevenness(pixels: Pixels) -> Pixels:
-    """The range of green around each pixel."""
+    """Return the range of green around each pixel."""
     green = cv2.extractChannel(pixels, 1)
     return np.asarray(cv2.morphologyEx(green, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), np.uint8)

@@ -20,7 +20,7 @@ def shrunk(mask: Bools, radius: int) -> Bools:
 
 
 def wide_parts(mask: Bools, radius: int) -> Bools:
-    """The parts that a square of this radius fits into."""
+    """Return the parts that a square of this radius fits into."""
     return grown(shrunk(mask, radius), radius)
 
 
@@ -29,7 +29,7 @@ def distance_to(mask: Bools) -> Floats:
 
 
 def joined_to(seeds: Bools, mask: Bools) -> Bools:
-    """The connected parts of `mask` that hold a seed."""
+    """Return the connected parts of `mask` that hold a seed."""
     if not (seeds := seeds & mask).any():
         return seeds
     box = bounding_slices(mask, 0)
@@ -42,20 +42,26 @@ def joined_to(seeds: Bools, mask: Bools) -> Bools:
 
 
 def bounding_slices(mask: Bools, margin: int) -> tuple[slice, slice]:
-    """The rows and columns that hold all of `mask`, and a margin."""
+    """Return the rows and columns that hold all of `mask`, and a margin."""
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     return slice(max(0, y - margin), y + height + margin), slice(max(0, x - margin), x + width + margin)
 
 
 def bands(height: int, overlap: int) -> Iterator[tuple[slice, slice]]:
-    """The rows of each band with its overlaps, and its own rows among those. Bands spare time and memory."""
+    """Yield the rows of each band with its overlaps, and its own rows among those.
+
+    Bands spare time and memory.
+    """
     for top in range(0, height, _BAND_ROWS):
         start = max(0, top - overlap)
         yield slice(start, top + _BAND_ROWS + overlap), slice(top - start, top - start + _BAND_ROWS)
 
 
 def drop_specks(mask: Bools, min_pixels: float) -> None:
-    """Pixels that nearly touch count together, so that loose cells and the thin walls of fat survive."""
+    """Remove the parts of a mask that are too small.
+
+    Pixels that nearly touch count together, so that loose cells and the thin walls of fat survive.
+    """
     # A group that crosses the whole overlap is no speck.
     for rows, inner in bands(len(mask), 3 * math.ceil(min_pixels)):
         if not (band := mask[rows]).any():

@@ -35,7 +35,9 @@ _LAYOUT_UNCHECKED = Reason(
 
 @contextmanager
 def open_slide(path: Path) -> Iterator[Slide]:
-    """`path` is a slide file, or a folder or zip that holds one slide.
+    """Open a slide with the reader that suits its content.
+
+    `path` is a slide file, or a folder or zip that holds one slide.
 
     Raises NotGradable, in our own words, because the libraries' messages hold the file's name.
     """

@@ -12,7 +12,9 @@ _BLOCK_ROWS = 128
 
 
 def overview_blocks(slide: Slide, width: int, height: int) -> Iterator[tuple[slice, Cutout]]:
-    """Bands of a `width` × `height` picture that covers the canvas, from the top, each with its rows."""
+    """Yield bands of a `width` × `height` picture that covers the canvas, from the top,
+    each with its rows.
+    """
     header = slide.header
     step = header.size[0] / width, header.size[1] / height
     level = level_for(header, min(step))

@@ -36,14 +36,14 @@ class Patch:
 def load_patch(
     path: Path, tile_px: int, mpp: float | None = None, slide_mpp: float | None = None, colour: Colour = "raw"
 ) -> Pixels:
-    """The tile that the encoder sees of this image, in fine-tuning as in grading."""
+    """Return the tile that the encoder sees of this image, in fine-tuning as in grading."""
     return cut_patch(path, tile_px, mpp, slide_mpp, colour).pixels
 
 
 def cut_patch(
     path: Path, tile_px: int, mpp: float | None = None, slide_mpp: float | None = None, colour: Colour = "raw"
 ) -> Patch:
-    """The largest central square, or the one of the task's true size if both scales are known."""
+    """Cut the largest central square, or the one of the task's true size if both scales are known."""
     scale = None if slide_mpp is None else given_scale(slide_mpp)
     image, simulated, profile = read_image(path)
     height, width = image.shape[:2]
@@ -80,7 +80,7 @@ def cut_patch(
 
 
 def read_image(path: Path) -> tuple[Pixels, bool, bytes | None]:
-    """The pixels, whether they are simulated, and their ICC profile."""
+    """Return the pixels, whether they are simulated, and their ICC profile."""
     too_large = NotGradable(
         "too_large",
         f"This is a whole slide, or has over {MAX_PATCH_PIXELS:,} pixels, and the task grades patches. "
@@ -117,7 +117,10 @@ def _as_rgb(image: Image.Image) -> Pixels:
 
 
 def _require_content(pixels: Pixels) -> None:
-    """Judged by structure, since a patch may be grey. Averaging removes noise; steps ignore uneven light."""
+    """Refuse a blank patch, judged by structure, since a patch may be grey.
+
+    Averaging removes noise; steps ignore uneven light.
+    """
     coarse = resize_by_area(pixels, MIN_PATCH_PX, MIN_PATCH_PX).astype(np.int16)
     if max(abs(np.diff(coarse, axis=axis)).max() for axis in (0, 1)) < MIN_CONTRAST:
         raise NotGradable("no_tissue", "The image is blank.")

@@ -44,13 +44,15 @@ class _Chunk:
 
 
 def level_for(header: Header, downsample: float) -> Level:
-    """The coarsest level that still has the detail of `downsample`."""
+    """Return the coarsest level that still has the detail of `downsample`."""
     fine_enough = (level for level in header.levels if max(level.downsample) <= downsample * TOLERANCE)
     return max(fine_enough, key=lambda level: level.downsample, default=header.levels[0])
 
 
 class Plane:
-    """Threads can share a plane. Read from top to bottom, it decodes each chunk once.
+    """A slide at one scale, from which any box can be cut.
+
+    Threads can share a plane. Read from top to bottom, it decodes each chunk once.
 
     What the file marks as unscanned is background, unless `shows_tissue` says otherwise. Then it is lost.
     """
@@ -79,7 +81,10 @@ class Plane:
         self._listing = threading.Lock()
 
     def read(self, box: Box) -> Cutout:
-        """`box` is in the plane's pixels. Whatever lies outside the scan is background."""
+        """Cut a box out of the plane.
+
+        `box` is in the plane's pixels. Whatever lies outside the scan is background.
+        """
         factor = self._afterwards
         if factor == 1:
             return self._assemble(box)
@@ -154,7 +159,9 @@ class Plane:
 
 
 def _overlaps(start: int, length: int, chunk: int, low: int, high: int) -> list[tuple[int, slice, slice]]:
-    """Along one axis: each chunk under a span, the part of it that is wanted, and where that part goes."""
+    """Return, along one axis, each chunk under a span, the part of it that is wanted, and where that part
+    goes.
+    """
     overlaps = []
     position, end = max(start, low), min(start + length, high)
     while position < end:

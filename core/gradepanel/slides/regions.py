@@ -22,12 +22,18 @@ class RegionError(GradepanelError):
 
 
 def qupath_origin(header: Header) -> tuple[int, int]:
-    """QuPath crops a slide to OpenSlide's bounds, as MIRAX and Leica files have, and counts from there."""
+    """Return the point from which QuPath counts a slide's pixels.
+
+    QuPath crops a slide to OpenSlide's bounds, as MIRAX and Leica files have, and counts from there.
+    """
     return (header.bounds.x, header.bounds.y) if header.bounds else (0, 0)
 
 
 def tiles_in_region(path: Path, grid: Grid, origin: tuple[int, int] = (0, 0)) -> Bools:
-    """rows × columns. The kind of file is told by its content. GeoJSON counts from `origin`."""
+    """Return which tiles the region touches, as rows × columns.
+
+    The kind of file is told by its content. GeoJSON counts from `origin`.
+    """
     try:
         with path.open("rb") as file:
             is_json = file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
@@ -73,7 +79,7 @@ def _not_black(image: Image.Image) -> Bools:
 
 
 def _read_polygons(path: Path) -> list[list[Floats]]:
-    """Each polygon as its outline and then its holes, each of them points × (x, y)."""
+    """Read each polygon as its outline and then its holes, each of them points × (x, y)."""
     if path.stat().st_size > MAX_GEOJSON_BYTES:
         raise RegionError(f"The region's GeoJSON is over {MAX_GEOJSON_BYTES:,} bytes. Use a mask image.")
     try:
@@ -118,7 +124,9 @@ def _ring(points: Any) -> Floats:
 
 
 def _mark_polygon(touched: Bools, rings: list[Floats]) -> None:
-    """Rings are in units of tiles. A tile is touched if an edge passes through it, or its middle is inside.
+    """Mark the tiles that a polygon touches.
+
+    Rings are in units of tiles. A tile is touched if an edge passes through it, or its middle is inside.
 
     This is exact, where drawing the polygon would lose thin shapes or spill into the neighbouring tiles.
     """

@@ -19,7 +19,7 @@ def resize_by_area(pixels: Pixels, width: int, height: int) -> Pixels:
 
 
 def resize_mask(mask: Bools, width: int, height: int) -> Bools:
-    """True wherever any of `mask` falls."""
+    """Resize a mask, so that it is true wherever any of `mask` falls."""
     return resize_by_area(mask * np.uint8(255), width, height) > 0
 
 
@@ -29,7 +29,10 @@ def reduce_by(pixels: Pixels, factor: int) -> Pixels:
 
 
 def on_white(rgba: Pixels) -> Pixels:
-    """Transparent pixels are unscanned glass. Without their alpha they would be black."""
+    """Lay a picture on white.
+
+    Transparent pixels are unscanned glass. Without their alpha they would be black.
+    """
     rgb = np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), np.uint8)
     if rgba[..., 3].min() == 255:
         return rgb

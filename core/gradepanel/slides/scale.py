@@ -37,7 +37,7 @@ def given_scale(mpp: float) -> Scale:
 
 
 def believed_scale(header: Header, given: float | None) -> Scale:
-    """A given value wins over the file's."""
+    """Return the slide's scale, or refuse the slide. A given value wins over the file's."""
     if given is not None:
         return given_scale(given)
     if header.mpp is None:

@@ -42,9 +42,9 @@ class Header:
     """All that is kept of a slide's metadata. The rest can name a patient."""
 
     levels: tuple[Level, ...]
-    """Finest first."""
+    """The levels, finest first."""
     mpp: tuple[float, float] | None
-    """As the file states it, believable or not."""
+    """The µm per pixel as the file states it, believable or not."""
     format: str = "TIFF"
     other_mpp: tuple[tuple[float, float], ...] = ()
     """What the file states in further places."""
@@ -73,7 +73,7 @@ class Slide(Protocol):
     header: Header
 
     def read_chunk(self, level: Level, column: int, row: int, reduction: int) -> Pixels | None:
-        """A whole chunk, averaged over squares of `reduction` pixels. None if it was never scanned.
+        """Read a whole chunk, averaged over squares of `reduction` pixels, or None if it was never scanned.
 
         `reduction` is 1, 2, 4 or 8 and divides the chunk's sides. Pixels past the level are undefined.
         A chunk that was scanned in part can have a fourth channel, which is 0 where it was not.
@@ -81,7 +81,10 @@ class Slide(Protocol):
 
 
 def downsample_of(size: tuple[int, int], full_size: tuple[int, int]) -> tuple[float, float]:
-    """Scanners shrink by a whole factor and round the size, so a ratio of 4.0002 means 4."""
+    """Return how much smaller a level is than level 0.
+
+    Scanners shrink by a whole factor and round the size, so a ratio of 4.0002 means 4.
+    """
     ratio = max(full_size) / max(size)
     for factor in (2 ** round(math.log2(ratio)), round(ratio)):
         if all(abs(full / factor - side) <= 1 for side, full in zip(size, full_size, strict=True)):
@@ -90,7 +93,9 @@ def downsample_of(size: tuple[int, int], full_size: tuple[int, int]) -> tuple[fl
 
 
 def magnification_of(stated: str | None) -> dict[str, float]:
-    """As a property, if what the file states is a number that an objective can have."""
+    """Return the magnification as a slide's property, if what the file states is a number that an objective
+    can have.
+    """
     try:
         power = float(stated or "")
     except ValueError:

@@ -58,7 +58,7 @@ class Tiling:
     balanced: Slide
     """The slide in the colours of `found`. Under a colour profile, `plane` keeps the glass's tint."""
     findings: tuple[Reason, ...]
-    """Those that are known before any tile is read."""
+    """The findings that are known before any tile is read."""
     convert: Conversion
     on_read: Callable[[int, Pixels, Bools | None], None] | None = None
     """Called on the reading thread with a tile's index, and its cutout from the plane."""
@@ -83,7 +83,7 @@ def tile_slide(
     region: Path | None = None,
     colour: Colour = "raw",
 ) -> Tiling:
-    """Every tile that holds any tissue, however little: a cancer can be one tile."""
+    """Choose every tile that holds any tissue, however little: a cancer can be one tile."""
     scale = believed_scale(slide.header, slide_mpp)
     require_fine_enough(scale, mpp)
     across, down = mpp / scale.x, mpp / scale.y
@@ -132,7 +132,10 @@ def tile_slide(
 
 
 def _stain_findings(tiling: Tiling, tissue: Ints) -> tuple[Reason, ...]:
-    """`tissue` is how much each tile holds. Each scan of a file is judged by some of its fuller tiles."""
+    """Return the findings on the slide's stain.
+
+    `tissue` is how much each tile holds. Each scan of a file is judged by some of its fuller tiles.
+    """
     header, centres = tiling.plane.slide.header, tiling.coords + np.divide(tiling.grid.tile_size, 2)
     for scan in header.scans or [(0, 0, *np.add(header.size, tiling.grid.tile_size))]:
         own = np.flatnonzero(((centres >= scan[:2]) & (centres < np.add(scan[:2], scan[2:]))).all(axis=1))
@@ -146,7 +149,10 @@ def _stain_findings(tiling: Tiling, tissue: Ints) -> tuple[Reason, ...]:
 
 
 def _on_true_levels(found: TissueMap, slide: Slide, scale: Scale) -> TissueMap:
-    """A level that hides tissue is struck from the slide's header, with all that are coarser."""
+    """Find the tissue on levels that can be trusted.
+
+    A level that hides tissue is struck from the slide's header, with all that are coarser.
+    """
     while True:
         header = slide.header
         level = level_for(header, min(np.divide(header.size, found.tissue.shape[::-1]).tolist()))

@@ -7,23 +7,27 @@ from gradepanel.values import Bools
 
 
 def grade_groups(task: Task) -> Bools:
-    """A row for each class after the first: that class, and in an ordered task all above it."""
+    """Return a mask for each class after the first: that class, and in an ordered task all above it."""
     classes = np.arange(len(task.classes))
     return np.asarray(classes >= classes[1:, None] if task.ordered else classes == classes[1:, None])
 
 
 def guarded_grades(task: Task) -> tuple[str, ...]:
-    """Those that no focus may reach unnoticed: the clinical boundaries, or with none every later class."""
+    """Return the grades that no focus may reach unnoticed: the clinical boundaries, or with none every later
+    class.
+    """
     return tuple(name for name in task.classes[1:] if name in task.boundaries or not task.boundaries)
 
 
 def first_diseased(task: Task) -> int:
-    """The class from which disease counts."""
+    """Return the class from which disease counts."""
     return task.classes.index(guarded_grades(task)[0])
 
 
 def diseases(task: Task) -> dict[str, Bools]:
-    """What may seldom be missed: all from the first boundary up, or with no boundary each class by itself."""
+    """Return what may seldom be missed: all from the first boundary up, or with no boundary each class by
+    itself.
+    """
     classes = np.arange(len(task.classes))
     if task.boundaries:
         return {task.classes[first_diseased(task)]: classes >= first_diseased(task)}
@@ -31,5 +35,5 @@ def diseases(task: Task) -> dict[str, Bools]:
 
 
 def describe_classes(name: str, group: Bools) -> str:
-    """Such as "GG1 or above"."""
+    """Name a group of classes in words, such as "GG1 or above"."""
     return f"{name} or above" if group.sum() > 1 else name

@@ -26,7 +26,9 @@ _PATTERN = re.compile(rf"(?:{_GLEASON}|(?:gleason )?pattern|gp)[ :=]*([3-5])")
 
 
 def plain_name(text: str) -> str | None:
-    """One of `GROUPS`, `ASAP`, or a lone pattern such as "GP4". None if `text` is not exactly one of them."""
+    """Return one of `GROUPS`, `ASAP`, or a lone pattern such as "GP4", or None if `text` is not exactly one
+    of them.
+    """
     words = _words(text)
     if pattern := _PATTERN.fullmatch(words):
         return f"GP{pattern[1]}"
@@ -40,7 +42,7 @@ def plain_name(text: str) -> str | None:
 
 
 def why_unclear(text: str) -> str | None:
-    """A sentence on why `text`, though it is Gleason notation, names no single grade group."""
+    """Return a sentence on why `text`, though it is Gleason notation, names no single grade group."""
     words = _words(text)
     parts = _parts(words)
     sums = {value for kind, value in parts if kind == "sum"}
@@ -60,7 +62,7 @@ def _words(text: str) -> str:
 
 
 def _parts(words: str) -> list[tuple[str, str]]:
-    """Each statement's kind and value, or nothing if any of the text is not understood."""
+    """Return each statement's kind and value, or nothing if any of the text is not understood."""
     parts, at = [], 0
     while at < len(words):
         if not (part := _PART.match(words, at)):
@@ -72,7 +74,7 @@ def _parts(words: str) -> list[tuple[str, str]]:
 
 
 def _fitting_groups(words: str, parts: list[tuple[str, str]]) -> set[int] | None:
-    """The grade groups that every part allows, or None if no part states a grade."""
+    """Return the grade groups that every part allows, or None if no part states a grade."""
     allowed = []
     for kind, value in parts:
         if kind == "group":

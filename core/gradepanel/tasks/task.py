@@ -64,31 +64,37 @@ class Task(Value):
 
     @property
     def tile_mpp(self) -> float | None:
-        """The scale that tiles are cut at, or None for patches that are taken as they come."""
+        """Return the scale that tiles are cut at, or None for patches that are taken as they come."""
         return DEFAULT_SLIDE_MPP if self.mpp is None and self.unit == "slide" else self.mpp
 
     @property
     def ordered(self) -> bool:
-        """Whether a later class is a worse one. Of two classes, the second always is."""
+        """Return whether a later class is a worse one. Of two classes, the second always is."""
         return self.ordinal or len(self.classes) == 2
 
     @property
     def first_is_healthy(self) -> bool:
-        """Whether the task says so. If not, its first class may be a disease, and its last healthy tissue."""
+        """Return whether the task says that its first class is healthy.
+
+        If not, that class may be a disease, and its last healthy tissue.
+        """
         return bool(self.ordinal or self.boundaries or self.healthy)
 
     @property
     def answers(self) -> int:
-        """How many answers a rater has: the classes, then one for all abstentions if the task has any."""
+        """Return how many answers a rater has: the classes, then one for all abstentions if
+        the task has any.
+        """
         return len(self.classes) + bool(self.abstentions)
 
     @property
     def has_grade_groups(self) -> bool:
-        """Whether the task grades prostate cancer, which it shows by a class or alias such as GG1."""
+        """Return whether the task grades prostate cancer, which it shows by a class or alias such as GG1."""
         return spelling_key(GROUPS[1]) in self._answer_by_spelling
 
     def answer(self, text: str) -> int | None:
-        """The index of the class that `text` spells, `len(classes)` for an abstention, None if unknown.
+        """Return the index of the class that `text` spells, `len(classes)` for an abstention, None if
+        unknown.
 
         The task's own spellings come before Gleason notation. With grade groups, ASAP is an abstention.
         """
@@ -100,11 +106,17 @@ class Task(Value):
         return known.get(spelling_key(name))
 
     def abstaining(self) -> Self:
-        """The task for ratings that hold an abstention. Only then does a prostate model learn to say ASAP."""
+        """Return the task for ratings that hold an abstention.
+
+        Only then does a prostate model learn to say ASAP.
+        """
         return self if self.abstentions else self.model_validate(self.model_dump() | {"abstentions": [ASAP]})
 
     def __eq__(self, other: object) -> bool:
-        """Aliases are left aside, since they change how a grade is written and not what it is."""
+        """Compare two tasks.
+
+        Aliases are left aside, since they change how a grade is written and not what it is.
+        """
         return isinstance(other, Task) and all(
             value == getattr(other, name) for name, value in self if name != "aliases"
         )

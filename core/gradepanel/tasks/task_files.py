@@ -40,7 +40,10 @@ def load_task(task: str | Path) -> Task:
 
 
 def _numbers_as_names(value: Any) -> Any:
-    """Every list in a task holds grades, which people write bare when they are numbers."""
+    """Turn the numbers in a task file's lists into text.
+
+    Every list in a task holds grades, which people write bare when they are numbers.
+    """
     if isinstance(value, dict):
         return {key: _numbers_as_names(names) for key, names in value.items()}
     if isinstance(value, list):
@@ -49,7 +52,10 @@ def _numbers_as_names(value: Any) -> Any:
 
 
 def _extended(base: Task, changes: dict[str, Any]) -> dict[str, Any]:
-    """Keys replace the base's, except that aliases add to those of the grades that remain."""
+    """Lay a task file over the built-in task that it extends.
+
+    Keys replace the base's, except that aliases add to those of the grades that remain.
+    """
     fields = base.model_dump(mode="json") | changes
     added = changes.get("aliases", {})
     kept = [fields["classes"], fields["abstentions"]]

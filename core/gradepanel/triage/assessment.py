@@ -16,23 +16,25 @@ from gradepanel.values import Bools, Floats, Ints
 
 ErrorKind = Literal["any", "boundary"]
 _MOST_TRUST = 0.9
-"""In a focus of which the map is certain. One tile never settles a case."""
+"""The trust in a focus of which the map is certain. One tile never settles a case."""
 
 
 def entropy(distribution: Floats) -> Floats:
-    """In nats, over the last axis."""
+    """Return the entropy in nats, over the last axis."""
     return np.asarray(np.abs((distribution * np.log(np.maximum(distribution, 1e-300))).sum(axis=-1)))
 
 
 def error_bands(task: Task, errors: ErrorKind) -> Ints:
-    """A number for each class. Two grades differ, in the sense of `errors`, when their numbers do."""
+    """Return a number for each class. Two grades differ, in the sense of `errors`, when their numbers do."""
     if errors == "any":
         return np.arange(len(task.classes))
     return np.cumsum([name in task.boundaries for name in task.classes])
 
 
 def _raise_to_least(opinions: Floats, groups: Bools, least: Floats) -> Floats:
-    """The least change to cases × opinions × classes that gives each group its cases × groups `least`."""
+    """Make the least change to cases × opinions × classes that gives each group its cases ×
+    groups `least`.
+    """
     for group, floor in zip(groups, least.T[..., None, None], strict=True):
         inside, outside = (opinions[..., side].sum(axis=-1, keepdims=True) for side in (group, ~group))
         raised = opinions * np.where(group, floor / inside, (1 - floor) / outside)
@@ -62,14 +64,19 @@ class Assessment:
 
     @cached_property
     def focus_from(self) -> Floats:
-        """For each class after the first. Infinite for one that is not guarded."""
+        """Return the evidence from which a tile is a focus, for each class after the first.
+
+        It is infinite for one that is not guarded.
+        """
         guarded, fitted = guarded_grades(self.task), self.calibration.focus_from
         limits = {name: fitted.get(name, LEAST_FOCUS) for name in guarded}
         return np.array([limits.get(name, np.inf) for name in self.task.classes[1:]])
 
     @cached_property
     def foci(self) -> Bools:
-        """cases × the classes after the first: whether a tile looks like it but the pooled grade is not."""
+        """Return whether a tile looks like a class that the pooled grade is not, as cases × the classes after
+        the first.
+        """
         denied = ~grade_groups(self.task)[:, self._pooled.mean(axis=1).argmax(axis=-1)].T
         if self.worst is None:
             return np.zeros_like(denied)
@@ -77,7 +84,7 @@ class Assessment:
 
     @cached_property
     def opinions(self) -> Floats:
-        """cases × opinions × classes: each opinion's grade, given that it does not abstain.
+        """Return each opinion's grade, given that it does not abstain, as cases × opinions × classes.
 
         Where pooling hid a focus, they are raised toward the map's worst tiles, as far as it is sure of that.
         """
@@ -93,12 +100,12 @@ class Assessment:
 
     @cached_property
     def abstention(self) -> Floats:
-        """The chance that a pathologist declines to grade."""
+        """Return the chance that a pathologist declines to grade."""
         return np.asarray(self._answers[..., len(self.task.classes) :].sum(axis=-1).mean(axis=1))
 
     @cached_property
     def class_shares(self) -> Floats:
-        """Each class's expected share of all answers, abstentions included."""
+        """Return each class's expected share of all answers, abstentions included."""
         return self.distribution * (1 - self.abstention[:, None])
 
     @cached_property
@@ -117,7 +124,10 @@ class Assessment:
 
     @cached_property
     def distant(self) -> Floats:
-        """The probability of grades two or more steps from ours. Entropy can't tell those from neighbours."""
+        """Return the probability of grades two or more steps from ours.
+
+        Entropy can't tell those from neighbours.
+        """
         steps = np.abs(np.arange(len(self.task.classes)) - self.grade[:, None])
         return np.asarray((self.distribution * (steps > 1)).sum(axis=-1))
 
@@ -133,11 +143,13 @@ class Assessment:
         return np.asarray(np.minimum(self.distribution[:, self.task.classes.index(grade) :].sum(axis=-1), 1))
 
     def risk_of(self, groups: Bools) -> Floats:
-        """cases × groups of classes: the chance that a pathologist gives one of them, or abstains."""
+        """Return the chance that a pathologist gives one of a group's classes, or abstains, as cases ×
+        groups.
+        """
         return np.asarray(np.minimum(self.class_shares @ groups.T + self.abstention[:, None], 1))
 
     def doubt(self, errors: ErrorKind) -> Floats:
-        """The chance that a pathologist abstains, or gives a grade that differs from ours."""
+        """Return the chance that a pathologist abstains, or gives a grade that differs from ours."""
         bands = error_bands(self.task, errors)
         same = bands == bands[self.grade][:, None]
         return np.asarray(np.maximum(1 - (self.class_shares * same).sum(axis=-1), 0))

@@ -12,15 +12,21 @@ LEAST_FOCUS = 0.5
 class Calibration(Value):
     temperature: float = Field(gt=0)
     bias: tuple[float, ...]
-    """One for each of the task's answers."""
+    """A bias for each of the task's answers."""
     concentration: float = Field(gt=0)
-    """Of the Dirichlet-multinomial that votes follow. The lower it is, the more of a spread in the
-    distribution is the model not knowing, and the less is pathologists differing."""
+    """The concentration of the Dirichlet-multinomial that votes follow.
+
+    The lower it is, the more of a spread in the distribution is the model not knowing, and the less is
+    pathologists differing.
+    """
     set_coverage: float = Field(gt=0, lt=1)
     set_threshold: float = Field(ge=0)
     """The least inclusion level of a grade in the grade set."""
     focus_from: dict[str, float] = Field(default_factory=dict)
-    """By guarded grade: the evidence from which a tile looks like it. `LEAST_FOCUS` if it is left out."""
+    """The evidence from which a tile looks like each guarded grade.
+
+    It is `LEAST_FOCUS` for one that is left out.
+    """
 
 
 def rescale(opinions: Floats, temperature: float, bias: Floats) -> Floats:

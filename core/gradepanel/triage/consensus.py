@@ -14,7 +14,7 @@ def votes_needed(share: float, panel_size: int) -> int:
 def split_probability(
     class_shares: Floats, concentration: float, panel_size: int, consensus: float
 ) -> Floats:
-    """The chance that no class gets the `consensus` share of Dirichlet-multinomial votes.
+    """Return the chance that no class gets the `consensus` share of Dirichlet-multinomial votes.
 
     `class_shares` (… × classes) falls short of 1 by the chance of an abstention, which wins no consensus.
     A consensus is more than half, so at most one class has it and their beta-binomial tails add up.

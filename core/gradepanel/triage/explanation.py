@@ -64,7 +64,7 @@ _SENTENCES = {
     ),
 }
 _CODES = {"unfamiliar_tile": "unfamiliar", "small_focus": "suspicious_focus"}
-"""Of the checks whose reason code is not their name."""
+"""The reason codes of the checks whose code is not their name."""
 REASON_CODES = tuple(name for name in _SENTENCES if name not in _CODES)
 
 
@@ -77,7 +77,7 @@ class TileFacts:
     distances: Floats
 
     def tile_behind(self, name: str, about: int) -> int | None:
-        """The tile that tripped a check, if a tile did."""
+        """Return the tile that tripped a check, if a tile did."""
         if name == "unfamiliar_tile":
             return int(self.distances.argmax())
         if name == "small_focus":
@@ -87,7 +87,7 @@ class TileFacts:
         return None
 
     def locate(self, tile: int) -> tuple[Place | None, str]:
-        """The tile's place, if its bag has positions, and the words for it."""
+        """Return the tile's place, if its bag has positions, and the words for it."""
         bag, place = self.bag, self.bag.place_of(tile)
         own = np.flatnonzero(bag.slide_numbers == place.slide)
         slide = f" of slide {place.slide + 1}" if bag.parts else ""
@@ -100,7 +100,7 @@ class TileFacts:
 def explain(
     policy: Policy, assessment: Assessment, distance: Floats, tiles: TileFacts | None = None
 ) -> list[Reason]:
-    """The reasons for flagging an assessment of one case. One that has `worst` tiles needs `tiles`."""
+    """Return the reasons for flagging an assessment of one case. One that has `worst` tiles needs `tiles`."""
     checks = run_checks(policy, assessment, distance)
     return [
         _reason(name, check, policy, assessment, tiles) for name, check in checks.items() if check.tripped[0]
@@ -147,7 +147,7 @@ def _reason(
 
 
 def _format_distinctly(value: float | None, threshold: float | None, style: str) -> dict[str, str]:
-    """Both figures, with more decimals where the usual ones would make them look equal."""
+    """Format both figures, with more decimals where the usual ones would make them look equal."""
     if value is None or threshold is None:
         return {}
     usual = int(threshold < 0.1) if style == "%" else 2

@@ -12,7 +12,7 @@ _RUNS_AT_ONCE = 4096
 
 
 def profile(features: Floats) -> Floats:
-    """One vector for a bag. A stain, scanner or organ moves every tile, so it shows in their mean."""
+    """Return one vector for a bag. A stain, scanner or organ moves every tile, so it shows in their mean."""
     return np.asarray(features.mean(axis=0, dtype=np.float64))
 
 
@@ -28,7 +28,7 @@ class Familiarity:
     """One for each axis, then the rest's."""
 
     def tile_distances(self, features: Floats) -> Floats:
-        """For each tile, the distance of its mean with the two beside it in the bag.
+        """Return, for each tile, the distance of its mean with the two beside it in the bag.
 
         One tile's own oddities, such as a sliver of tissue, average out. What a region shares does not.
         """
@@ -39,7 +39,7 @@ class Familiarity:
         return np.pad(np.concatenate([self.distance(part.mean(axis=-1)) for part in parts]), _RUN // 2)
 
     def distance(self, profiles: Floats) -> Floats:
-        """The Mahalanobis distance of cases × features, as a root mean square over the features."""
+        """Return the Mahalanobis distance of cases × features, as a root mean square over the features."""
         standard = (profiles - self.centre) / self.scale
         along = standard @ self.axes.T
         rest = ((standard - along @ self.axes) ** 2).sum(axis=-1)

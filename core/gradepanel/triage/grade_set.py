@@ -6,7 +6,9 @@ from gradepanel.values import Floats
 
 
 def inclusion_levels(distribution: Floats, ordinal: bool) -> Floats:
-    """A grade is in the set while the threshold is at most its level. The top grade always is.
+    """Return the level up to which each grade is in the set.
+
+    A grade is in the set while the threshold is at most its level. The top grade always is.
 
     For an ordinal task a grade between two likelier ones takes the level of the lesser, so sets have no gaps.
     """

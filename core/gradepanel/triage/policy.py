@@ -10,9 +10,12 @@ from gradepanel.triage.assessment import Assessment, ErrorKind
 from gradepanel.values import Bools, Floats, Ints, Value
 
 MOST_MISSED = 0.02
-"""Of the cases with a disease, the share that may be cleared as free of it."""
+"""The share of the cases with a disease that may be cleared as free of it."""
 LEAST_DISEASED = 19
-"""Patients. With n of them the best bound is 1 / (n + 1), and one above 5% is no ground for clearing."""
+"""The fewest patients with a disease.
+
+With n of them the best bound is 1 / (n + 1), and one above 5% is no ground for clearing.
+"""
 LEAST_KAPPA = 0.2
 
 
@@ -20,9 +23,9 @@ class Promise(Value):
     """Bounds on what passes unflagged. They hold together with probability `confidence`."""
 
     max_error: float | None = Field(default=None, gt=0, lt=1)
-    """Of cleared cases, the share whose grade differs from the reference."""
+    """The share of cleared cases whose grade differs from the reference."""
     max_missed: float | None = Field(default=None, gt=0, lt=1)
-    """Of cases at or above `boundary`, the share that is cleared below it."""
+    """The share of cases at or above `boundary` that is cleared below it."""
     boundary: str | None = None
     confidence: float = Field(default=0.9, ge=0.5, lt=1)
 
@@ -73,7 +76,10 @@ class Check:
 
 
 def why_classes_are_not_told_apart(kappa: float) -> str | None:
-    """A model can beat the class frequencies in KL and still give every case the same grade."""
+    """Return why the model's grades tell no classes apart, if they don't.
+
+    A model can beat the class frequencies in KL and still give every case the same grade.
+    """
     if kappa >= LEAST_KAPPA:
         return None
     return (
@@ -83,7 +89,7 @@ def why_classes_are_not_told_apart(kappa: float) -> str | None:
 
 
 def run_checks(policy: Policy, assessment: Assessment, distance: Floats) -> dict[str, Check]:
-    """Every check that the policy makes, by name. `distance` is each case's from familiar ones.
+    """Run every check that the policy makes, by name. `distance` is each case's from familiar ones.
 
     Each is written as "not safe", so that a value that is not a number flags.
     """
@@ -115,7 +121,10 @@ def flags(policy: Policy, assessment: Assessment, distance: Floats) -> Bools:
 
 
 def _tile_checks(policy: Policy, assessment: Assessment, unfamiliar: Bools) -> dict[str, Check]:
-    """Of two checks that would say much the same of a case, only the first trips."""
+    """Return the checks of a case's single tiles.
+
+    Of two checks that would say much the same of a case, only the first trips.
+    """
     if (worst := assessment.worst) is None:
         return {}
     checks, cases = {}, np.arange(len(unfamiliar))
@@ -140,7 +149,10 @@ def _tile_checks(policy: Policy, assessment: Assessment, unfamiliar: Bools) -> d
 
 
 def _disease_checks(policy: Policy, assessment: Assessment) -> dict[str, Check]:
-    """Of the diseases that a case's grade denies, the likeliest that is past its threshold is named."""
+    """Return the checks against missed disease.
+
+    Of the diseases that a case's grade denies, the likeliest that is past its threshold is named.
+    """
     if not policy.disease_bounds:
         return {}
     task, cases = assessment.task, np.arange(len(assessment.grade))

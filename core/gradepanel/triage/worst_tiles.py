@@ -16,7 +16,7 @@ _ARRAYS = ("peaks", "tiles", "traces", "distance")
 
 @dataclass(frozen=True, eq=False)
 class WorstTiles:
-    """Every array has a row for each case."""
+    """Each case's worst tiles. Every array has a row for each case."""
 
     peaks: Floats
     """cases × the classes after the first, from each case's map."""
@@ -24,13 +24,16 @@ class WorstTiles:
     traces: Ints
     """How many of those tiles have a trace of disease."""
     distance: Floats
-    """Of the least familiar tile."""
+    """The distance of the least familiar tile."""
     mend_grade: bool
     """Whether a focus raises the distribution. If not, it only flags."""
 
     @property
     def several(self) -> Bools:
-        """A lone tile is the whole case, and no place in it."""
+        """Return whether each case has more than one tile.
+
+        A lone tile is the whole case, and no place in it.
+        """
         return self.tiles > 1
 
     @property

@@ -7,7 +7,9 @@ from gradepanel.values import Floats, Ints
 
 
 def krippendorff_alpha(answers: Ints, classes: int, ordinal: bool) -> float:
-    """Alpha of cases × raters. NaN if no case has two ratings, or if those that do all have one grade.
+    """Return the alpha of cases × raters.
+
+    It is NaN if no case has two ratings, or if those that do all have one grade.
 
     Answers outside 0 to `classes` − 1 are gaps. So `len(task.classes)` leaves abstentions out, and
     `task.answers` makes them a class, which suits the nominal alpha alone.
@@ -16,14 +18,20 @@ def krippendorff_alpha(answers: Ints, classes: int, ordinal: bool) -> float:
 
 
 def coincidences_of(counts: Ints) -> Floats:
-    """Classes × classes: how often two votes on one case go together. Each vote weighs one in all."""
+    """Return how often two votes on one case go together, as classes × classes.
+
+    Each vote weighs one in all.
+    """
     counts = counts[counts.sum(axis=1) > 1]
     weighted = counts / (counts.sum(axis=1, keepdims=True) - 1)
     return np.asarray(weighted.T @ counts - np.diag(weighted.sum(axis=0)))
 
 
 def pairwise_alpha(answers: Ints, classes: int, ordinal: bool) -> Floats:
-    """Raters × raters: alpha on the cases that both graded. NaN on the diagonal and where undefined."""
+    """Return each pair's alpha on the cases that both graded, as raters × raters.
+
+    It is NaN on the diagonal and where undefined.
+    """
     raters = answers.shape[1]
     graded = (answers >= 0) & (answers < classes)
     alphas = np.full((raters, raters), np.nan)
@@ -39,7 +47,7 @@ def pairwise_alpha(answers: Ints, classes: int, ordinal: bool) -> Floats:
 
 
 def alpha_of(coincidences: Floats, ordinal: bool) -> Floats:
-    """Alpha of each classes × classes coincidence matrix along the last two axes."""
+    """Return the alpha of each classes × classes coincidence matrix along the last two axes."""
     totals = coincidences.sum(axis=-1)
     if ordinal:
         mid_ranks = totals.cumsum(axis=-1) - totals / 2

@@ -8,7 +8,8 @@ LEVELS = ("low", "medium", "high")
 
 
 def case_difficulty(counts: Ints, consensus: Ints | None = None) -> Floats:
-    """From 0 to 1: the mean of the scaled number of distinct answers and the dissenting share (eq. 11 to 14).
+    """Return each case's difficulty, from 0 to 1: the mean of the scaled number of distinct answers and the
+    dissenting share (eq. 11 to 14).
 
     The paper has a consensus for every case. Where there is none, the commonest answer stands in.
     """
@@ -22,5 +23,5 @@ def case_difficulty(counts: Ints, consensus: Ints | None = None) -> Floats:
 
 
 def difficulty_levels(difficulty: Floats) -> Ints:
-    """Indices into `LEVELS`, cut at the 33% and 66% quantiles (eq. 15)."""
+    """Return indices into `LEVELS`, cut at the 33% and 66% quantiles (eq. 15)."""
     return np.digitize(difficulty, np.quantile(difficulty, [0.33, 0.66]), right=True)

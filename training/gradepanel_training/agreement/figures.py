@@ -35,7 +35,7 @@ class RaterFigures(Value):
     lean_by_grade_interval: dict[str, Interval | None]
 
     def mean_alpha(self, task: Task) -> Estimate:
-        """Return it on the task's own scale."""
+        """Return the mean alpha with the other raters, on the task's own scale."""
         if task.ordinal:
             return self.mean_alpha_ordinal, self.mean_alpha_ordinal_interval
         return self.mean_alpha_nominal, self.mean_alpha_nominal_interval
@@ -58,7 +58,7 @@ class PairFigures(Value):
     alpha_ordinal_interval: Interval | None
 
     def alpha(self, task: Task) -> Estimate:
-        """Return it on the task's own scale."""
+        """Return the alpha on the task's own scale."""
         if task.ordinal:
             return self.alpha_ordinal, self.alpha_ordinal_interval
         return self.alpha_nominal, self.alpha_nominal_interval

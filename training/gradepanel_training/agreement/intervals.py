@@ -46,17 +46,20 @@ class Resamples:
         self._times = random.multinomial(count, np.full(count, 1 / count), DRAWS).astype(float)
 
     def alpha(self, counts: Ints, ordinal: bool) -> Floats:
-        """Krippendorff's alpha of the votes in `counts`."""
+        """Return Krippendorff's alpha of the votes in `counts`."""
         return alpha_of(self._coincidences(counts), ordinal)
 
     def kappa(self, counts: Ints) -> Floats:
-        """Fleiss' kappa, which is the nominal alpha without its correction for the number of votes."""
+        """Return Fleiss' kappa, which is the nominal alpha without its correction for the number of votes."""
         tables = self._coincidences(counts)
         votes = tables.sum(axis=(1, 2))
         return np.asarray(1 - (1 - alpha_of(tables, ordinal=False)) * votes / (votes - 1))
 
     def pairwise_alpha(self, answers: Ints, classes: int, ordinal: bool) -> Floats:
-        """Resamples × raters × raters. NaN where a pair shares too few patients."""
+        """Return each pair's alpha, as resamples × raters × raters.
+
+        It is NaN where a pair shares too few patients.
+        """
         raters, given = answers.shape[1], np.ascontiguousarray(answers.T)
         graded, alphas = (given >= 0) & (given < classes), np.full((DRAWS, raters, raters), np.nan)
         for first, second in combinations(range(raters), 2):
@@ -68,7 +71,7 @@ class Resamples:
         return np.fmax(alphas, alphas.swapaxes(1, 2))
 
     def lean_by_class(self, answers: Ints, classes: int) -> Iterator[Floats]:
-        """For each rater, resamples × classes."""
+        """Yield each rater's lean, as resamples × classes."""
         counts = count_votes(answers, classes)
         compared = counts.sum(axis=1) > 1
         for given in answers.T:

@@ -6,7 +6,8 @@ from gradepanel.values import Ints
 
 
 def fleiss_kappa(counts: Ints) -> float | None:
-    """None unless every case has the same number of ratings, two or more, and two answers were used.
+    """Return Fleiss' kappa, or None unless every case has the same number of ratings, two or more, and two
+    answers were used.
 
     The raters need not be the same people for every case.
     """

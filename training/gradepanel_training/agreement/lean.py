@@ -7,7 +7,7 @@ from gradepanel.values import Floats, Ints
 
 
 def lean_by_class(answers: Ints, classes: int) -> Floats:
-    """Raters × classes: how often a rater gives the class, less how often the others do.
+    """Return how often a rater gives a class, less how often the others do, as raters × classes.
 
     Abstentions are left out. NaN for a rater who shares no case.
     """
@@ -22,5 +22,5 @@ def lean_by_class(answers: Ints, classes: int) -> Floats:
 
 
 def rater_lean(answers: Ints, classes: int) -> Floats:
-    """For classes in order: by how many grades a rater lies above the others' mean, on average."""
+    """Return by how many grades a rater lies above the others' mean, on average, for classes in order."""
     return lean_by_class(answers, classes) @ np.arange(classes, dtype=float)

@@ -12,7 +12,7 @@ FLOOR = 1e-9
 
 
 def staple(answers: Ints, classes: int) -> Floats:
-    """Cases × classes: each case's posterior, by expectation-maximisation from the vote shares.
+    """Return each case's posterior (cases × classes), by expectation-maximisation from the vote shares.
 
     Abstentions are left out, so a case that has nothing else is NaN.
     """
@@ -40,7 +40,7 @@ def staple(answers: Ints, classes: int) -> Floats:
 
 
 def staple_grade(answers: Ints, classes: int) -> Ints:
-    """The most probable class, or `NO_GRADE` where two are equally so or every rater abstained."""
+    """Return the most probable class, or `NO_GRADE` where two are equally so or every rater abstained."""
     posterior = staple(answers, classes)
     leaders = (posterior >= posterior.max(axis=1, keepdims=True) - TOLERANCE).sum(axis=1)
     return np.where(leaders == 1, posterior.argmax(axis=1), NO_GRADE)

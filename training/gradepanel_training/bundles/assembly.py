@@ -25,7 +25,7 @@ from gradepanel_training.scoring.validation import validate
 
 @contextmanager
 def bundle_draft(out: Path) -> Iterator[Path]:
-    """An empty folder that becomes `out`. It may replace a bundle, but never a user's other files."""
+    """Yield an empty folder that becomes `out`. It may replace a bundle, but never a user's other files."""
     if out.exists() and not (out.is_dir() and _holds_only_a_bundle(out)):
         raise TrainingError(f"{out} exists and is not a bundle alone. Give --out a new folder.")
     with renamed_into_place(out.resolve()) as draft:
@@ -42,7 +42,7 @@ def _holds_only_a_bundle(folder: Path) -> bool:
 
 
 def class_frequencies(ratings: Ratings) -> Floats:
-    """What the `prior` method says of every case."""
+    """Return what the `prior` method says of every case."""
     totals = np.nansum(vote_shares(ratings.counts, len(ratings.task.classes)), axis=0) + 0.5
     return np.asarray(totals / totals.sum())
 

@@ -13,7 +13,7 @@ from gradepanel_training.progress import Report
 
 
 def add_encoder(draft: Path, cohort: Cohort, declared: str | None, report: Report) -> Recipe | None:
-    """Returns the bundle's recipe: the bags' own, or for another tool's bags the declared one."""
+    """Return the bundle's recipe: the bags' own, or for another tool's bags the declared one."""
     task, made, features = cohort.ratings.task, cohort.recipe, cohort.folder
     if declared is not None:
         # Imported here, because it loads timm and transformers, which nothing else in training needs.

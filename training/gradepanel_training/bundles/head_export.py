@@ -12,7 +12,7 @@ from gradepanel_training.fitting.model import Model
 from gradepanel_training.networks.onnx_export import export_onnx
 
 CHECKS = ((1, 64), (2, 1), (37, 7), (1000, 64), (10_000, 64))
-"""Tiles and latent samples."""
+"""How many tiles and latent samples each check takes."""
 TOLERANCE = 2e-4
 
 

@@ -20,13 +20,16 @@ from gradepanel_training.fitting.model import Model
 from gradepanel_training.networks.latent_doctor import LatentDoctor
 
 CHECKED_TILES = (1, 2, 37, 1000)
-"""Of the bags that make up the checked support set."""
+"""The tiles in the bags that make up the checked support set."""
 PROBES = 48
 LEAST_CASES_A_PROBE = 4
 
 
 def export_latent_spaces(model: Model, cohort: Cohort, calibration: Calibration, folder: Path) -> None:
-    """`cohort` is what the model was trained on. Other methods than `ldm` get nothing."""
+    """Write the latent graphs and the raters' places into a bundle.
+
+    `cohort` is what the model was trained on. Other methods than `ldm` get nothing.
+    """
     if model.method != "ldm":
         return
     networks = [network for network in model.ensemble.networks if isinstance(network, LatentDoctor)]
@@ -40,7 +43,9 @@ def export_latent_spaces(model: Model, cohort: Cohort, calibration: Calibration,
 
 @torch.no_grad()
 def _require_same_as_torch(graphs: FoldGraphs, model: Model, networks: Sequence[LatentDoctor]) -> None:
-    """Along the whole way, from a support set with every answer to the opinions of the doctor it makes."""
+    """Raise unless the graphs agree with torch along the whole way, from a support set with every answer to
+    the opinions of the doctor it makes.
+    """
     standardiser, generator = model.ensemble.standardiser, torch.Generator().manual_seed(0)
     bags = [torch.randn(tiles, model.spec.features, generator=generator) for tiles in CHECKED_TILES]
     encoded = [graphs.encode((standardiser.centre + standardiser.scale * bag).numpy()) for bag in bags]
@@ -64,7 +69,7 @@ def _require_same_as_torch(graphs: FoldGraphs, model: Model, networks: Sequence[
 
 
 def _places(graphs: FoldGraphs, cohort: Cohort, panel: Floats) -> Places:
-    """Each rater is placed as a newcomer would be, against out-of-fold verdicts (`panel`)."""
+    """Place each rater as a newcomer would be placed, against out-of-fold verdicts (`panel`)."""
     classes, order = panel.shape[1], np.random.default_rng(0).permutation(len(cohort))
     answers = cohort.ratings.answers[order]
     graded = (answers >= 0) & (answers < classes)

@@ -21,7 +21,7 @@ _HEADER = f'<ir_version: 9, opset_import: ["" : {OPSET}]>'
 
 @torch.no_grad()
 def support_graph(standardiser: Standardiser, networks: Sequence[LatentDoctor]) -> onnx.ModelProto:
-    """A bag N × F → the case D × H, and its mark for each answer D × A × Z.
+    """Build the graph that takes a bag N × F to the case D × H, and its mark for each answer D × A × Z.
 
     The posterior's mean is linear in the DeepSet's mean, so it is the mean of a support set's marks.
     """
@@ -68,7 +68,7 @@ def support_graph(standardiser: Standardiser, networks: Sequence[LatentDoctor]) 
 
 @torch.no_grad()
 def doctor_graph(networks: Sequence[LatentDoctor]) -> onnx.ModelProto:
-    """Cases D × B × H and latents D × K × Z → probabilities D × B × K × A."""
+    """Build the graph that takes cases D × B × H and latents D × K × Z to probabilities D × B × K × A."""
     layers, weights = _later_layers([network.classifier for network in networks], "joined", "logits")
     origins = [network.upsampling(torch.zeros(1, network.latent_dims)) for network in networks]
     steps = [network.upsampling(torch.eye(network.latent_dims)) for network in networks]
@@ -92,7 +92,7 @@ def doctor_graph(networks: Sequence[LatentDoctor]) -> onnx.ModelProto:
 
 
 def _later_layers(folds: Sequence[Perceptron], source: str, result: str) -> tuple[str, dict[str, Tensor]]:
-    """`Perceptron.rest` as nodes, and their weights with the folds first."""
+    """Return `Perceptron.rest` as nodes, and their weights with the folds first."""
     nodes: list[str] = []
     weights: dict[str, Tensor] = {}
     for depth in range(len(folds[0].linears)):

@@ -26,7 +26,7 @@ from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.splits import SITE_SHARES, Splits, assign_splits, how_to_fill
 
 LEAST_FITTING = 20
-"""With fewer, the limit on familiarity is so loose that other stains and scanners pass."""
+"""With fewer patients, the limit on familiarity is so loose that other stains and scanners pass."""
 
 
 def calibrate(
@@ -129,7 +129,10 @@ def _usable(ratings: Ratings, bundle: Bundle, report: Report) -> Ints:
 
 
 def _require_enough_to_fit(fitting: Ratings, calibration: Ratings) -> None:
-    """With no train split, a third of the calibration patients take its place."""
+    """Raise if too few patients are left to fit on.
+
+    With no train split, a third of the calibration patients take its place.
+    """
     patients = fitting.patient_count or calibration.patient_count // 3
     if patients < LEAST_FITTING:
         raise TrainingError(

@@ -14,7 +14,7 @@ class SplitCounts(Value):
     cases: int
     patients: int
     ratings: dict[str, int]
-    """By answer."""
+    """The number of ratings with each answer."""
 
     @classmethod
     def of(cls, ratings: Ratings) -> "SplitCounts":

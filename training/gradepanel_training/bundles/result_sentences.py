@@ -81,7 +81,7 @@ def result_sentences(manifest: Manifest) -> list[str]:
 
 
 def bound_sentences(policy: Policy, task: Task) -> list[str]:
-    """How far missed disease is bounded, for each of the task's diseases."""
+    """Say how far missed disease is bounded, for each of the task's diseases."""
     sentences = []
     for name, bound in policy.disease_bounds.items():
         disease = describe_classes(name, diseases(task)[name])

@@ -126,7 +126,10 @@ def train(
 
 
 def _splits(cohort: Cohort, seen: Exposure, seed: int, report: Report) -> tuple[Cohort, Cohort, Cohort]:
-    """Patients whom the encoder or starting weights have `seen` may train, but not calibrate or test."""
+    """Divide the cases into splits.
+
+    Patients whom the encoder or starting weights have `seen` may train, but not calibrate or test.
+    """
     learn, *held_out = cohort.split(assign_splits(cohort.table, seed))
     report_set_aside(len(cohort) - len(learn) - sum(map(len, held_out)), report)
     calibration, test = (part.subset(~seen.covers(part.ratings)) for part in held_out)

@@ -20,7 +20,7 @@ _ADD_PATIENTS = (
 
 
 def warn_of_certain_veto(held_out: Ratings, report: Report) -> None:
-    """So that nobody waits for training to learn it."""
+    """Warn that the model will clear no case, so that nobody waits for training to learn it."""
     if held_out.patient_count < LEAST_TESTED:
         report(
             "WARNING: this model will flag every case. It can be tested on "
@@ -30,7 +30,10 @@ def warn_of_certain_veto(held_out: Ratings, report: Report) -> None:
 
 
 def veto_unless_learnt(triage: Triage, method: str, held_out: Predictions, frequencies: Floats) -> Triage:
-    """A veto only flags more, so a promise holds whichever cases decide it."""
+    """Make the policy flag every case, unless the model is shown to have learnt.
+
+    A veto only flags more, so a promise holds whichever cases decide it.
+    """
     patients = count_of(held_out.patient_count, "held-out patient")
     if method == PRIOR:
         cause = "it is those frequencies. Train with another --method"

@@ -12,7 +12,9 @@ _DOUBTS = ("high_entropy", "low_agreement", "likely_split")
 
 
 def fit_budget(base: Policy, assessment: Assessment, share: float) -> Policy:
-    """Each signal flags its own worst cases, equally many, until together they reach `share` of all.
+    """Fit the thresholds that spend a review budget.
+
+    Each signal flags its own worst cases, equally many, until together they reach `share` of all.
 
     Cases that tie at a threshold are all flagged, so a model that tells no case from another flags them all.
     Flags for other reasons come on top, and grades that are always flagged spend none of the budget.

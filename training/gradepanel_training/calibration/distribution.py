@@ -8,13 +8,18 @@ from gradepanel.triage.calibration import rescale
 from gradepanel.values import Floats, Ints
 
 PRIOR_SD = 0.5
-"""Of the log-temperature and of each bias. It keeps a few dozen cases from bending a head far."""
+"""The prior's spread for the log-temperature and each bias.
+
+It keeps a few dozen cases from bending a head far.
+"""
 INDEPENDENT_VOTES = 1e4
 LEAST_PANEL_CASES = 20
 
 
 def fit_rescaling(opinions: Floats, counts: Ints) -> tuple[float, Floats]:
-    """The temperature and biases under which the mean opinion best predicts each case's shares of votes."""
+    """Fit the temperature and biases under which the mean opinion best predicts each case's
+    shares of votes.
+    """
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
 
     def loss(parameters: Floats) -> float:
@@ -27,7 +32,7 @@ def fit_rescaling(opinions: Floats, counts: Ints) -> tuple[float, Floats]:
 
 
 def fit_concentration(predicted: Floats, counts: Ints) -> float:
-    """By Dirichlet-multinomial likelihood.
+    """Fit how closely votes follow the distribution, by Dirichlet-multinomial likelihood.
 
     Only cases with several ratings show how raters differ. With too few, votes are taken as independent,
     which overstates splits and so errs towards review.

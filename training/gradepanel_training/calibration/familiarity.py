@@ -15,11 +15,12 @@ MOST_STRAYS = 0.05
 """The share of training cases that may be taken for strays, which don't set the limit."""
 MOST_AXES = 128
 TILE_MARGIN = 1.1
-"""On the limit for a case's strangest tile, since a slide may have more tiles than any held-out one."""
+"""A margin on the limit for a case's strangest tile, since a slide may have more tiles than any held-out one.
+"""
 
 
 def fit_familiarity(profiles: Floats) -> Familiarity:
-    """Probabilistic PCA, with no more axes than the cases can estimate."""
+    """Fit a probabilistic PCA, with no more axes than the cases can estimate."""
     cases, features = profiles.shape
     centre, spread = profiles.mean(axis=0), profiles.std(axis=0)
     scale = np.maximum(spread, max(0.1 * spread.mean(), 1e-6))
@@ -31,7 +32,10 @@ def fit_familiarity(profiles: Floats) -> Familiarity:
 
 
 def out_of_fold_distances(profiles: Floats, folds: Ints, sound: Bools) -> Floats:
-    """Each case's distance from the other folds' `sound` cases. It lies too close to a fit that holds it."""
+    """Return each case's distance from the other folds' `sound` cases.
+
+    It lies too close to a fit that holds it.
+    """
     distances = np.empty(len(profiles))
     for fold in np.unique(folds):
         others = fit_familiarity(profiles[sound & (folds != fold)])
@@ -40,7 +44,7 @@ def out_of_fold_distances(profiles: Floats, folds: Ints, sound: Bools) -> Floats
 
 
 def unfamiliar_threshold(distances: Floats) -> float:
-    """The conformal quantile of held-out distances, or their largest if they are too few to have one.
+    """Return the conformal quantile of held-out distances, or their largest if they are too few to have one.
 
     In a small cohort one stray slide would be that quantile, and turn the check off. So it is held to four
     robust standard deviations above the median, on a log scale.

@@ -6,9 +6,9 @@ from gradepanel.triage.policy import Policy
 MOST_DOUBT = 0.5
 """A grade that is likelier wrong than right is never cleared."""
 MOST_DISTANT = 0.2
-"""Nor is one from which one pathologist in five would differ by two grades or more."""
+"""A grade from which one pathologist in five would differ by two grades or more is never cleared."""
 MOST_RISK = 0.2
-"""Nor one in which one pathologist in five would see a disease that its grade denies."""
+"""A case in which one pathologist in five would see a disease that its grade denies is never cleared."""
 
 
 def base_policy(unfamiliar_above: float, errors: ErrorKind) -> Policy:

@@ -12,7 +12,9 @@ MOST_FOCUS = 0.9
 
 
 def fit_focus_thresholds(held_out: Predictions) -> dict[str, float]:
-    """From whole cases' worst tiles, since the worst of many rises with their number."""
+    """Fit each guarded grade's threshold on whole cases' worst tiles, since the worst of many rises with
+    their number.
+    """
     if held_out.worst is None:
         return {}
     task, reference, thresholds = held_out.ratings.task, held_out.ratings.reference, {}

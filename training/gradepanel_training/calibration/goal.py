@@ -38,7 +38,9 @@ class Goal(Value):
         return self
 
     def with_defaults_from(self, manifest: Manifest) -> "Goal":
-        """What is not stated stays as the model has it: a promise must not lapse unasked.
+        """Fill this goal in from a model's policy.
+
+        What is not stated stays as the model has it: a promise must not lapse unasked.
 
         A new budget or bound replaces the old one whole, with its kind of error and its confidence.
         """
@@ -50,7 +52,7 @@ class Goal(Value):
         return Goal(**kept | self.model_dump(exclude_unset=True, exclude_none=True))
 
     def promise(self, task: Task) -> Promise | None:
-        """None for a budget. Raises if the task can't count what was asked for."""
+        """Return the promise, or None for a budget. Raise if the task can't count what was asked for."""
         if self.errors == "boundary" and not task.boundaries:
             raise TrainingError(f"The task {task.name} has no clinical boundaries to count errors across.")
         if self.max_error is None and self.max_missed is None:

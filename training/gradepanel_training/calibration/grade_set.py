@@ -8,12 +8,13 @@ from gradepanel.values import Floats, Ints
 
 
 def least_set_patients(coverage: float) -> int:
-    """With fewer, sets hold every grade."""
+    """Return the fewest patients that grade sets need. With fewer, sets hold every grade."""
     return math.ceil(coverage / (1 - coverage) - 1e-9)
 
 
 def fit_set_threshold(levels: Floats, votes: Ints, coverage: float) -> float:
-    """The highest threshold at which a new case's set holds a random rater's grade with chance `coverage`.
+    """Return the highest threshold at which a new case's set holds a random rater's grade with chance
+    `coverage`.
 
     Both arrays are independent cases × classes. With too few cases it is 0, and sets hold every grade.
     """

@@ -1,11 +1,14 @@
 """Whether a model has learnt anything that the class frequencies don't say."""
 
 LEAST_GAIN = 0.05
-"""Of the class frequencies' KL. Stopping at the best epoch gains a few per cent on noise alone."""
+"""The least gain, as a share of the class frequencies' KL.
+
+Stopping at the best epoch gains a few per cent on noise alone.
+"""
 
 
 def has_learnt(kl: float, prior_kl: float) -> bool:
-    """Whether a held-out `kl` is clearly below that of the class frequencies."""
+    """Return whether a held-out `kl` is clearly below that of the class frequencies."""
     return kl < (1 - LEAST_GAIN) * prior_kl
 
 

@@ -24,7 +24,7 @@ CORE_TILES = 250
 
 
 def bound_missed_disease(base: Policy, held_out: Sequence[Predictions], calibration: Calibration) -> Policy:
-    """`held_out` are sets of different patients.
+    """Fit the thresholds that bound each missed disease. `held_out` are sets of different patients.
 
     The distribution is bounded for each disease. The map is bounded by itself too, since healthy tissue can't
     lower a case's worst tile: that bound holds however much of it surrounds the disease.
@@ -46,7 +46,9 @@ def bound_missed_disease(base: Policy, held_out: Sequence[Predictions], calibrat
 
 
 def _trace_threshold(held_out: Sequence[Predictions], cases: "_Cases") -> float | None:
-    """Lower than the bound needs, where healthy cases allow: a new focus may be smaller than any held out."""
+    """Return the trace threshold, lower than the bound needs where healthy cases allow: a new focus may be
+    smaller than any held out.
+    """
     if len(maps := [part.worst for part in held_out if part.worst]) < len(held_out):
         return None
     task = held_out[0].ratings.task
@@ -59,7 +61,7 @@ def _trace_threshold(held_out: Sequence[Predictions], cases: "_Cases") -> float 
 
 
 def _scale_to_whole_core(peaks: Floats, tiles: Ints) -> Floats:
-    """What small healthy cases' worst tiles would reach with more such tissue, but not past `TRACE`.
+    """Return what small healthy cases' worst tiles would reach with more such tissue, but not past `TRACE`.
 
     Healthy tiles' log-odds are taken to be normal, around the value that they were drawn to.
     """
@@ -87,7 +89,8 @@ class _Cases:
         return len(np.unique(self.patients[np.isin(self.reference, np.flatnonzero(group))]))
 
     def least_caught(self, scores: Floats, group: Bools) -> float:
-        """The highest threshold that leaves few enough of the diseased below it, by patient and by case.
+        """Return the highest threshold that leaves few enough of the diseased below it, by patient and by
+        case.
 
         A case with no reference may be diseased, so it counts as a miss but earns no allowance. One with a
         quality finding is flagged whatever its score.

@@ -21,7 +21,7 @@ class Predictions:
     profiles: Floats
     has_findings: Bools
     worst: WorstTiles | None = None
-    """None for a model that looks at no tile."""
+    """Each case's worst tiles, or None for a model that looks at no tile."""
 
     @classmethod
     def of(cls, cohort: Cohort, opinions: Floats, worst: WorstTiles | None = None) -> "Predictions":
@@ -29,7 +29,7 @@ class Predictions:
 
     @classmethod
     def served(cls, cohort: Cohort, predictor: Predictor) -> "Predictions":
-        """From the exported model, exactly as a verdict gets them."""
+        """Take the predictions from the exported model, exactly as a verdict gets them."""
         opinions, worst = [], []
         for case in range(len(cohort)):
             predicted = predictor(cohort.bag(case))
@@ -60,7 +60,10 @@ class Predictions:
         )
 
     def one_case_a_patient(self, seed: int) -> "Predictions":
-        """A patient's cases are alike, and the guarantees need independent ones."""
+        """Keep one case of each patient.
+
+        A patient's cases are alike, and the guarantees need independent ones.
+        """
         by_name = np.argsort(self.ratings.cases)
         order = np.random.default_rng(seed).permutation(by_name)
         _, first = np.unique(self.ratings.patient_numbers[order], return_index=True)

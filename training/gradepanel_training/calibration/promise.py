@@ -34,7 +34,9 @@ class BoundCounts:
         return np.asarray(binom.cdf(self.failures, self.trials, self.bound) <= 1 - confidence)
 
     def power(self, growth: float, confidence: float) -> Floats:
-        """The chance of passing on a sample `growth` times as large, if the rates here are about right."""
+        """Return the chance of passing on a sample `growth` times as large, if the rates here are about
+        right.
+        """
         trials = np.rint(self.trials * growth)
         most_failures = binom.ppf(1 - confidence, trials, self.bound) - 1
         rate = (self.failures + 0.5) / (self.trials + 1)
@@ -70,7 +72,10 @@ class HeldOutCases:
 
 
 def fit_promise(base: Policy, promise: Promise, planning: HeldOutCases, calibration: HeldOutCases) -> Policy:
-    """`calibration` has one case a patient. `base` holds every other check, and must not depend on it."""
+    """Fit the threshold that keeps the promise.
+
+    `calibration` has one case a patient. `base` holds every other check, and must not depend on it.
+    """
     thresholds = _thresholds_in_test_order(base, promise, planning, len(calibration.reference))
     tallies = calibration.tallies(base, promise, thresholds)
     passed = np.logical_and.accumulate(
@@ -87,7 +92,10 @@ def fit_promise(base: Policy, promise: Promise, planning: HeldOutCases, calibrat
 def _thresholds_in_test_order(
     base: Policy, promise: Promise, planning: HeldOutCases, patients: int
 ) -> Floats:
-    """The strictest thresholds clear too few to prove anything, so start at the likeliest to pass."""
+    """Return the thresholds in the order in which they are tested.
+
+    The strictest thresholds clear too few to prove anything, so start at the likeliest to pass.
+    """
     doubts = np.quantile(planning.assessment.doubt(base.errors), np.linspace(0, 1, STEPS + 1)[1:])
     thresholds = np.unique(np.minimum(np.append(doubts, MOST_DOUBT), MOST_DOUBT))
     growth = patients / len(planning.reference)

@@ -51,7 +51,7 @@ class TrainingCalibration:
     fitting: Predictions
     """Cases that the weights never saw."""
     distance: Floats
-    """Each one's, from a fit of familiarity that does not hold it."""
+    """Each case's distance from a fit of familiarity that does not hold it."""
     familiarity: Familiarity
 
     @classmethod
@@ -115,7 +115,7 @@ class TrainingCalibration:
 def fit_triage(
     train: Predictions, held_out: Bools, calibration: Predictions, goal: Goal, seed: int
 ) -> Triage:
-    """First the distribution and what is familiar, then the thresholds on `calibration`, and nothing after.
+    """Fit the distribution and what is familiar, then the thresholds on `calibration`, and nothing after.
 
     `held_out` marks the `train` cases whose opinions come from weights that never saw them. Where those are
     too few, as after fine-tuning on the train split, a third of the calibration patients take their place.
@@ -151,14 +151,20 @@ def _why_no_use(held_out: Sequence[Predictions], calibration: Calibration) -> li
 
 
 def _sound_cases(cases: Predictions) -> Bools:
-    """A blurred or damaged slide must not widen what is familiar, unless most of the cohort is like it."""
+    """Return the cases that decide what is familiar.
+
+    A blurred or damaged slide must not widen what is familiar, unless most of the cohort is like it.
+    """
     sound = ~cases.has_findings
     enough = cases.subset(sound).patient_count > max(cases.patient_count / 2, 4 * LEAST_TRAIN_PATIENTS)
     return sound if enough else np.ones_like(sound)
 
 
 def require_enough_patients(train: Ratings, held_out: Bools, calibration: Ratings) -> None:
-    """For `fit_triage`. It needs no predictions, so a cohort can be refused before it is trained on."""
+    """Raise if the cohort is too small for `fit_triage`.
+
+    This needs no predictions, so a cohort can be refused before it is trained on.
+    """
     needed = 4 * LEAST_TRAIN_PATIENTS
     if _fits_on_train(train, held_out, calibration) or calibration.patient_count >= needed:
         return

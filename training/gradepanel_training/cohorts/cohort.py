@@ -54,13 +54,13 @@ class Cohort:
     table: Ratings
     """Every case of the table, with or without a bag. Splits are drawn on it, so that they never move."""
     rows: Ints
-    """Which of those are this cohort's."""
+    """The rows of the table that are this cohort's."""
     files: Sequence[tuple[Path, ...]]
     folder: Path
-    """Of bags. Of several, the first that has their encoder."""
+    """The folder of bags, or of several the first that has their encoder."""
     _shelf: _BagCache
     _kept: Mapping[int, Ints] = field(default_factory=dict)
-    """By row of the table, the tiles that a case is cut down to."""
+    """The tiles that each case is cut down to, by row of the table."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -98,18 +98,18 @@ class Cohort:
         return replace(self, rows=self.rows[cases])
 
     def for_model(self, task: Task) -> "Cohort":
-        """The same cases, with their ratings as `Ratings.for_model` gives them."""
+        """Return the same cases, with their ratings as `Ratings.for_model` gives them."""
         return replace(self, table=self.table.for_model(task))
 
     def with_tiles(self, tiles: Sequence[Ints]) -> "Cohort":
-        """The same cases, whose `size` and `tiles` are only these increasing tiles of each."""
+        """Return the same cases, whose `size` and `tiles` are only these increasing tiles of each."""
         return replace(self, _kept=dict(zip(self.rows.tolist(), tiles, strict=True)))
 
     def bag(self, case: int) -> Bag:
         return pool_bags([read_bag(path) for path in self.files[self.rows[case]]])
 
     def split(self, splits: Splits) -> tuple["Cohort", "Cohort", "Cohort"]:
-        """The train, calibration and test cases, given the splits of `table`."""
+        """Return the train, calibration and test cases, given the splits of `table`."""
         train, calibration, test = (
             self.subset(np.isin(self.rows, part)) for part in (splits.train, splits.calibration, splits.test)
         )
@@ -120,7 +120,7 @@ class Cohort:
         return sum(header.slide.tiles for header in self._headers(case)) if kept is None else len(kept)
 
     def tiles(self, case: int, rows: Ints | None = None) -> Floats:
-        """The features of a case's pooled slides: all of them, or some increasing `rows`."""
+        """Return the features of a case's pooled slides: all of them, or some increasing `rows`."""
         if (kept := self._kept.get(self.rows[case])) is not None:
             rows = kept if rows is None else kept[rows]
         parts, start = [], 0

@@ -10,7 +10,7 @@ from gradepanel_training.ratings.ratings import Ratings, RatingsError
 
 
 def with_copies_together(ratings: Ratings, copies: Sequence[tuple[int, int]], report: Report) -> Ratings:
-    """The patients of each pair of cases become one, under the name that comes first."""
+    """Make the patients of each pair of cases one, under the name that comes first."""
     numbers, splits = ratings.patient_numbers.tolist(), ratings.splits
     copies = sorted({(one, other) for one, other in copies if numbers[one] != numbers[other]})
     if not copies:

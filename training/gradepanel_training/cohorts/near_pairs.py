@@ -17,7 +17,10 @@ HALF_PRECISION, SINGLE_PRECISION = 2.0**-11, 1e-6
 
 
 def near_pairs(vectors: Floats) -> set[tuple[int, int]]:
-    """Pairs of rows, the lower first. In more than `WINDOW` rows, like ones must stand near each other."""
+    """Return pairs of rows, the lower first.
+
+    In more than `WINDOW` rows, like ones must stand near each other.
+    """
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     # Equal rows count once, or many copies would be all that their neighbours see.
     steps = np.array([np.linalg.norm(one - other) for one, other in pairwise(vectors)])
@@ -35,7 +38,7 @@ def near_pairs(vectors: Floats) -> set[tuple[int, int]]:
 
 
 def _chance_limits(distances: Floats) -> Floats:
-    """For each row, the distance within which no unrelated row is expected.
+    """Return, for each row, the distance within which no unrelated row is expected.
 
     In m dimensions, a neighbour falls within a share r of the usual distance with a chance of about r^m.
     m is estimated from how the further neighbours' distances grow (Levina and Bickel 2004).
@@ -49,7 +52,7 @@ def _chance_limits(distances: Floats) -> Floats:
 
 
 def _neighbours(vectors: Floats) -> tuple[Ints, Floats]:
-    """Each row's nearest rows and their distances, from the nearest."""
+    """Return each row's nearest rows and their distances, from the nearest."""
     kept, centre = min(NEIGHBOURS, len(vectors) - 1), vectors.mean(axis=0, dtype=np.float64)
     near, distances = np.empty((len(vectors), kept), int), np.empty((len(vectors), kept))
     for start in range(0, len(vectors), WINDOW):

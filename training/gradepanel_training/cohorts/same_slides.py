@@ -45,7 +45,10 @@ class Sketch:
 
 
 def same_slides(sketches: Sequence[Sketch]) -> list[tuple[int, int]]:
-    """Pairs of indices, the lower first. A copy keeps its profile, and a new scan its layout."""
+    """Return the pairs of bags that show one slide, the lower index first.
+
+    A copy keeps its profile, and a new scan its layout.
+    """
     profiles = np.array([_project(sketch.profile) for sketch in sketches])
     # Copies have the same size and profile, so this order puts them side by side.
     along = (profiles @ _random(profiles.shape[1], 1))[:, 0]
@@ -60,14 +63,14 @@ def same_slides(sketches: Sequence[Sketch]) -> list[tuple[int, int]]:
 
 
 def _whiten(rows: Floats) -> Floats:
-    """Rescaled so that what many slides show, such as an edge or a tumour, counts for little."""
+    """Rescale vectors so that what many slides show, such as an edge or a tumour, counts for little."""
     variances, axes = np.linalg.eigh((rows.T @ rows).astype(np.float64))
     scales = np.sqrt(variances.clip(0) + SHRINKAGE * variances.mean())
     return np.asarray(rows @ (axes / scales).astype(rows.dtype))
 
 
 def _project(rows: Floats) -> Floats:
-    """A random projection keeps distances, and bounds the time and memory for any encoder."""
+    """Project vectors at random, which keeps distances, and bounds the time and memory for any encoder."""
     features = rows.shape[-1]
     return rows if features <= COMPARED_FEATURES else rows @ _random(features, COMPARED_FEATURES)
 

@@ -126,7 +126,9 @@ def embed(
 
 
 def check_settings(device: Device, slide_mpp: float | None, shard: tuple[int, int], timeout_s: float) -> None:
-    """Before an export that can take minutes, and before a mistyped scale puts every bag out of date."""
+    """Check the options before an export that can take minutes, and before a mistyped scale puts every bag
+    out of date.
+    """
     if not 1 <= shard[0] <= shard[1]:
         raise InputError(f"There is no shard {shard[0]}/{shard[1]}. Shards count from 1/N to N/N.")
     if not 0 < timeout_s <= MAX_TIMEOUT_S:
@@ -141,7 +143,10 @@ def check_settings(device: Device, slide_mpp: float | None, shard: tuple[int, in
 
 
 def _with_misses(summary: EmbeddingSummary, misses: Sequence[Miss], out: Path) -> EmbeddingSummary:
-    """A slide without a current bag must not be trained on through an older one."""
+    """Record the slides that got no bag, and set their older bags aside.
+
+    A slide without a current bag must not be trained on through an older one.
+    """
     noted = [
         replace(miss, message=f"{miss.message} Its older bag now ends in .stale.")
         if set_bag_aside(bag_path(out, miss.slide))

@@ -38,7 +38,7 @@ def ensure_recipe(
     device: Device,
     sample: Callable[[Recipe], Pixels],
 ) -> Recipe:
-    """The recipe of `out`, whose encoder is made if it isn't there yet. Another recipe is refused.
+    """Return the recipe of `out`, whose encoder is made if it isn't there yet. Another recipe is refused.
 
     `sample` gives tiles of the whole cohort, and is called only if the encoder must change its precision.
     """
@@ -89,7 +89,7 @@ def bag_path(out: Path, slide: Path) -> Path:
 
 
 def is_current(path: Path, recipe: Recipe, source: str) -> bool:
-    """Whether `path` is a sound bag of the slide as it is now."""
+    """Return whether `path` is a sound bag of the slide as it is now."""
     if not path.is_file():
         return False
     try:
@@ -110,7 +110,7 @@ def set_bag_aside(path: Path) -> bool:
 
 
 def restore_bag(path: Path, recipe: Recipe, source: str) -> bool:
-    """Undo `set_aside` if that bag is current again, as after a mistyped option or an unmounted disk."""
+    """Undo `set_bag_aside` if that bag is current again, as after a mistyped option or an unmounted disk."""
     if not is_current(_stale(path), recipe, source):
         return False
     _stale(path).replace(path)
@@ -122,7 +122,9 @@ def _stale(path: Path) -> Path:
 
 
 def _is_export_of(encoder: str, spec: EncoderSpec) -> bool:
-    """Decided by name where that will do, so that a rerun needs no network."""
+    """Return whether the encoder is an export of this one, by name where that will do, so that a rerun needs
+    no network.
+    """
     if folder := exported_folder(encoder):
         given = read_encoder_spec(folder)
         if given.precision == "fp32":

@@ -38,7 +38,7 @@ def find_slides(inputs: Sequence[Path], task: Task, report: Report = print) -> l
 
 
 def find_regions(folder: Path, slides: Sequence[Path], task: Task) -> dict[Path, Path]:
-    """The region of each slide that has one."""
+    """Return the region of each slide that has one."""
     if task.unit == "patch":
         raise InputError(f"Regions apply to whole slides, and {task.name} grades patches. Leave them out.")
     if not folder.is_dir():
@@ -60,7 +60,8 @@ def expected_region(slide: Path) -> str:
 
 
 def file_stamp(slide: Path, slide_mpp: float | None, region: Path | None) -> str:
-    """Changes with a slide's size or with samples of its bytes, which cover a file of up to 1 MiB whole.
+    """Return a stamp that changes with a slide's size or with samples of its bytes, which cover a file of up
+    to 1 MiB whole.
 
     Hashing terabytes would make a rerun as slow as the first run, and dates change when files are copied.
     """
@@ -77,7 +78,7 @@ def file_stamp(slide: Path, slide_mpp: float | None, region: Path | None) -> str
 
 
 def _parts(slide: Path) -> list[Path]:
-    """A MIRAX file's pixels are in the folder of the same name."""
+    """Return the files that make up a slide. A MIRAX file's pixels are in the folder of the same name."""
     folder = slide.with_suffix("") if slide.suffix.lower() == ".mrxs" else slide
     inside = [
         part
@@ -102,7 +103,10 @@ def _slides_in(folder: Path, task: Task, report: Report) -> list[Path]:
 
 
 def _by_name(paths: Sequence[Path]) -> dict[str, Path]:
-    """Letter case tells no two names apart, since tables and some file systems ignore it."""
+    """Index files by name.
+
+    Letter case tells no two names apart, since tables and some file systems ignore it.
+    """
     named: dict[str, Path] = {}
     for path in paths:
         first = named.setdefault(slide_name(path).casefold(), path)

@@ -34,7 +34,7 @@ def main(parent: Parent) -> None:
 
 
 def _start(settings: Settings) -> tuple[Device, Callable[[Any, Progress], object]]:
-    """Give the device, and what answers the jobs or, with no encoder, the draws."""
+    """Return the device, and what answers the jobs or, with no encoder, the requests for samples."""
     if not settings.encoder:
         return "cpu", lambda draw, _: _result_or_miss(
             partial(_sample_tiles, settings, draw.region, draw.tiles), draw.slide

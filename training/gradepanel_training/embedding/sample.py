@@ -17,7 +17,10 @@ SLIDES = 32
 
 
 def sample_tiles(cohort: Mapping[Path, Path | None], settings: Settings, timeout_s: float) -> Pixels:
-    """`cohort` maps each slide to its region. A slide that gives no tiles is reported when it is embedded."""
+    """Sample tiles from across the cohort.
+
+    `cohort` maps each slide to its region. A slide that gives no tiles is reported when it is embedded.
+    """
     slides, random = list(cohort), np.random.default_rng(0)
     each = math.ceil(TILES / min(SLIDES, len(slides)))
     tiles: list[Pixels] = []

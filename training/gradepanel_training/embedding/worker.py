@@ -16,7 +16,7 @@ from gradepanel_training.embedding.summary import Miss
 @dataclass(frozen=True)
 class Settings:
     encoder: Path | None
-    """None for a worker that only draws tiles."""
+    """The encoder, or None for a worker that only draws tiles."""
     recipe: Recipe
     device: Device
     slide_mpp: float | None

@@ -11,7 +11,7 @@ _ARGUMENTS = ("query", "key", "value", "attn_mask", "dropout_p", "is_causal")
 
 
 def with_fused_attention(network: nn.Module, example: Tensor) -> nn.Module:
-    """A network that can only be exported, or `network` itself if any of its attention is masked.
+    """Return a network that can only be exported, or `network` itself if any of its attention is masked.
 
     That is learnt from a real run, since while it is traced, transformers passes masks that hide nothing.
     """
@@ -52,7 +52,10 @@ class _AttendingBy(TorchFunctionMode):
 
 
 def _multi_head(given: dict[str, Any]) -> Tensor:
-    """batch × heads × tokens × width, in and out. The transposes cancel against the model's own."""
+    """Run ONNX Runtime's attention on batch × heads × tokens × width, in and out.
+
+    The transposes cancel against the model's own.
+    """
     _, heads, _, width = given["query"].shape
     parts = [given[part].transpose(1, 2).flatten(2) for part in ("query", "key", "value")]
     attended = torch.onnx.ops.symbolic(

@@ -15,7 +15,7 @@ from gradepanel_training.encoders.weight_checks import collect_mismatches, is_un
 
 
 class Backbone(nn.Module):
-    """images (batch × RGB × height × width) → features (batch × features)"""
+    """A network from images (batch × RGB × height × width) to features (batch × features)."""
 
     pooling: str
     mean: Rgb

@@ -10,7 +10,7 @@ _TOKEN_BY_TOKEN = {"Add", "Mul", "Gelu", "Sigmoid", "MatMul", "LayerNormalizatio
 
 
 def drop_unread_tokens(model: ir.Model) -> None:
-    """Moves the choice of token 0 as early as it can go, which changes no result."""
+    """Move the choice of token 0 as early as it can go, which changes no result."""
     for node in list(model.graph):
         if node.op_type != "Gather" or node.attributes.get_int("axis") != 1:
             continue
@@ -22,7 +22,7 @@ def drop_unread_tokens(model: ir.Model) -> None:
 
 
 def _first_token(tokens: ir.Value, before: ir.Node, known: dict[ir.Value, ir.Value]) -> ir.Value:
-    """batch × 1 × width"""
+    """Return a tensor's first token, as batch × 1 × width."""
     if tokens in known:
         return known[tokens]
     maker = tokens.producer()
@@ -56,7 +56,7 @@ def _is_token_by_token(node: ir.Node) -> bool:
 
 
 def _feeds_attention(tokens: ir.Value) -> bool:
-    """Whether all these tokens are needed anyway, so that working one out again would save nothing."""
+    """Return whether all these tokens are needed anyway, so that working one out again would save nothing."""
     seen, waiting = set(), list(tokens.consumers())
     while waiting:
         if (node := waiting.pop()).op_type in ("MultiHeadAttention", "Softmax"):

@@ -56,7 +56,10 @@ def export_encoder(
 
 
 def require_replaceable(out: Path) -> None:
-    """An encoder replaces its folder whole, so that folder must hold an encoder and no other work."""
+    """Raise if the folder can't be replaced.
+
+    An encoder replaces its folder whole, so that folder must hold an encoder and no other work.
+    """
     if out.is_file() or (out.is_dir() and not all(_is_encoders(path.name) for path in out.iterdir())):
         raise EncoderError(f"{out} holds other things than an encoder. Give a new or empty folder.")
 

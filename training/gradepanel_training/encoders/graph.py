@@ -18,7 +18,7 @@ from gradepanel_training.networks.onnx_export import export_onnx
 
 CHECKED_BATCHES = (1, 2, 5)
 TOLERANCE = 1e-3
-"""Of a feature vector's length. Rounding gives about a thousandth of this."""
+"""The tolerance, as a share of a feature vector's length. Rounding gives about a thousandth of this."""
 
 
 def write_encoder(
@@ -76,7 +76,9 @@ def write_encoder(
 
 
 def _probes(count: int, px: int) -> Pixels:
-    """Noise on a different colour each, so that a graph that mixes tiles or channels up is caught."""
+    """Return tiles of noise on a different colour each, so that a graph that mixes tiles or channels up is
+    caught.
+    """
     random = np.random.default_rng(0)
     colours = random.integers(0, 160, (count, 1, 1, 3))
     return (colours + random.integers(0, 96, (count, px, px, 3))).astype(np.uint8)

@@ -24,7 +24,7 @@ def operand(node: ir.Node, index: int = 0) -> ir.Value:
 
 
 def sole_reader(value: ir.Value, op_type: str) -> ir.Node | None:
-    """The node that reads `value`, if it is of this type and nothing else does."""
+    """Return the node that reads `value`, if it is of this type and nothing else does."""
     readers = value.consumers()
     return (
         readers[0]

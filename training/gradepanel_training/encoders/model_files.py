@@ -40,7 +40,7 @@ class ModelFiles:
 
     @property
     def timm_settings(self) -> dict[str, Any]:
-        """Older files have them at the top level."""
+        """Return timm's settings for the model, which older files have at the top level."""
         return dict(self.config.get("pretrained_cfg", self.config))
 
     def weight_files(self) -> list[Path]:
@@ -48,13 +48,16 @@ class ModelFiles:
         return [single] if single.is_file() else sorted(self.folder.glob(WEIGHT_SHARDS))
 
     def weights_sha256(self) -> str:
-        """For a single file, the hash that the hub shows beside it. No library's version changes it."""
+        """Return the weights' hash: for a single file, the one that the hub shows beside it.
+
+        No library's version changes it.
+        """
         hashes = [sha256_of(path) for path in self.weight_files()]
         return hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
 
     @cached_property
     def shapes(self) -> dict[str, list[int]]:
-        """Of each stored tensor, from the files' headers alone."""
+        """Return the shape of each stored tensor, from the files' headers alone."""
         from safetensors import SafetensorError, safe_open
 
         shapes: dict[str, list[int]] = {}
@@ -67,11 +70,14 @@ class ModelFiles:
         return shapes
 
     def shape_of(self, *endings: str) -> list[int]:
-        """Of the first tensor whose name has one of these endings. Empty if there is none."""
+        """Return the shape of the first tensor whose name has one of these endings.
+
+        It is empty if there is none.
+        """
         return next((shape for name, shape in self.shapes.items() if name.endswith(endings)), [])
 
     def layout(self) -> Layout | None:
-        """None for anything but a vision transformer with a class token."""
+        """Return the network's layout, or None for anything but a vision transformer with a class token."""
         if not self.shape_of("cls_token"):
             return None
         patch, registers = (
@@ -90,7 +96,7 @@ class ModelFiles:
         )
 
     def normalisation(self) -> tuple[Rgb, Rgb] | None:
-        """The mean and standard deviation that the files state, if they do."""
+        """Return the mean and standard deviation that the files state, if they do."""
         if self.is_timm:
             mean, std = self.timm_settings.get("mean"), self.timm_settings.get("std")
         else:

@@ -11,7 +11,7 @@ OPT_OUT = "--no-native-scale"
 
 
 def subtiles_for(name: str, native_mpp: tuple[float, float], task_mpp: float) -> int:
-    """Into how many squares a side a tile is divided, so that each has the encoder's own scale."""
+    """Return how many squares a side to divide a tile into, so that each has the encoder's own scale."""
     if is_native(native_mpp, task_mpp):
         return 1
     best = min(range(1, MOST_SUBTILES + 1), key=lambda count: _misfit(native_mpp, task_mpp / count))
@@ -24,7 +24,10 @@ def subtiles_for(name: str, native_mpp: tuple[float, float], task_mpp: float) ->
 
 
 def require_native_scale(spec: EncoderSpec, task_mpp: float | None) -> None:
-    """An export that suits one task's scale may not suit another's."""
+    """Raise unless the encoder sees the task's tiles at its own scale.
+
+    An export that suits one task's scale may not suit another's.
+    """
     if spec.native_mpp and task_mpp and not is_native(spec.native_mpp, mpp := task_mpp / spec.subtiles):
         raise EncoderError(
             f"{trained_at(spec.name, spec.native_mpp)}, and this export of it would see the task's tiles at "
@@ -33,7 +36,10 @@ def require_native_scale(spec: EncoderSpec, task_mpp: float | None) -> None:
 
 
 def off_scale_warning(recipe: Recipe) -> str | None:
-    """Not a refusal, since a stored encoder must go on giving the features that its models learnt from."""
+    """Return a warning for an encoder that is off its scale.
+
+    It is not a refusal, since a stored encoder must go on giving the features that its models learnt from.
+    """
     preset = preset_of(recipe.encoder.name)
     if not preset or not recipe.mpp or is_native(preset.native_mpp, recipe.mpp):
         return None

@@ -13,7 +13,7 @@ LEAST_SPREAD = 0.02
 
 
 class TileEncoder(nn.Module):
-    """tiles (uint8, batch × tile_px × tile_px × RGB) → features (batch × features)
+    """A network from tiles (uint8, batch × tile_px × tile_px × RGB) to features (batch × features).
 
     With `subtiles`, a tile is that many squares a side, each of which the backbone sees alone.
     """
@@ -39,7 +39,9 @@ class TileEncoder(nn.Module):
 
     @property
     def pooling(self) -> str:
-        """Every step that the spec's other fields leave out, since the recipe must tell them apart."""
+        """Describe every step that the spec's other fields leave out, since the recipe must
+        tell them apart.
+        """
         steps = {
             f"central {self.crop_px} px": self.crop_px < self.subtile_px,
             "each image standardised": self.view.standardise,
@@ -71,7 +73,7 @@ class TileEncoder(nn.Module):
         return features.reshape(4, -1, features.shape[1]).mean(0) if self.view.turns else features
 
     def normalise(self, images: Tensor) -> Tensor:
-        """From colours between 0 and 1 (batch × RGB × height × width) to the backbone's input."""
+        """Turn colours between 0 and 1 (batch × RGB × height × width) into the backbone's input."""
         if not self.view.standardise:
             return (images - self.mean) / self.std
         centred = images - images.mean((2, 3), keepdim=True)

@@ -17,7 +17,7 @@ class Layout(NamedTuple):
     """What a vision transformer's weights show of its design, at any width and depth."""
 
     patch_px: int | None = None
-    """Of a timm model. A transformers model's config.json is always complete."""
+    """A timm model's patch size. A transformers model's config.json is always complete."""
     registers: int = 0
     swiglu: bool = False
     layer_scale: bool = True
@@ -44,7 +44,7 @@ class Preset:
     native_mpp: tuple[float, float] = (0.5, 0.5)
     """The finest and coarsest µm/px that it was trained at."""
     arguments: Mapping[str, object] = field(default_factory=dict)
-    """For timm, where config.json does not give them."""
+    """The arguments for timm that config.json does not give."""
     lookalike: Lookalike | None = None
 
 
@@ -128,5 +128,5 @@ PRESETS = (
 
 
 def preset_named(name: str) -> Preset | None:
-    """The preset with this name or hub id, in any letter case."""
+    """Return the preset with this name or hub id, in any letter case."""
     return next((preset for preset in PRESETS if name.lower() in (preset.name, preset.hub_id.lower())), None)

@@ -14,7 +14,10 @@ class AmbiguousModel(EncoderError):
 
 
 def recognise_preset(files: ModelFiles) -> Preset | None:
-    """A folder's name or model card can only choose between models that its files can't tell apart."""
+    """Return the preset that a model's files fit, if any.
+
+    A folder's name or model card can only choose between models that its files can't tell apart.
+    """
     design = files.architecture, files.layout()
     preset = next((each for each in PRESETS if (each.architecture, each.layout) == design), None)
     pooling = (files.config.get("model_args") or {}).get("global_pool")

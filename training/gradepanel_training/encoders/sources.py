@@ -31,7 +31,10 @@ class Source:
     preset: Preset | None
 
     def licence(self) -> str:
-        """A preset's successors can share its architecture and have stricter terms, as H-optimus-1 does."""
+        """Return the model's licence.
+
+        A preset's successors can share its architecture and have stricter terms, as H-optimus-1 does.
+        """
         own = self.files.licence()
         if not self.preset:
             return own
@@ -43,19 +46,23 @@ class Source:
 
 
 def exported_folder(name: str) -> Path | None:
-    """The folder that `name` is, if gradepanel exported an encoder into it."""
+    """Return the folder that `name` is, if gradepanel exported an encoder into it."""
     return Path(name) if (Path(name) / "encoder.json").is_file() else None
 
 
 def split_declaration(name: str) -> tuple[str | None, str]:
-    """PRESET:MODEL and plain:MODEL say what a model is. Returns that word, if there is one, and the model."""
+    """Split PRESET:MODEL or plain:MODEL, which say what a model is, into that word, if there is one, and the
+    model.
+    """
     word, _, model = name.partition(":")
     declares = model and (word.lower() == PLAIN or preset_named(word)) and not Path(name).exists()
     return (word.lower(), model) if declares else (None, name)
 
 
 def hub_name(name: str) -> str | None:
-    """What an encoder fetched as `name` is called in its spec, or None if `name` is a model's folder."""
+    """Return what an encoder fetched as `name` is called in its spec, or None if `name` is
+    a model's folder.
+    """
     if exported_folder(name) or (Path(name) / CONFIG).is_file():
         return None
     name = name.removeprefix("hf-hub:").removeprefix("hf_hub:")
@@ -88,7 +95,9 @@ def find_source(name: str) -> Source:
 
 
 def preset_of(name: str) -> Preset | None:
-    """The preset of a model that `find_source` gave this name, which is how specs and checkpoints keep it."""
+    """Return the preset of a model that `find_source` gave this name, which is how specs and checkpoints keep
+    it.
+    """
     marked = re.fullmatch(r".* \(as (.+)\)", name)
     return preset_named(marked[1] if marked else name)
 

@@ -6,7 +6,7 @@ from gradepanel.values import Value
 
 
 class View(Value):
-    """The defaults leave a network as it was published."""
+    """How a network crops and pools a tile. The defaults leave a network as it was published."""
 
     crop: float = Field(default=1, ge=0.1, le=1, description="Share of the tile's side that is seen")
     standardise: bool = Field(default=False, description="Scale each image's colours by their own spread")

@@ -14,7 +14,10 @@ _UNUSED = {"classifier", "fc", "head", "head_dist", "pooler", "visual_projection
 
 
 def require_exact(name: str, missing: Iterable[str], unexpected: Iterable[str]) -> None:
-    """`missing` are the network's tensors that the file lacks, and `unexpected` the reverse."""
+    """Raise unless the weights fill the network exactly.
+
+    `missing` are the network's tensors that the file lacks, and `unexpected` the reverse.
+    """
     mend = "Check that config.json belongs to these weights, or download the model again."
     if lacking := sorted(missing):
         raise EncoderError(
@@ -29,14 +32,16 @@ def require_exact(name: str, missing: Iterable[str], unexpected: Iterable[str]) 
 
 
 def is_unused(key: str) -> bool:
-    """Also true of the token that stands for a hidden patch in pre-training."""
+    """Return whether embedding never uses this tensor, as it never does the token that stands for a hidden
+    patch in pre-training.
+    """
     parts = key.split(".")
     return parts[0] in _UNUSED or parts[-1] == "mask_token"
 
 
 @contextmanager
 def collect_mismatches() -> Iterator[tuple[list[str], list[str]]]:
-    """Collects the missing and unexpected keys of networks that are built and loaded inside.
+    """Collect the missing and unexpected keys of networks that are built and loaded inside.
 
     timm does both in one call, renames keys on the way, and keeps torch's report to itself.
     """

@@ -28,7 +28,7 @@ from gradepanel_training.ratings.splits import assign_splits
 def cases_to_score(
     table: Ratings, rows: Ints, tuned_on: Exposure, bundle: Bundle, seed: int
 ) -> tuple[Ints, int]:
-    """Returns which of `rows` are scored, and how many are not because their patients have been seen."""
+    """Return which of `rows` are scored, and how many are not because their patients have been seen."""
     ratings = table.subset(rows)
     bundle.check_task(ratings.for_model(bundle.task).task)
     wanted = ratings.may_judge
@@ -91,7 +91,7 @@ def score_bundle(cohort: Cohort, tuned_on: Exposure, bundle: Bundle, seed: int, 
 
 
 def _baseline(served: Predictions, triage: Triage, record: TrainingRecord) -> tuple[Predictions, Triage]:
-    """The bundle's own class frequencies, which flag every case.
+    """Score the bundle's own class frequencies, which flag every case.
 
     It stores nothing else of `prior`. The rest is fitted on the scored cases, which favours the baseline.
     """

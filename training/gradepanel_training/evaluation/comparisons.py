@@ -28,9 +28,9 @@ class Comparison(Value):
     high: float | None = None
     """The gain's 95% interval, for KL and F1."""
     p: float
-    """One-sided."""
+    """The one-sided p-value."""
     p_holm: float
-    """Corrected for the number of methods that were compared with this baseline."""
+    """The p-value, corrected for the number of methods that were compared with this baseline."""
 
     @property
     def significant(self) -> bool:
@@ -50,7 +50,10 @@ def holm_adjust(p_values: Sequence[float]) -> list[float]:
 def compare_with_baseline(
     rows: Mapping[str, Row], baseline: str, seed: int, tested: Sequence[str] = TESTED
 ) -> dict[str, dict[str, Comparison | None]]:
-    """By method, then by figure. A case's gain is its mean over the repeats, so a patient counts once."""
+    """Test each method against the baseline, by method and then by figure.
+
+    A case's gain is its mean over the repeats, so a patient counts once.
+    """
     names = [name for name in rows if name not in (baseline, PRIOR)]
     found: dict[str, dict[str, Comparison | None]] = {name: dict.fromkeys(tested) for name in names}
     for figure in tested:
@@ -70,7 +73,7 @@ def compare_with_baseline(
 def _test(
     ours: Sequence[ScoredCases], theirs: Sequence[ScoredCases], figure: str, baseline: str, seed: int
 ) -> tuple[Estimate, float] | None:
-    """The gain and its p-value, or None where the figure is undefined."""
+    """Return the gain and its p-value, or None where the figure is undefined."""
     if figure in F1_FIGURES:
         return _test_f1(ours, theirs, seed, served=figure == "f1")
     patients = ours[0].ratings.patient_numbers
@@ -87,7 +90,10 @@ def _test(
 def _test_f1(
     ours: Sequence[ScoredCases], theirs: Sequence[ScoredCases], seed: int, *, served: bool
 ) -> tuple[Estimate, float] | None:
-    """F1 is no sum over cases, so a permutation swaps some patients' grades and works both out again."""
+    """Return the gain in F1 and its p-value.
+
+    F1 is no sum over cases, so a permutation swaps some patients' grades and works both out again.
+    """
     ratings = ours[0].ratings
     if not (ratings.reference >= 0).any():
         return None
@@ -118,7 +124,9 @@ def _test_f1(
 
 
 def _case_scores(scored: ScoredCases, figure: str, *, constant: bool) -> Floats:
-    """Each case's part in a figure, higher being better. Its mean differs by method as the figure does.
+    """Return each case's part in a figure, higher being better.
+
+    Its mean differs by method as the figure does.
 
     Spearman and AUC are sums over ranks, so a permutation swaps two methods' ranks and not their entropies,
     whose scales differ.

@@ -14,12 +14,14 @@ CONSENSUS = "consensus"
 class ConsensusClaim:
     figures: Table
     tests: Mapping[str, Mapping[str, Comparison | None]]
-    """Against `consensus`, by row and then by figure."""
+    """The tests against `consensus`, by row and then by figure."""
     rows: Mapping[str, str]
     """The names of one folder's rows, by method."""
 
     def in_words(self, leading: str) -> str | None:
-        """The claim is about `panel`, and without it about the leading method. None if nothing was tested.
+        """State what the results say of the claim.
+
+        The claim is about `panel`, and without it about the leading method. None if nothing was tested.
 
         Calibration fits every method to the raters' votes, `consensus` too, and the paper has none. So the
         grades are compared both before and after it.
@@ -39,7 +41,10 @@ class ConsensusClaim:
         return " ".join(sentences)
 
     def caveat(self, chosen: str | None) -> str:
-        """A sentence to follow advice that F1 speaks against, since that rests on KL. Otherwise nothing."""
+        """Return a sentence to follow advice that F1 speaks against, since that rests on KL.
+
+        Otherwise nothing.
+        """
         if chosen is None or not (test := self._tested("f1").get(chosen)) or not test.worse:
             return ""
         return f" But it grades worse than {self.rows[CONSENSUS]} ({self._f1(chosen, 'f1')})."

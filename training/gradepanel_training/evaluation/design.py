@@ -25,7 +25,9 @@ class Fold:
 
 
 def cross_validation(ratings: Ratings, seen: Bools, folds: int, repeats: int, seed: int) -> list[Fold]:
-    """Each half of a held-out fold calibrates the other. Cases that weights have `seen` always train.
+    """Plan the folds of a cross-validation.
+
+    Each half of a held-out fold calibrates the other. Cases that weights have `seen` always train.
 
     So do those outside an audit sample, except while their patient is held out.
     """
@@ -53,7 +55,10 @@ def cross_validation(ratings: Ratings, seen: Bools, folds: int, repeats: int, se
 
 
 def table_splits(table: Ratings, rows: Ints, seen: Bools, repeats: int, seed: int) -> list[Fold]:
-    """The table's own `split` column, among its `rows`. A repeat is what `train` does with the next seed."""
+    """Plan the runs by the table's own `split` column, among its `rows`.
+
+    A repeat is what `train` does with the next seed.
+    """
     splits = assign_splits(table, seed)
     train = np.flatnonzero(np.isin(rows, splits.train))
     calibration, test = (

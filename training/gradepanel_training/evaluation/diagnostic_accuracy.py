@@ -26,7 +26,7 @@ class Confusion(Value):
     classes: tuple[str, ...]
     counts: list[list[int]]
     cleared: list[list[int]]
-    """Those of `counts` that were not flagged."""
+    """The cases of `counts` that were not flagged."""
     no_reference: list[int]
     """The row of the cases whose reference is a tie or an abstention."""
     no_reference_cleared: list[int]
@@ -35,7 +35,10 @@ class Confusion(Value):
 
 
 class Boundary(Value):
-    """The counts and the curve are the first repeat's."""
+    """How well a model's grades tell the two sides of one boundary.
+
+    The counts and the curve are the first repeat's.
+    """
 
     positive: tuple[str, ...]
     auc: Estimate
@@ -73,7 +76,7 @@ def confusion(scored: ScoredCases) -> Confusion:
 
 
 def boundaries(repeats: Sequence[ScoredCases], promised: str | None, seed: int) -> dict[str, Boundary]:
-    """Cases with no reference are left out."""
+    """Measure the model at each boundary. Cases with no reference are left out."""
     sides = positive_classes(repeats[0].ratings.task, promised)
     return {name: _boundary(repeats, positive, seed) for name, positive in sides.items()}
 
@@ -99,7 +102,9 @@ def _boundary(repeats: Sequence[ScoredCases], positive: Bools, seed: int) -> Bou
 
 
 def area_under_curve(truth: Bools, repeats: Sequence[Floats], patients: Ints, seed: int) -> Estimate:
-    """The area is a share of pairs, so it gets a share's interval, at an effective number of pairs.
+    """Return the area under the ROC curve.
+
+    The area is a share of pairs, so it gets a share's interval, at an effective number of pairs.
 
     That number comes from the spread between resamples, shrunk for few patients as in Korn and Graubard
     1998, and never exceeds the pairs of patients. Where resamples show no spread, or a side has too few

@@ -43,7 +43,7 @@ class Estimate(Value):
         )
 
     def between(self, intervals: Sequence[tuple[float, float]]) -> "Estimate":
-        """The same figure, with the mean of its repeats' intervals."""
+        """Return the same figure, with the mean of its repeats' intervals."""
         if not intervals:
             return self
         low, high = np.mean(intervals, axis=0)
@@ -51,13 +51,16 @@ class Estimate(Value):
 
 
 Table = dict[str, dict[str, Estimate]]
-"""By row, then by figure."""
+"""Estimates by row, then by figure."""
 
 
 def estimate(
     repeats: Sequence[ScoredCases], staple: Ints, errors: ErrorKind, seed: int, *, constant: bool = False
 ) -> dict[str, Estimate]:
-    """A `constant` model differs only between folds, so its ranking of the cases is not reported."""
+    """Estimate every figure over the repeats.
+
+    A `constant` model differs only between folds, so its ranking of the cases is not reported.
+    """
     ratings = repeats[0].ratings
 
     def measured(scored: ScoredCases, weights: Floats) -> dict[str, Floats]:
@@ -70,7 +73,7 @@ def estimate(
 
 
 def bootstrap(repeats: Sequence[Measure[Key]], patients: Ints, seed: int) -> dict[Key, Estimate]:
-    """Each figure with its percentile interval."""
+    """Return each figure with its percentile interval."""
     points = [measure(np.ones((1, len(patients)))) for measure in repeats]
     draws = resampled_figures(repeats, patients, seed)
     return {key: Estimate.of([point[key][0] for point in points], draws.get(key)) for key in points[0]}
@@ -78,7 +81,10 @@ def bootstrap(repeats: Sequence[Measure[Key]], patients: Ints, seed: int) -> dic
 
 @np.errstate(invalid="ignore")
 def resampled_figures(repeats: Sequence[Measure[Key]], patients: Ints, seed: int) -> dict[Key, Floats]:
-    """Each figure's mean over the repeats, in every resample of the patients. Empty if they are too few."""
+    """Return each figure's mean over the repeats, in every resample of the patients.
+
+    Empty if they are too few.
+    """
     draws: dict[Key, list[Floats]] = {}
     for weights in _resampled(patients, seed):
         # The same patients in every repeat: repeats add no new ones, so they must not narrow the interval.
@@ -90,7 +96,7 @@ def resampled_figures(repeats: Sequence[Measure[Key]], patients: Ints, seed: int
 
 
 def share_estimates(repeats: Sequence[dict[Key, tuple[Bools, Bools]]], patients: Ints) -> dict[Key, Estimate]:
-    """Shares with binomial intervals, since every resample of 0 in 20 is 0 and would promise 0 to 0.
+    """Return shares with binomial intervals, since every resample of 0 in 20 is 0 and would promise 0 to 0.
 
     A repeat has each share's hits, and the cases that they are counted among.
     """

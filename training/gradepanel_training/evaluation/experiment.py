@@ -34,7 +34,7 @@ def run_experiment(
     report: Report,
     progress: Progress,
 ) -> list[Results]:
-    """Returns the results of each of `cohorts`, which differ only in their bags.
+    """Return the results of each of `cohorts`, which differ only in their bags.
 
     Finished trials are kept in the folder `store`, and those that are there already are not run again.
     """
@@ -60,7 +60,7 @@ def run_experiment(
 
 
 def _trials(cohort: Cohort, plan: Plan, device: str, store: Path) -> dict[Path, Trial]:
-    """Each goes by its file, whose name is a hash of all that decides its outcomes."""
+    """Return the trials, each by its file, whose name is a hash of all that decides its outcomes."""
     request, bundle = plan.request, plan.request.start_from
     start = None if bundle is None else warm_start(bundle, cohort)
     regimen = TrainingSetup(request.goal, request.paper, dict(request.settings), start, device)

@@ -22,7 +22,7 @@ BY_FEATURES = "by-features"
 
 
 def folder_labels(folders: Sequence[Path]) -> list[str]:
-    """Returns the folders' names, with as many of their parents' as it takes to tell them apart."""
+    """Return the folders' names, with as many of their parents' as it takes to tell them apart."""
     if not folders:
         raise TrainingError("No folder of bags was given. Give --features.")
     if len({folder.resolve() for folder in folders}) < len(folders):
@@ -36,12 +36,12 @@ def folder_labels(folders: Sequence[Path]) -> list[str]:
 
 
 def absolute_path(path: Path) -> Path:
-    """Returns the absolute path. A link at its end keeps the name that the user gave it."""
+    """Return the absolute path. A link at its end keeps the name that the user gave it."""
     return path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
 
 
 def on_the_same_cases(cohorts: Sequence[Cohort], report: Report) -> list[Cohort]:
-    """Keeps the cases that have a bag in every folder. Patients whom any folder shows to be one are one."""
+    """Keep the cases that have a bag in every folder. Patients whom any folder shows to be one are one."""
     rows, table = reduce(np.intersect1d, (cohort.rows for cohort in cohorts)), cohorts[0].table
     if not len(rows):
         raise TrainingError("No case has a bag in every --features folder. Embed the same slides into each.")
@@ -60,7 +60,7 @@ def row_name(method: str, label: str) -> str:
 
 
 def side_by_side(results: Mapping[str, Results]) -> Results:
-    """Returns `prior`, and every other method's row for each folder. The rest is in a folder's own report."""
+    """Return `prior`, and every other method's row for each folder. The rest is in a folder's own report."""
     first = next(iter(results.values()))
     rows = {Variant("methods", PRIOR, PRIOR): first.section("methods")[PRIOR]}
     for label, own in results.items():

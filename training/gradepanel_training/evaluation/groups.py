@@ -19,7 +19,7 @@ SIZE_EDGES_MM = (1, 2, 5, 10)
 
 
 def groups_by(ratings: Ratings, column: str) -> dict[str, Bools]:
-    """The groups of a column that the user asked for, which is refused if it has too many."""
+    """Return the groups of a column that the user asked for, which is refused if it has too many."""
     values = ratings.column(column)
     if _is_size(column):
         return _size_bands(values)
@@ -32,7 +32,8 @@ def groups_by(ratings: Ratings, column: str) -> dict[str, Bools]:
 
 
 def usual_groups(ratings: Ratings, asked: Sequence[str]) -> dict[str, dict[str, Bools]]:
-    """By site, scanner, tumour size and joined table, where there are such columns, and by those asked for.
+    """Group the cases by site, scanner, tumour size and joined table, where there are such columns, and by
+    those asked for.
 
     A column that nobody asked for is never refused: its rarest values become one group.
     """
@@ -58,7 +59,10 @@ def _count(values: Sequence[str]) -> int:
 
 
 def _equal_values(values: Sequence[str]) -> dict[str, Bools]:
-    """Values that differ only in letter case or spacing are one group, under their first spelling."""
+    """Group the cases by a column's values.
+
+    Values that differ only in letter case or spacing are one group, under their first spelling.
+    """
     _, first, numbers, sizes = np.unique(
         [_tidy(value).casefold() for value in values],
         return_index=True,

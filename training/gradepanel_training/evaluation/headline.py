@@ -14,7 +14,8 @@ def recommend(
     to_auto: Mapping[str, Comparison],
     auto: str = AUTO,
 ) -> str | None:
-    """Of the methods that beat the class frequencies: `auto`, unless another is significantly better.
+    """Choose among the methods that beat the class frequencies: `auto`, unless another is significantly
+    better.
 
     The lowest of several close figures is partly luck, which `auto` avoids by choosing on inner folds.
     """
@@ -33,7 +34,10 @@ def headline(
     useless: Collection[str] = (),
     auto: str = AUTO,
 ) -> str:
-    """`model` names the finished bundle, if one was scored. `useless` methods tell no classes apart."""
+    """Say which model to use.
+
+    `model` names the finished bundle, if one was scored. `useless` methods tell no classes apart.
+    """
     if not to_prior:
         return f"Only the class frequencies were scored (KL {kl[PRIOR]:.3f}), so there is no model to use."
     significant = [name for name, test in to_prior.items() if test.significant]

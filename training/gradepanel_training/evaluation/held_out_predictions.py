@@ -54,7 +54,9 @@ def hold_out(
 
 
 def pool_folds(parts: Sequence[HeldOut], ratings: Ratings) -> HeldOut:
-    """In the order of the cohort, whose `ratings` these are, so that methods and repeats pair row by row."""
+    """Join the folds in the order of the cohort, whose `ratings` these are, so that methods and repeats pair
+    row by row.
+    """
     order = np.argsort(np.concatenate([part.cases for part in parts]))
     cases, folds, opinions, members_grade = (
         np.concatenate([getattr(part, name) for part in parts])[order]

@@ -14,7 +14,7 @@ from gradepanel_training.fitting.support_set import SupportSets
 from gradepanel_training.networks.latent_doctor import LatentDoctor
 
 REACH = 3.0
-"""Of the grid, in standard deviations of the prior."""
+"""How far the grid reaches, in standard deviations of the prior."""
 _STEPS = 48
 _SUPPORT_SETS = 24
 _SUPPORT_CASES = 512
@@ -27,14 +27,14 @@ class LatentMap:
     positions: Floats
     """raters × random support sets × 2"""
     votes: Ints
-    """Of one held-out case for each reference grade."""
+    """The votes on one held-out case for each reference grade."""
     grades: Ints
     """Those cases × rows × columns of the grid."""
 
 
 @torch.no_grad()
 def map_latents(model: Model, train: Cohort, held_out: Cohort, seed: int) -> LatentMap | None:
-    """From the first fold model alone, since each has a latent space of its own.
+    """Map the latent space of the first fold model alone, since each has one of its own.
 
     The paper trains a second model with two dimensions. We cut through the evaluated one instead, along the
     plane through the prior's centre that lies closest to the raters.
@@ -64,7 +64,7 @@ def map_latents(model: Model, train: Cohort, held_out: Cohort, seed: int) -> Lat
 def _place_raters(
     model: Model, network: LatentDoctor, cohort: Cohort, random: np.random.Generator
 ) -> tuple[Ints, Floats]:
-    """Posterior means in units of the prior, averaged over cases where either depends on the case."""
+    """Return posterior means in units of the prior, averaged over cases where either depends on the case."""
     answers, pooled = cohort.ratings.answers, _pooled(model, network, cohort)
     sets, prior = SupportSets(answers, model.settings.support), network.prior(pooled)
     raters, positions = np.flatnonzero(sets.usable.any(axis=0)), []

@@ -36,7 +36,7 @@ _BASELINES = {"majority": TESTED, CONSENSUS: (*TESTED, *F1_FIGURES), AUTO: ("kl"
 """The figures in which the other methods of its folder of bags are tested against each."""
 
 Tests = dict[str, dict[str, dict[str, Comparison | None]]]
-"""By baseline, then by method, then by figure."""
+"""Comparisons by baseline, then by method, then by figure."""
 
 
 class Group(Value):

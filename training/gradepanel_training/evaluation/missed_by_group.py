@@ -19,17 +19,21 @@ class Missed(Value):
     patients: int
     flagged: Share
     missed: Share
-    """Of those with disease, the cases that were cleared as free of it."""
+    """The cases that were cleared as free of disease, among those that have it."""
     undercalled: Share
-    """Of those whose reference is disease, the cases that were graded as free of it, flagged or not."""
+    """The cases that were graded as free of disease, flagged or not, among those whose reference is disease.
+    """
 
 
 MissedBy = dict[str, dict[str, Missed]]
-"""By column, then by value."""
+"""Counts of missed disease by column, then by value."""
 
 
 def missed_by_group(scored: ScoredCases, columns: Mapping[str, Mapping[str, Bools]]) -> MissedBy:
-    """`columns` has each group's cases. The grades that are disease are always added."""
+    """Count missed disease in each group.
+
+    `columns` has each group's cases. The grades that are disease are always added.
+    """
     ratings, task = scored.ratings, scored.ratings.task
     reference, patients, every = ratings.reference, ratings.patient_numbers, np.ones(len(ratings), bool)
     missed, at_risk = missed_disease(task, scored.grade, reference, ~scored.flagged)

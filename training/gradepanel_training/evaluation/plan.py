@@ -49,7 +49,10 @@ class Plan:
 
 
 def plan_evaluation(table: Ratings, rows: Ints, tuned_on: Exposure, request: Request) -> Plan:
-    """Raises whatever the table and the request would make a run fail with. `rows` are those with bags."""
+    """Plan the evaluation, and raise whatever the table and the request would make a run fail with.
+
+    `rows` are those with bags.
+    """
     ratings, start = table.subset(rows), request.start_from
     for column in request.by:
         groups_by(table, column)
@@ -93,7 +96,7 @@ def plan_evaluation(table: Ratings, rows: Ints, tuned_on: Exposure, request: Req
 
 
 def taught_table(table: Ratings, request: Request) -> Ratings:
-    """Returns the ratings that the limited-label rows learn from."""
+    """Return the ratings that the limited-label rows learn from."""
     kept = request.limited_labels
     return table if kept is None else limit_labels(table, kept, request.seed)
 

@@ -24,20 +24,23 @@ class Departure(Value):
     reference: tuple[str, ...]
     raters: tuple[str, ...]
     share: Share
-    """Of the cases that the reference puts in its group."""
+    """Their share of the cases that the reference puts in its group."""
     opposite: Share
     p_holm: float
 
 
 class RaterBias(Value):
     cases: int
-    """Those of the whole cohort that have a stated reference and a grade."""
+    """The cases of the whole cohort that have a stated reference and a grade."""
     systematic: list[Departure]
     """Undergrading comes first, and then the surest."""
 
 
 def rater_bias(ratings: Ratings) -> RaterBias | None:
-    """None where the table states no reference. A tied vote goes to each of its leading grades."""
+    """Measure how the raters' vote departs from the reference, or return None where the table states none.
+
+    A tied vote goes to each of its leading grades.
+    """
     task, reference = ratings.task, stated_reference(ratings)
     votes = ratings.counts[:, : len(task.classes)]
     known = (reference >= 0) & votes.any(axis=1)
@@ -71,7 +74,9 @@ def rater_bias(ratings: Ratings) -> RaterBias | None:
 
 
 def _directions(task: Task) -> Iterator[tuple[Bools, Bools]]:
-    """Down and up across each step of ordered classes, or else from each class to each other."""
+    """Yield the directions to test: down and up across each step of ordered classes, or else from each class
+    to each other.
+    """
     each = np.arange(len(task.classes))
     if task.ordered:
         for step in each[1:]:
@@ -83,7 +88,7 @@ def _directions(task: Task) -> Iterator[tuple[Bools, Bools]]:
 def _one_way_p(
     reference: Ints, voted: Ints, patients: Ints, sizes: Ints, source: Bools, target: Bools
 ) -> float:
-    """McNemar's exact test, one-sided, at the effective number of cases.
+    """Return the p-value of McNemar's exact test, one-sided, at the effective number of cases.
 
     Raters who slip at random take more cases out of a common class than into it. So the share of the
     departures that go one way must exceed both a half, and what the sizes of their two classes would give.

@@ -20,7 +20,7 @@ from gradepanel_training.scoring.boundaries import diagnostic_shares, positive_c
 from gradepanel_training.scoring.confusion import Confusions, cell_share, macro_f1, usual_weighting
 
 Grades = Mapping[str, Sequence[Ints]]
-"""By method, each repeat's grade of every case."""
+"""Each repeat's grade of every case, by method."""
 
 
 class Matched(Value):
@@ -39,7 +39,7 @@ class RaterComparison(Matched):
     left_out: int
     """Ratings that are an abstention, or whose case has no such reference."""
     by_rater: dict[str, Matched]
-    """With the leading method alone. Empty where the table names no raters."""
+    """Each rater beside the leading method alone. It is empty where the table names no raters."""
 
 
 class RaterComparisons(Value):
@@ -51,7 +51,7 @@ class RaterComparisons(Value):
 
 @dataclass(frozen=True, eq=False)
 class _Reads:
-    """Each array has an entry for every rating."""
+    """Ratings with their cases and references. Each array has an entry for every rating."""
 
     case: Ints
     rater: Ints
@@ -63,13 +63,13 @@ class _Reads:
 
 
 def stated_reference(ratings: Ratings) -> Ints:
-    """The reference of the cases for which the table states one, and `NO_GRADE` for the rest."""
+    """Return the reference of the cases for which the table states one, and `NO_GRADE` for the rest."""
     stated = False if ratings.consensus is None else ratings.consensus != NOT_RATED
     return np.where(stated, ratings.reference, NO_GRADE)
 
 
 def deciding_figure(task: Task) -> str:
-    """The one figure that says whether a model grades as well as a rater, fixed before any is seen."""
+    """Return the one figure that says whether a model grades as well as a rater, fixed before any is seen."""
     return "kappa_quadratic" if task.ordinal and len(task.classes) > 2 else "kappa"
 
 

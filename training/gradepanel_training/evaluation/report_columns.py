@@ -13,7 +13,7 @@ Column = tuple[str, str, str]
 def report_columns(
     ratings: Ratings, several_ratings: bool, sides: Mapping[str, str]
 ) -> dict[str, list[Column]]:
-    """By table. `sides` has each boundary in words."""
+    """Return each table's columns. `sides` has each boundary in words."""
     task = ratings.task
     staple = [("kappa_staple", "Unweighted kappa, STAPLE ↑", ".3f")] if ratings.named_raters else []
     kl, raw = ("kl", "KL ↓", ".3f"), ("kl_uncalibrated", "KL, uncalibrated ↓", ".3f")

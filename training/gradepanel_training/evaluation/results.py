@@ -31,7 +31,7 @@ class Design(Value):
     left_out: int
     """Cases that would have been scored or calibrated on, had the encoder or bundle not seen the patient."""
     outside_audit_sample: int = 0
-    """Cases that were neither scored nor calibrated on for that."""
+    """Cases that were neither scored nor calibrated on, because they lie outside the audit sample."""
     calibration_patients: int
     """The fewest that any thresholds were set on."""
     errors: ErrorKind
@@ -53,7 +53,7 @@ class Results:
         return {variant.name: row for variant, row in self.rows.items() if variant.section == section}
 
     def folders(self, section: Section = "methods") -> dict[str, dict[str, str]]:
-        """The names of the rows that learnt, by folder of bags and then by method.
+        """Return the names of the rows that learnt, by folder of bags and then by method.
 
         Where several folders are compared, a row is named "hod (folder)". A lone folder is "".
         """
@@ -65,22 +65,22 @@ class Results:
         return found
 
     def rows_beside(self, name: str) -> dict[str, str]:
-        """The names of the rows that share that row's folder, by method."""
+        """Return the names of the rows that share that row's folder, by method."""
         return next((rows for rows in self.folders().values() if name in rows.values()), {})
 
     @property
     def ratings(self) -> Ratings:
-        """Of the scored cases, which are the same for every variant and repeat."""
+        """Return the ratings of the scored cases, which are the same for every variant and repeat."""
         return self._prior.scored.ratings
 
     @property
     def frequencies(self) -> Floats:
-        """What `prior` said of each scored case in the first repeat."""
+        """Return what `prior` said of each scored case in the first repeat."""
         return self._prior.scored.distribution
 
     @cached_property
     def staple(self) -> Ints:
-        """Of the scored cases, with the raters' reliability estimated on the whole cohort.
+        """Return the scored cases' STAPLE grades, with the raters' reliability estimated on the whole cohort.
 
         Vote counts have no raters whose reliability could be estimated, and so no such grade.
         """

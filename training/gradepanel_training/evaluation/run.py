@@ -110,7 +110,7 @@ def require_room_for_reports(out: Path, labels: Sequence[str]) -> None:
 def load_cohorts(
     ratings: Ratings, folders: Sequence[Path], join: Sequence[str | Path], skip_missing: bool, report: Report
 ) -> tuple[list[Cohort], Exposure]:
-    """Returns the same cases with each folder's bags, and whom any of their encoders was tuned on."""
+    """Return the same cases with each folder's bags, and whom any of their encoders was tuned on."""
     cohorts = [
         load_cohort(ratings, each, join=join, skip_missing=skip_missing, report=report) for each in folders
     ]

@@ -17,7 +17,10 @@ from gradepanel_training.scoring.validation import Validation
 
 
 class Summary(Value):
-    """Each line is about the leading method: the recommended one, or else that with the lowest KL."""
+    """The report's leading lines.
+
+    Each is about the leading method: the recommended one, or else that with the lowest KL.
+    """
 
     cleared: str
     advice: str
@@ -77,7 +80,10 @@ def _beside_a_rater(comparison: RaterComparison, method: str, task: Task, rater:
 
 
 def _finds_less(comparison: RaterComparison, method: str, task: Task) -> list[str]:
-    """A kappa can hide a model that trades disease for fewer false alarms."""
+    """Say whether the model finds less disease than a rater.
+
+    A kappa can hide a model that trades disease for fewer false alarms.
+    """
     return [
         f"It finds {comparison.methods[method][key].mean:.0%} of the cases that are "
         f"{describe_classes(name, positive)}, where a rater finds {comparison.raters[key].mean:.0%}."
@@ -107,7 +113,9 @@ def weak_spot_line(missed_by: MissedBy, validation: Validation, task: Task) -> s
 
 
 def _worst_group(missed_by: MissedBy, share: Callable[[Missed], Share]) -> str | None:
-    """The group with the highest lower bound, so that one in two does not outrank twenty in a hundred."""
+    """Return the group with the highest lower bound, so that one in two does not outrank
+    twenty in a hundred.
+    """
     named = {
         column: {value: share(group) for value, group in groups.items() if value not in (NO_REFERENCE, EMPTY)}
         for column, groups in missed_by.items()

@@ -49,7 +49,7 @@ class Trial:
     taught: Cohort
     """The same cases, with the ratings that training may see."""
     seen: Bools
-    """By the encoder or the starting weights."""
+    """Whether the encoder or the starting weights have seen each case's patient."""
     fold: Fold
     variants: tuple[Variant, ...]
     regimen: TrainingSetup
@@ -84,7 +84,7 @@ class Trial:
 
     @cached_property
     def _tile_distances(self) -> tuple[Floats, Floats]:
-        """Of the strangest tile of each training case, and of each held-out one."""
+        """Return the distance of the strangest tile of each training case, and of each held-out one."""
         tiles = FamiliarTiles.fit(self.cohort.subset(self.fold.train), self.fold.seed)
         return tiles.out_of_fold, strangest_tiles(self.cohort.subset(self._held_out), tiles.familiarity)
 

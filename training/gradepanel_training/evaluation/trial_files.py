@@ -22,7 +22,7 @@ from gradepanel_training.fitting.panels import VirtualRater
 from gradepanel_training.scoring.scored_cases import ScoredCases
 
 TRIALS = ".trials"
-"""In the report's folder, until the report is written."""
+"""The trials stay under this name in the report's folder, until the report is written."""
 
 
 class _FitRecord(Value):
@@ -54,7 +54,9 @@ def write_outcomes(outcomes: Sequence[Outcome], path: Path) -> None:
 
 
 def read_outcomes(trial: Trial, path: Path) -> list[Outcome] | None:
-    """Returns None if the file is missing or damaged, and the trial must be run."""
+    """Read a trial's outcomes, or return None if the file is missing or damaged, and the
+    trial must be run.
+    """
     groups: dict[str, dict[str, Any]] = {}
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:

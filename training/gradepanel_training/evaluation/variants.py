@@ -38,7 +38,9 @@ def plan_variants(
     paper: bool,
     settings: Mapping[str, object],
 ) -> list[Variant]:
-    """`prior` joins every comparison, and `consensus` a panel, whose paper claims to beat it.
+    """Return the variants to train.
+
+    `prior` joins every comparison, and `consensus` a panel, whose paper claims to beat it.
 
     Of all the methods, those that the ratings don't suit are left out. One that was named is refused.
     """
@@ -68,7 +70,9 @@ def plan_variants(
 
 
 def group_by_shared_fits(variants: Sequence[Variant]) -> list[tuple[Variant, ...]]:
-    """Groups that need no network of another group, the slowest first, so that workers finish together."""
+    """Divide the variants into groups that need no network of another group, the slowest first, so that
+    workers finish together.
+    """
     tried_by_auto = {AUTO, *(method for method, _ in CANDIDATES.values())}
     groups: dict[object, list[Variant]] = {}
     for variant in sorted(variants, key=lambda each: (each.method not in tried_by_auto, each.changes)):
@@ -78,7 +82,10 @@ def group_by_shared_fits(variants: Sequence[Variant]) -> list[tuple[Variant, ...
 
 
 def limit_labels(ratings: Ratings, kept: int, seed: int) -> Ratings:
-    """At most `kept` random ratings of each case. The consensus goes too, since it sums up the others."""
+    """Keep at most `kept` random ratings of each case.
+
+    The consensus goes too, since it sums up the others.
+    """
     chances = np.random.default_rng(seed).random(ratings.answers.shape) + (ratings.answers == NOT_RATED)
     places = chances.argsort(axis=1).argsort(axis=1)
     return replace(ratings, answers=np.where(places < kept, ratings.answers, NOT_RATED), consensus=None)

@@ -11,7 +11,7 @@ from gradepanel_training.fitting.panels import macro_f1
 
 
 class Spread(Value):
-    """Over the training runs in which a figure was defined."""
+    """A figure's spread over the training runs in which it was defined."""
 
     mean: float
     least: float
@@ -21,16 +21,16 @@ class Spread(Value):
 class RaterOverRuns(Value):
     name: str
     cases: int
-    """Rated among the training cases, on average."""
+    """How many of the training cases the rater graded, on average."""
     inter: Spread | None
     intra: Spread | None
     overall: Spread | None
     own_f1: Spread | None
     consensus_f1: Spread | None
     converged: float
-    """The share of runs."""
+    """The share of runs in which the virtual rater converged."""
     cluster: int | None
-    """In the first run. Clusters' numbers mean nothing from one run to the next."""
+    """The rater's cluster in the first run. Clusters' numbers mean nothing from one run to the next."""
     panels: dict[str, float]
     """The share of runs in which the rater sat on each."""
 
@@ -58,7 +58,9 @@ def virtual_raters(fits: Sequence[Fit]) -> list[RaterOverRuns]:
 
 
 def f1_by_label_set(results: Results) -> dict[str, dict[str, Estimate]]:
-    """By panel, then by whose labels: the reference, or the plurality of a panel's real members."""
+    """Return the macro F1 by panel, then by whose labels: the reference, or the plurality of a panel's real
+    members.
+    """
     panels, methods = results.section("panels"), results.section("methods")
     if not panels:
         return {}

@@ -24,7 +24,9 @@ _BATCH_CASES = 4 * 64
 
 
 def worker_count(cohort: Cohort, bag_tiles: int | None) -> int:
-    """One for each usable core, while together they fit in half of the memory."""
+    """Return how many workers to run: one for each usable core, while together they fit in half of the
+    memory.
+    """
     sizes = [cohort.size(case) for case in range(len(cohort))]
     cache = min(4 * cohort.features * sum(sizes), CACHE_BYTES)
     batch = 4 * cohort.features * _BATCH_CASES * min(max(sizes), bag_tiles or max(sizes))
@@ -34,7 +36,7 @@ def worker_count(cohort: Cohort, bag_tiles: int | None) -> int:
 def run_trials(
     trials: Mapping[Path, Trial], workers: int, report: Report, progress: Progress
 ) -> dict[Path, list[Outcome]]:
-    """Runs each trial whose file is not there yet, and reads them all. A single worker is this process."""
+    """Run each trial whose file is not there yet, and read them all. A single worker is this process."""
     finished = {path: found for path, trial in trials.items() if (found := read_outcomes(trial, path))}
     waiting = [path for path in trials if path not in finished]
     if finished:
@@ -60,7 +62,10 @@ def run_trials(
 
 
 def _run_on_one_thread(trial: Trial, path: Path) -> None:
-    """Sums depend on how threads divide them, and results must not depend on the number of workers."""
+    """Run a trial on one thread.
+
+    Sums depend on how threads divide them, and results must not depend on the number of workers.
+    """
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -71,7 +76,7 @@ def _run_on_one_thread(trial: Trial, path: Path) -> None:
 
 
 def _memory_bytes() -> int:
-    """The machine's, or its container's. Where neither is known, what a laptop has."""
+    """Return the machine's memory, or its container's. Where neither is known, return what a laptop has."""
     limits = []
     with suppress(AttributeError, ValueError):
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))

@@ -7,20 +7,24 @@ from torch import Tensor
 from torch.nn import functional
 
 SHIFT = 0.06
-"""Of the crop's side, either way."""
+"""The largest shift either way, as a share of the crop's side."""
 ZOOM = 0.1
-"""Small, because the size of nuclei and glands bears on a grade."""
+"""The zoom is small, because the size of nuclei and glands bears on a grade."""
 STAIN = 0.2
 """How much a channel's optical density varies."""
 
 
 def augment(tiles: Tensor, crop_px: int) -> Tensor:
-    """tiles (uint8, batch × px × px × RGB) → colours from 0 to 1 (batch × RGB × crop_px × crop_px)"""
+    """Change tiles (uint8, batch × px × px × RGB) at random, into colours from 0 to 1 (batch × RGB × crop_px
+    × crop_px).
+    """
     return _restain(_move_randomly(tiles.permute(0, 3, 1, 2).float() / 255, crop_px))
 
 
 def _move_randomly(images: Tensor, crop_px: int) -> Tensor:
-    """The centre of each image, turned by any angle, mirrored or not, and a little shifted and zoomed."""
+    """Return the centre of each image, turned by any angle, mirrored or not, and a little
+    shifted and zoomed.
+    """
     count, crop = len(images), crop_px / images.shape[-1]
     angle = _around_zero(images, count) * math.pi
     scale = crop * (1 + ZOOM * _around_zero(images, count))
@@ -33,7 +37,7 @@ def _move_randomly(images: Tensor, crop_px: int) -> Tensor:
 
 
 def _restain(images: Tensor) -> Tensor:
-    """A power of the transmitted light scales optical density, as more or less stain would."""
+    """Raise the transmitted light to a power, which scales optical density as more or less stain would."""
     strength = STAIN * _around_zero(images, len(images), 1, 1, 1)
     hue = STAIN / 2 * _around_zero(images, len(images), 3, 1, 1)
     return images.clamp(1 / 255, 1).pow((strength + hue).exp())

@@ -48,7 +48,7 @@ class Checkpoint:
     tuned_on: Exposure
 
     def write(self, encoder_folder: Path) -> str:
-        """Returns the weights' hash."""
+        """Write the checkpoint, and return the weights' hash."""
         folder = encoder_folder / FOLDER
         folder.mkdir(parents=True)
         for name in (CONFIG, PREPROCESSING):
@@ -63,7 +63,7 @@ class Checkpoint:
 
 
 def open_checkpoint(encoder: str, tile_px: int, view: View) -> Checkpoint:
-    """The network to tune: an earlier tuning's, a new light DenseNet, or a pretrained model."""
+    """Open the network to tune: an earlier tuning's, a new light DenseNet, or a pretrained model."""
     if folder := exported_folder(encoder):
         return _resumed(folder, tile_px, view)
     if encoder.lower() == LIGHT_DENSENET:

@@ -8,7 +8,7 @@ from gradepanel_training.encoders.presets import IMAGENET
 
 
 class LightDenseNet(Backbone):
-    """images (batch × RGB × height × width) → 240 features
+    """A small DenseNet from images (batch × RGB × height × width) to 240 features.
 
     The paper gives the 240 features and no layers. Three dense blocks of four layers that each add 32
     channels to a stem of 64, halved between blocks, end at that width.

@@ -15,7 +15,7 @@ from gradepanel_training.ratings.splits import assign_splits
 
 
 def check_later_steps(ratings: Ratings, images: Path, tuned_on: Exposure, seed: int, report: Report) -> None:
-    """Raises if the table's own splits set patients aside, but too few for `train` and `evaluate`.
+    """Raise if the table's own splits set patients aside, but too few for `train` and `evaluate`.
 
     Without a split column `evaluate` can still cross-validate, and without the images of those who are set
     aside the encoder is likely meant for another cohort. So those only get a warning.

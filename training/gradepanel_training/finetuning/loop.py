@@ -25,7 +25,10 @@ MIXUP = 0.2
 
 @dataclass(frozen=True)
 class Epoch:
-    """KL is from the raters' votes to the prediction. Spearman is between their entropies."""
+    """One epoch's figures.
+
+    KL is from the raters' votes to the prediction. Spearman is between their entropies.
+    """
 
     number: int
     training_kl: float
@@ -103,12 +106,15 @@ def _optimiser(model: nn.Module, learning_rate: float) -> torch.optim.Optimizer:
 
 
 def _learning_rate(step: int, steps: int) -> float:
-    """A linear warm-up, then half a cosine."""
+    """Return the learning rate's factor at a step: a linear warm-up, then half a cosine."""
     return min(1, (step + 1) / (WARM_UP * steps)) * (1 + math.cos(math.pi * step / steps)) / 2
 
 
 def _mix_up(images: Tensor, votes: Tensor) -> tuple[Tensor, Tensor]:
-    """Mixup (Zhang et al. 2018). Heads later train on these same cases, so they must not be memorised."""
+    """Apply mixup (Zhang et al. 2018).
+
+    Heads later train on these same cases, so they must not be memorised.
+    """
     shares = torch.distributions.Beta(MIXUP, MIXUP).sample((len(images),)).to(images.device)
     shares = torch.minimum(shares, 1 - shares)
     return (
@@ -118,7 +124,7 @@ def _mix_up(images: Tensor, votes: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _fast_arithmetic(device: torch.device) -> torch.autocast:
-    """bfloat16 where the hardware has it. Emulated, it is slower than float32."""
+    """Use bfloat16 where the hardware has it. Emulated, it is slower than float32."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:

@@ -27,7 +27,7 @@ VALIDATION_FOLDS = 8
 
 @dataclass(frozen=True, eq=False)
 class Patches:
-    """One row an image. A case with several images gives each its votes."""
+    """The training patches, one row an image. A case with several images gives each its votes."""
 
     seen: Ratings
     ungraded: int
@@ -67,7 +67,9 @@ def training_patches(ratings: Ratings, images: Path, seed: int) -> Patches:
 
 @contextmanager
 def decode_patches(paths: list[Path], task: Task, slide_mpp: float | None, scratch: Path) -> Iterator[Pixels]:
-    """The images as `embed` will see them, decoded once into a file so that they need not fit in memory."""
+    """Yield the images as `embed` will see them, decoded once into a file so that they need not fit in
+    memory.
+    """
 
     def load(path: Path) -> Pixels:
         try:

@@ -42,7 +42,7 @@ class TuningSummary:
     training_patches: int
     validation_patches: int
     ungraded_cases: int
-    """Left out, because all their raters abstained."""
+    """The cases that were left out because all their raters abstained."""
     best: Epoch
     prior_kl: float
     """The validation KL of the class frequencies, which `best` has to beat."""
@@ -139,7 +139,7 @@ def prepare_tuning(
     epochs: int,
     learning_rate: float | None,
 ) -> tuple[Patches, Checkpoint]:
-    """Finds the patches and opens the network, raising for any option that would make tuning fail."""
+    """Find the patches and open the network, raising for any option that would make tuning fail."""
     if epochs < 1 or (learning_rate is not None and not 0 < learning_rate < 1):
         raise EncoderError("Tuning needs one epoch or more, and a learning rate between 0 and 1.")
     if not (0.1 <= view.crop <= 1 and view.drop_stages >= 0):

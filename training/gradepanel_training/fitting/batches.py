@@ -30,7 +30,7 @@ class Batch(NamedTuple):
 def make_batch(
     cohort: Cohort, cases: Ints, standardiser: Standardiser, most: int | None, random: np.random.Generator
 ) -> Batch:
-    """At most `most` random tiles of each case."""
+    """Batch at most `most` random tiles of each case."""
     bags = [sample_tiles(cohort, case, most, random) for case in cases.tolist()]
     device, sizes = standardiser.centre.device, [len(bag) for bag in bags]
     tiles = torch.nn.utils.rnn.pad_sequence(bags, batch_first=True).to(device)
@@ -40,7 +40,7 @@ def make_batch(
 
 
 def scoring_batches(cohort: Cohort, standardiser: Standardiser, most: int | None = None) -> Iterator[Batch]:
-    """Every case once, in order, with the same tiles at every call."""
+    """Yield every case once, in order, with the same tiles at every call."""
     random = np.random.default_rng(0)
     longest = max(cohort.size(case) for case in range(len(cohort)))
     step = int(np.clip(BATCH_VALUES // (min(longest, most or longest) * cohort.features), 1, 256))

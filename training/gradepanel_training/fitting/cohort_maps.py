@@ -20,7 +20,7 @@ class CohortMaps:
 
     @classmethod
     def of(cls, cohort: Cohort, networks: Iterable[MapNetwork]) -> "CohortMaps":
-        """`networks` has the one that maps each case."""
+        """Map each case with its own entry in `networks`."""
         task, peaks, traces, telling = cohort.ratings.task, [], [], []
         for case, network in zip(range(len(cohort)), networks, strict=False):
             tile_map = network.map(cohort.tiles(case), task)

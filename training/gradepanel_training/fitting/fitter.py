@@ -25,7 +25,10 @@ from gradepanel_training.scoring.opinions import mean_grade_distribution
 
 @dataclass(eq=False)
 class Fitter:
-    """Remembers its models, so `auto` trains none that was already asked for."""
+    """Fits methods to one cohort.
+
+    It remembers its models, so `auto` trains none that was already asked for.
+    """
 
     cohort: Cohort
     seed: int = 0
@@ -38,7 +41,7 @@ class Fitter:
     _maps: dict[int, FittedMap] = field(default_factory=dict)
 
     def fit(self, method: str, changes: Mapping[str, object] = {}) -> Model:
-        """`changes` come on top of the fitter's own."""
+        """Return a method's trained model. `changes` come on top of the fitter's own."""
         models = {label: self._fit(*plan) for label, plan in self._plans(method, changes).items()}
         if method_named(method) != AUTO:
             return next(iter(models.values()))
@@ -50,7 +53,7 @@ class Fitter:
         return replace(models[chosen], candidates=means, chosen=chosen)
 
     def fold_count(self, method: str) -> int:
-        """How often `fit` will call `on_fold`."""
+        """Return how often `fit` will call `on_fold`."""
         return sum(settings.fold_models for _, settings in self._plans(method, {}).values())
 
     def _plans(self, method: str, changes: Mapping[str, object]) -> dict[str, tuple[str, Settings]]:
@@ -72,7 +75,7 @@ class Fitter:
         return self._models[method, settings]
 
     def _map(self, fold_models: int) -> FittedMap:
-        """Every method shares it, and it has their folds."""
+        """Return the map, which every method shares, and which has their folds."""
         if fold_models not in self._maps:
             folds = patient_folds(self.cohort.ratings, fold_models, self.seed)
             start = self.start.map_network if self.start else None
@@ -83,7 +86,7 @@ class Fitter:
         return self._maps[fold_models]
 
     def _out_of_fold_kl(self, model: Model) -> Floats:
-        """After rescaling, since that is what would be served."""
+        """Return a model's out-of-fold KL after rescaling, since that is what would be served."""
         ratings, opinions = self.cohort.ratings, model.deciding(model.out_of_fold)
         rescaled = rescale(opinions, *fit_rescaling(opinions, ratings.counts))
         return kl_by_case(ratings.counts, mean_grade_distribution(rescaled, len(ratings.task.classes)))

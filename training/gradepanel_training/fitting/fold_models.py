@@ -40,7 +40,10 @@ def fit_method(
     start: WarmStart | None = None,
     on_fold: Callable[[], None] = lambda: None,
 ) -> Model:
-    """Every method sees the same folds for the same cohort and seed. The result is on the CPU."""
+    """Train a method's fold models.
+
+    Every method sees the same folds for the same cohort and seed. The result is on the CPU.
+    """
     method, ratings = METHODS[name], cohort.ratings
     folds, targets = patient_folds(ratings, settings.fold_models, seed), method.targets(ratings)
     if fitted_map is not None and settings.pooling == "telling":

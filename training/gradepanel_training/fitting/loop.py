@@ -47,7 +47,7 @@ class HeldOutFold:
 def predict(
     network: nn.Module, cohort: Cohort, standardiser: Standardiser, noise: Tensor, most: int | None = None
 ) -> Floats:
-    """cases × opinions × answers, from one fold's network."""
+    """Return one fold's network's probabilities, as cases × opinions × answers."""
     network.eval()
     batches = scoring_batches(cohort, standardiser, most)
     return torch.cat([network(batch.tiles, batch.real, noise)[0] for batch in batches]).exp().cpu().numpy()
@@ -62,7 +62,10 @@ def fit_network(
     settings: Settings,
     random: np.random.Generator,
 ) -> History:
-    """Leave `network` at its best epoch. Members stop together: one rater's held-out cases can be few."""
+    """Train `network`, and leave it at its best epoch.
+
+    Members stop together: one rater's held-out cases can be few.
+    """
     optimiser = torch.optim.AdamW(
         network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
     )

@@ -31,11 +31,14 @@ LEAST_STEPS = 240
 EPOCHS = 10
 LEARNING_RATE, BIAS_LEARNING_RATE = 3e-3, 0.05
 DISEASE_DECAY, GRADE_DECAY = 8, 1
-"""Over `LEAST_STEPS`, and spread over more. With less, the faintest cancers are taken for mimics."""
+"""These decays are over `LEAST_STEPS`, and are spread over more.
+
+With less, the faintest cancers are taken for mimics.
+"""
 WIDE_ENCODER = 512
 """Fewer features need larger weights, so they get less decay."""
 SHARPNESS = 2
-"""Of the softmax that picks a case's worst tiles."""
+"""The sharpness of the softmax that picks a case's worst tiles."""
 HEALTHY_WEIGHT = 0.06
 LOOKS_HEALTHY = -4.0
 """After a quarter of the steps, a tile with lower log-odds counts as healthy in a diseased case too."""
@@ -53,7 +56,7 @@ class _Targets(NamedTuple):
 def fit_map_network(
     cohort: Cohort, folds: Ints, seed: int, device: str, start: MapNetwork | None = None
 ) -> MapNetwork:
-    """Fold model `d` learns nothing from the cases whose entry in `folds` is `d`."""
+    """Train the map network. Fold model `d` learns nothing from the cases whose entry in `folds` is `d`."""
     random, targets = np.random.default_rng([seed, 1]), _targets(cohort, folds, device)
     standardiser, disease, grade = _networks(cohort, int(folds.max()) + 1, start, random)
     for module in (standardiser, disease, grade):
@@ -114,7 +117,10 @@ def _networks(
 
 
 def _parameter_groups(network: MapPerceptrons, weight_decay: float) -> list[dict[str, Any]]:
-    """The last biases have much further to go than any weight."""
+    """Return the optimiser's groups of parameters.
+
+    The last biases have much further to go than any weight.
+    """
     others = [values for name, values in network.learnt.items() if name != "biases"]
     return [
         {"params": others, "weight_decay": weight_decay},
@@ -128,13 +134,19 @@ def _batches(cases: int, random: np.random.Generator) -> Iterator[Ints]:
 
 
 def _within_memory(cohort: Cohort, batch: Ints) -> list[Ints]:
-    """Every tile is looked at, since a sample of a large slide may hold none of its cancer."""
+    """Divide a batch into parts that fit in memory.
+
+    Every tile is looked at, since a sample of a large slide may hold none of its cancer.
+    """
     values = np.cumsum([cohort.size(case) * cohort.features for case in batch.tolist()])
     return np.split(batch, np.flatnonzero(np.diff(values // BATCH_VALUES)) + 1)
 
 
 def _soft_max_loss(log_odds: Tensor, owner: Tensor, shares: Tensor, learns: Tensor) -> Tensor:
-    """Cross-entropy of a soft maximum over each case's tiles (N × D × G). `owner` is a tile's case."""
+    """Return the cross-entropy of a soft maximum over each case's tiles (N × D × G).
+
+    `owner` is a tile's case.
+    """
     empty, sharp = log_odds.new_zeros(len(shares), *log_odds.shape[1:]), SHARPNESS * log_odds.detach()
     top = empty.scatter_reduce(0, owner[:, None, None].expand_as(sharp), sharp, "amax", include_self=False)
     weights = (sharp - top[owner]).exp()
@@ -146,7 +158,7 @@ def _soft_max_loss(log_odds: Tensor, owner: Tensor, shares: Tensor, learns: Tens
 
 
 def _scatter(log_odds: Tensor, owner: Tensor, targets: _Targets, *, by_look: bool) -> Tensor:
-    """Of healthy tiles' log-odds (N × D × G) around their one value."""
+    """Return the scatter of healthy tiles' log-odds (N × D × G) around their one value."""
     looks_healthy = (log_odds.detach().amax(dim=-1) < LOOKS_HEALTHY) & by_look
     healthy = torch.maximum(targets.healthy[owner], looks_healthy) * targets.learns[owner]
     return _sum_of_fold_means((log_odds - HEALTHY_LOG_ODDS).square().mean(dim=-1), healthy)

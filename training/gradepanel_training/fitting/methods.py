@@ -34,7 +34,7 @@ METHODS = {
 
 
 def method_named(name: str) -> str:
-    """A method's own spelling, for one in any letter case."""
+    """Return a method's own spelling, for one in any letter case."""
     if name.strip().lower() not in (*METHODS, AUTO):
         raise TrainingError(f"No method {name!r}. There are: {', '.join(METHODS)}, {AUTO}.")
     return name.strip().lower()

@@ -28,7 +28,7 @@ class Model:
     """Training cases × opinions × answers, each case from the one fold model that did not learn from it."""
     epochs: tuple[int, ...]
     map: FittedMap | None
-    """None for the model that looks at no tile."""
+    """The map, or None for the model that looks at no tile."""
     virtual_raters: list[VirtualRater] = field(default_factory=list)
     candidates: dict[str, float] = field(default_factory=dict)
     """What `auto` tried, with each one's out-of-fold KL."""
@@ -36,14 +36,17 @@ class Model:
 
     @torch.no_grad()
     def opinions(self, cohort: Cohort, samples: int | None = None) -> Floats:
-        """cases × opinions × answers, from all fold models. For a panel, every rater is there."""
+        """Return all fold models' probabilities, as cases × opinions × answers.
+
+        For a panel, every rater is there.
+        """
         noise = torch.from_numpy(self.noise[: samples or self.spec.samples or 1])
         pooled = self.pooled_tiles(cohort)
         bags = (torch.from_numpy(pooled.tiles(case)) for case in range(len(cohort)))
         return np.array([self.ensemble(bag, noise)[0].numpy() for bag in bags])
 
     def pooled_tiles(self, cohort: Cohort) -> Cohort:
-        """The cohort as the head is given it."""
+        """Return the cohort as the head is given it."""
         if self.map is None or self.spec.pooling == "all":
             return cohort
         return cohort.with_tiles(CohortMaps.of(cohort, repeat(self.map.network)).telling)
@@ -51,7 +54,10 @@ class Model:
     def worst_tiles(
         self, cohort: Cohort, distances: Floats, *, out_of_fold: bool = False
     ) -> WorstTiles | None:
-        """`distances` are those of each case's strangest tile. `out_of_fold` is for the training cases."""
+        """Return each case's worst tiles.
+
+        `distances` are those of each case's strangest tile. `out_of_fold` is for the training cases.
+        """
         if self.map is None:
             return None
         mapped = self.map.out_of_fold if out_of_fold else CohortMaps.of(cohort, repeat(self.map.network))
@@ -64,7 +70,9 @@ class Model:
         )
 
     def deciding(self, opinions: Floats, panel: str | None = None) -> Floats:
-        """Those of `opinions` that decide: the members of the model's panel, or of `panel`, or else all."""
+        """Return those of `opinions` that decide: the members of the model's panel, or of `panel`, or else
+        all.
+        """
         if self.spec.panel is None:
             return opinions
         return opinions[

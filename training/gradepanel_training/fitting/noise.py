@@ -8,6 +8,9 @@ from gradepanel.verdict import MAX_SAMPLES
 
 
 def latent_noise(dims: int, seed: int) -> Floats:
-    """Standard normal rows. They are a scrambled Sobol sequence, so the first K cover the prior evenly."""
+    """Return standard normal rows.
+
+    They are a scrambled Sobol sequence, so the first K cover the prior evenly.
+    """
     uniform = qmc.Sobol(dims, seed=seed).random(MAX_SAMPLES)
     return np.asarray(norm.ppf(uniform.clip(1e-6, 1 - 1e-6)), np.float32)

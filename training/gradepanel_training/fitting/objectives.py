@@ -21,7 +21,10 @@ little, since the case is read and pooled once."""
 
 
 def cross_entropy(network: Classifier, targets: Floats) -> Objective:
-    """Against `targets` (cases × M × A). A member learns nothing from a case where its row is zero."""
+    """Return the objective of cross-entropy against `targets` (cases × M × A).
+
+    A member learns nothing from a case where its row is zero.
+    """
 
     def loss(batch: Batch) -> Tensor:
         log_probabilities, _ = network(batch.tiles, batch.real, batch.tiles.new_empty(0))
@@ -38,7 +41,8 @@ def evidence_bound(
     settings: Settings,
     random: np.random.Generator,
 ) -> Objective:
-    """Cross-entropy on single raters' grades, given a latent from their support set, plus β·KL.
+    """Return the objective of cross-entropy on single raters' grades, given a latent from their support set,
+    plus β·KL.
 
     Support cases come from `pooled_cases` (cases × F), where each case is kept as it was last pooled.
     Reading and pooling them anew would multiply a step's bags by the size of a support set.

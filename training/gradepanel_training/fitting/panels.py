@@ -34,7 +34,9 @@ class VirtualRater(Value):
 
 
 def converged(history: History, epsilon: float) -> Bools:
-    """Eq. 9: whether loss and accuracy each move by less than ε an epoch, on average, over some window."""
+    """Return whether loss and accuracy each move by less than ε an epoch, on average, over some window (eq.
+    9).
+    """
 
     def settles(curve: Floats) -> Bools:
         if len(curve) <= WINDOW:
@@ -46,7 +48,7 @@ def converged(history: History, epsilon: float) -> Bools:
 
 
 def macro_f1(truth: Ints, predicted: Ints, classes: int) -> float | None:
-    """Over the cases whose truth is a class, and the classes that occur."""
+    """Return the macro F1 over the cases whose truth is a class, and the classes that occur."""
     known = (truth >= 0) & (truth < classes)
     return (
         float(f1_score(truth[known], predicted[known], average="macro", zero_division=0))
@@ -58,7 +60,7 @@ def macro_f1(truth: Ints, predicted: Ints, classes: int) -> float | None:
 def choose_panels(
     ratings: Ratings, opinions: Floats, settled: Bools, seed: int
 ) -> tuple[dict[str, tuple[str, ...]], list[VirtualRater]]:
-    """The panels by name, from out-of-fold `opinions` (cases × raters × answers).
+    """Return the panels by name, from out-of-fold `opinions` (cases × raters × answers).
 
     Raters who did not converge sit on none. If nobody did, the test tells them nothing apart and all sit.
     """

@@ -21,7 +21,7 @@ CANDIDATES: dict[str, tuple[str, dict[str, object]]] = {
 
 
 def why_unsuited(method: str, ratings: Ratings) -> str | None:
-    """Returns what a method needs and these ratings lack, if anything."""
+    """Return what a method needs and these ratings lack, if anything."""
     voices = "folds" if method == AUTO else METHODS[method].voices
     if voices != "folds" and not ratings.named_raters:
         return "it learns each rater's own grades, and a table of vote counts names no rater"
@@ -36,7 +36,7 @@ def require_suited(method: str, ratings: Ratings) -> None:
 def plan_fits(
     method: str, ratings: Ratings, *, paper: bool, changes: Mapping[str, object], shape: Mapping[str, object]
 ) -> dict[str, tuple[str, Settings]]:
-    """Returns each network's method and settings by label. `shape` is that of the starting model, if any."""
+    """Return each network's method and settings by label. `shape` is that of the starting model, if any."""
     name = method_named(method)
     require_suited(name, ratings)
     if clashing := shape.keys() & changes.keys():

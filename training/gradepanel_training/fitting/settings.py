@@ -50,7 +50,9 @@ So they stay standardised. The first linear layers could absorb that, so the net
 def settings_for(
     method: str, task: Task, *, paper: bool = False, changes: Mapping[str, object] = {}
 ) -> Settings:
-    """Our defaults for a method, or with `paper` what its paper states, and then the user's `changes`."""
+    """Return our defaults for a method, or with `paper` what its paper states, and then the
+    user's `changes`.
+    """
     from_panel_paper = method in ("panel", "consensus")
     fields: dict[str, object] = {"support": 32 if task.unit == "patch" else 16}
     # Not the field's default, which is what a stored bundle that names no pooling was trained with.

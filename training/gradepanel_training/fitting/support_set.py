@@ -7,7 +7,10 @@ from gradepanel_training.ratings.ratings import NOT_RATED
 
 
 class SupportSets:
-    """Draws from `answers` (cases × raters). A rater with a single rating has no other case to show."""
+    """Draws support sets from `answers` (cases × raters).
+
+    A rater with a single rating has no other case to show.
+    """
 
     def __init__(self, answers: Ints, size: int) -> None:
         rated = answers != NOT_RATED
@@ -16,12 +19,12 @@ class SupportSets:
         self._cases_of = [np.flatnonzero(column) for column in self.usable.T]
 
     def raters(self, cases: Ints, draws: int, random: np.random.Generator) -> Ints:
-        """cases × draws: random raters of each case, which must have a usable one."""
+        """Draw random raters (cases × draws) of each case, which must have a usable one."""
         chances = random.random((len(cases), draws, self.usable.shape[1]))
         return np.asarray(np.where(self.usable[cases, None], chances, -1).argmax(axis=-1))
 
     def draw(self, targets: Ints, raters: Ints, random: np.random.Generator) -> Ints:
-        """entries × size: for each target case, other cases that its rater graded.
+        """Draw, for each target case, other cases that its rater graded, as entries × size.
 
         A rater's entries share one draw, in which a spare case stands in for an entry's own target. Each set
         is still uniformly random, and the encoder has far fewer pairs to see. Cases repeat only for a rater

@@ -13,20 +13,25 @@ from gradepanel_training.ratings.ratings import NOT_RATED, Ratings
 
 
 def histogram(ratings: Ratings) -> Floats:
-    """A case that is outside the classes may have no rating, and then teaches doubt."""
+    """Return each case's shares of answers.
+
+    A case that is outside the classes may have no rating, and then teaches doubt.
+    """
     votes = np.where(ratings.counts.any(axis=1, keepdims=True), ratings.counts, 1)
     return np.asarray(votes / votes.sum(axis=1, keepdims=True))[:, None]
 
 
 def majority(ratings: Ratings) -> Floats:
-    """The most frequent grade. Tied grades share the case."""
+    """Return each case's most frequent grade. Tied grades share the case."""
     votes = ratings.counts[:, : len(ratings.task.classes)]
     leaders = votes == votes.max(axis=1, keepdims=True)
     return _with_abstentions(leaders / leaders.sum(axis=1, keepdims=True), ratings)
 
 
 def consensus(ratings: Ratings) -> Floats:
-    """The table's consensus, or else the 75% rule. STAPLE stands in for a meeting that was not recorded.
+    """Return the table's consensus, or else the 75% rule.
+
+    STAPLE stands in for a meeting that was not recorded.
 
     It weighs raters, so where none is named the plurality stands in.
     """
@@ -46,7 +51,7 @@ def consensus(ratings: Ratings) -> Floats:
 
 
 def own_grades(ratings: Ratings) -> Floats:
-    """Each rater's own answer, and zeros where they gave none."""
+    """Return each rater's own answer, and zeros where they gave none."""
     return np.asarray(ratings.answers[..., None] == np.arange(ratings.task.answers), np.float32)
 
 

@@ -31,7 +31,10 @@ class WarmStart:
 
     @torch.no_grad()
     def load_into(self, network: nn.Module, fold: int) -> None:
-        """Every member of `network` gets the same weights. Only one of the two may have learnt to abstain."""
+        """Start a network from these weights.
+
+        Every member of `network` gets the same weights. Only one of the two may have learnt to abstain.
+        """
         weights = self.folds[fold % len(self.folds)]
         for name, own in network.state_dict().items():
             if name in weights and own.ndim:
@@ -45,7 +48,7 @@ def save_weights(ensemble: Ensemble, folder: Path) -> None:
 
 
 def starting_shape(bundle: Bundle, task: Task) -> dict[str, object]:
-    """Returns the settings that starting from `bundle` fixes. Raises if it can't serve for `task`."""
+    """Return the settings that starting from `bundle` fixes. Raises if it can't serve for `task`."""
     manifest = bundle.manifest
     if manifest.task.classes != task.classes:
         raise TrainingError(

@@ -5,7 +5,9 @@ from torch import Tensor, nn
 
 
 class AttentionPooling(nn.Module):
-    """Tiles B × N × F, of which `real` (B × N) are not padding → pooled B × M × F, attention B × M × N."""
+    """Pools tiles B × N × F, of which `real` (B × N) are not padding, into B × M × F, with attention B × M ×
+    N.
+    """
 
     def __init__(self, members: int, features: int, units: int) -> None:
         super().__init__()

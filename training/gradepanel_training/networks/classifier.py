@@ -8,7 +8,7 @@ from gradepanel_training.networks.shape import Shape
 
 
 class Classifier(nn.Module):
-    """Tiles B × N × F → log-probabilities B × M × A, and attention B × M × N.
+    """A head from tiles B × N × F to log-probabilities B × M × A, and attention B × M × N.
 
     With one layer this is the virtual rater of Grove et al. 2026; with three, the baseline network of
     Linmans et al. 2024, whose first BatchNorm is replaced by fixed standardisation of the tiles.

@@ -24,7 +24,7 @@ class Standardiser(nn.Module):
 
 
 class Ensemble(nn.Module):
-    """One bag N × F and noise K × Z → probabilities opinions × A, and attention rows × N.
+    """A head from one bag N × F and noise K × Z to probabilities opinions × A, and attention rows × N.
 
     - `folds`: each fold model is an opinion.
     - `raters`: a rater's opinion and attention are the mean of their fold models'.

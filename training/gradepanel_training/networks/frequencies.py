@@ -4,7 +4,9 @@ from torch import Tensor, nn
 
 
 class Frequencies(nn.Module):
-    """Tiles B × N × F → the same log-probabilities B × 1 × A for every case, and even attention."""
+    """A head from tiles B × N × F to the same log-probabilities B × 1 × A for every case,
+    and even attention.
+    """
 
     log_shares: Tensor
 

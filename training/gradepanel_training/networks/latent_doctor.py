@@ -22,7 +22,7 @@ class Gaussian(NamedTuple):
         return self.mean + self.log_sd.exp() * noise
 
     def divergence_from(self, other: "Gaussian") -> Tensor:
-        """KL(self ‖ other), summed over the last axis."""
+        """Return KL(self ‖ other), summed over the last axis."""
         log_ratio = self.log_sd - other.log_sd
         shift = (self.mean - other.mean) / other.log_sd.exp()
         return (((2 * log_ratio).exp() + shift**2 - 1) / 2 - log_ratio).sum(dim=-1)
@@ -41,13 +41,14 @@ class SupportSetEncoder(nn.Module):
         )
 
     def forward(self, pooled: Tensor, answers: Tensor, sets: Tensor) -> Tensor:
-        """P pairs (P × F and P), and S sets as indices of pairs (S × size) → S × outputs."""
+        """Encode P pairs (P × F and P), and S sets as indices of pairs (S × size), into S × outputs."""
         joined = self.shared.first(pooled[:, None]) + self.answer(answers)[:, None]
         return nn.functional.embedding(sets, self.shared.rest(joined)[:, 0]).mean(dim=1)
 
 
 class LatentDoctor(Classifier):
-    """Tiles B × N × F and standard normal noise K × Z → log-probabilities B × K × A, attention B × 1 × N.
+    """A head from tiles B × N × F and standard normal noise K × Z to log-probabilities B × K × A, and
+    attention B × 1 × N.
 
     Each row of noise is a doctor drawn from the prior: N(0, I), or with `conditional` a network's p(z | x).
     """
@@ -67,20 +68,22 @@ class LatentDoctor(Classifier):
         )
 
     def prior(self, pooled: Tensor) -> Gaussian:
-        """B × 1 × F → B × 1 × Z."""
+        """Return the prior (B × 1 × Z) for cases (B × 1 × F)."""
         if self.prior_network is None:
             return Gaussian.of(pooled.new_zeros(pooled.shape[0], 1, 2 * self.latent_dims))
         return Gaussian.of(self.prior_network(pooled))
 
     def posterior(self, support: Tensor, pooled: Tensor) -> Gaussian:
-        """Encoded support sets B × K × outputs, and the cases to grade B × 1 × F → B × K × Z."""
+        """Return the posterior (B × K × Z) for encoded support sets (B × K × outputs) and the cases to grade
+        (B × 1 × F).
+        """
         outputs = self.posterior_from_support(support)
         if self.posterior_from_case is not None:
             outputs = outputs + self.posterior_from_case(pooled)
         return Gaussian.of(outputs)
 
     def grade(self, pooled: Tensor, latents: Tensor) -> Tensor:
-        """B × 1 × F and B × K × Z → log-probabilities B × K × A."""
+        """Return log-probabilities (B × K × A) for cases (B × 1 × F) and latents (B × K × Z)."""
         joined = self.classifier.first(self.feature_dropout(pooled)) + self.upsampling(latents)
         logits = self.classifier.rest(joined.flatten(0, 1)[:, None])
         return logits.view(latents.shape[0], latents.shape[1], logits.shape[-1]).log_softmax(dim=-1)

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 
 class MemberLinear(nn.Module):
-    """B × M × inputs → B × M × outputs, with each member's own weights."""
+    """A linear layer from B × M × inputs to B × M × outputs, with each member's own weights."""
 
     def __init__(self, members: int, inputs: int, outputs: int) -> None:
         super().__init__()

@@ -10,7 +10,7 @@ UNITS = 32
 
 
 class MapPerceptrons(nn.Module):
-    """Tiles N × F → N × D × outputs, for D folds.
+    """Perceptrons for D folds, from tiles N × F to N × D × outputs.
 
     What is learnt is added to an `origin`, so that weight decay draws a warm start back to that and not to 0.
     """
@@ -25,7 +25,7 @@ class MapPerceptrons(nn.Module):
     def untrained(
         cls, folds: int, features: int, outputs: int, bias: float, generator: torch.Generator
     ) -> "MapPerceptrons":
-        """It starts by giving every tile about `bias`."""
+        """Return perceptrons that start by giving every tile about `bias`."""
 
         def uniform(rows: int, columns: int) -> Tensor:
             return torch.empty(folds, rows, columns).uniform_(-1, 1, generator=generator).div_(rows**0.5)

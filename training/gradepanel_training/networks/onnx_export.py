@@ -55,7 +55,7 @@ def export_onnx(
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """The exporter warns about its own internals, which no user can mend."""
+    """Silence the exporter's warnings about its own internals, which no user can mend."""
     before = logging.root.manager.disable
     logging.disable(logging.WARNING)
     try:

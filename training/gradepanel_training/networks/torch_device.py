@@ -24,7 +24,7 @@ def torch_device(device: Device) -> str:
 
 
 def check_torch(device: Device) -> Outcome:
-    """The line that `doctor` prints."""
+    """Return the line that `doctor` prints."""
     _run_trial("cpu")
     if device == "auto" and (problem := torch_problem(0)):
         return "note", f"cpu, because {problem}"
@@ -33,7 +33,7 @@ def check_torch(device: Device) -> Outcome:
 
 @cache
 def torch_problem(card: int) -> str | None:
-    """Why torch can't use this card and how to mend that, or None if it can."""
+    """Return why torch can't use this card and how to mend that, or None if it can."""
     problem = driver_problem(card, torch.version.cuda or "")
     # A build for AMD's cards calls them cuda too, and has no use for NVIDIA's driver.
     if problem and not (problem in (NO_DRIVER, NO_CARD) and torch.cuda.is_available()):
@@ -51,7 +51,7 @@ def torch_problem(card: int) -> str | None:
 
 
 def _run_trial(device: str) -> None:
-    """A convolution, a product and their gradient, which need both cuDNN and cuBLAS."""
+    """Run a convolution, a product and their gradient, which need both cuDNN and cuBLAS."""
     with torch.inference_mode(False), torch.enable_grad():
         ones = torch.ones(1, 1, 2, 2, device=device, requires_grad=True)
         summed = torch.nn.functional.conv2d(ones, ones)

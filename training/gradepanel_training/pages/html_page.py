@@ -22,7 +22,7 @@ def write_page(template: str, path: Path, **values: object) -> None:
 
 
 def _picture(figure: Figure) -> str:
-    """For an image's `src`."""
+    """Return a figure as the text of an image's `src`."""
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=130)
     return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"

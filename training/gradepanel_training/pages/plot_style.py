@@ -29,7 +29,10 @@ _METHOD_COLOURS = {
 
 @contextmanager
 def report_style() -> Iterator[None]:
-    """Figures must be saved inside it too, since their tick labels are made only then."""
+    """Apply the report's style to the figures that are made inside this block.
+
+    Figures must be saved inside it too, since their tick labels are made only then.
+    """
     with (
         warnings.catch_warnings(),
         rc_context(
@@ -54,7 +57,10 @@ def method_colour(method: str) -> str:
 
 
 def line_colours(rows: Sequence[str]) -> dict[str, str]:
-    """Methods keep their own colours. Rows of one method, as of several encoders, take them in turn."""
+    """Return a colour for each row.
+
+    Methods keep their own colours. Rows of one method, as of several encoders, take them in turn.
+    """
     if len(rows) == 1 or not _METHOD_COLOURS.keys().isdisjoint(rows):
         return {row: method_colour(row) for row in rows}
     return dict(
@@ -67,7 +73,7 @@ def shorten(name: str) -> str:
 
 
 def small_multiples(titles: Sequence[str], across: str, up: str) -> tuple[Figure, list[Axes]]:
-    """Square axes on one scale, in rows of up to five."""
+    """Make square axes on one scale, in rows of up to five."""
     columns = math.ceil(len(titles) / math.ceil(len(titles) / 5))
     rows, side = math.ceil(len(titles) / columns), min(WIDTH / columns, 3.2)
     figure = Figure(figsize=(max(side * columns, 4.5), (side + 0.3) * rows + 0.4))
@@ -83,7 +89,9 @@ def small_multiples(titles: Sequence[str], across: str, up: str) -> tuple[Figure
 
 
 def name_dots(axes: Axes, points: Floats, names: Sequence[str]) -> None:
-    """In a column at each side, with a line to each dot, because dots crowd and names beside them collide."""
+    """Write the dots' names in a column at each side, with a line to each dot, because dots crowd and names
+    beside them collide.
+    """
     if len(names) > MOST_NAMES:
         return
     axes.margins(x=0.35)

@@ -58,7 +58,9 @@ def write_raters_page(report: AgreementReport, task: Task, table_name: str, path
 
 
 def _lean_order(rater: RaterFigures, task: Task) -> float:
-    """Raters who lean alike come together, so that schools show as blocks among the pairs."""
+    """Order the raters so that those who lean alike come together, and schools show as blocks among the
+    pairs.
+    """
     lean = rater.lean if task.ordinal else rater.lean_by_grade[task.classes[-1]]
     return -(lean or 0)
 
@@ -77,10 +79,13 @@ def _clear_leans(raters: Sequence[RaterFigures], task: Task) -> list[tuple[str, 
 
 
 def _alpha_colour(alpha: float) -> str:
-    """Every table has one scale, from 0 to 1. Its darkest colour still bears black text."""
+    """Return an alpha's colour.
+
+    Every table has one scale, from 0 to 1. Its darkest colour still bears black text.
+    """
     return to_hex(colormaps["YlGnBu"](0.56 * max(alpha, 0) ** 2))
 
 
 def _lean_colour(excess: float) -> str:
-    """Red is more often than colleagues and blue less, in full from 25 points."""
+    """Return a lean's colour. Red is more often than colleagues and blue less, in full from 25 points."""
     return to_hex(colormaps["RdBu_r"](0.5 + max(-0.25, min(excess, 0.25))))

@@ -11,7 +11,9 @@ from gradepanel_training.pages.plot_style import BLUE, GREY, ORANGE, shorten
 
 
 def is_clear(lean: Estimate, stretch: float = 1) -> bool:
-    """Whether a lean's interval leaves out zero, when each end lies `stretch` times as far from the lean."""
+    """Return whether a lean's interval leaves out zero, when each end lies `stretch` times as far from the
+    lean.
+    """
     value, interval = lean
     if value is None or interval is None:
         return False

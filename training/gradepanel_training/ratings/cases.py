@@ -40,7 +40,7 @@ def name_key(name: str) -> str:
 def number_names(
     names: Iterable[str], key: Callable[[str], str] = name_key
 ) -> tuple[tuple[str, ...], list[int]]:
-    """The names that `key` tells apart, as first written, and each given name's index among them."""
+    """Return the names that `key` tells apart, as first written, and each given name's index among them."""
     known: dict[str, tuple[int, str]] = {}
     key = cache(key)
     indices = [known.setdefault(key(name), (len(known), name))[0] for name in names]
@@ -126,7 +126,10 @@ class Cases:
         return self._one_each("slides", names, ())
 
     def tumour_lengths(self) -> tuple[str, ...]:
-        """In millimetres, with a decimal point. Where a long table's rows differ, the greatest."""
+        """Return the tumour lengths in millimetres, with a decimal point.
+
+        Where a long table's rows differ, the greatest counts.
+        """
         unit = unit_of(self.header.names[self.header.roles[TUMOUR_MM]]) or "mm"
         lengths: dict[int, float] = {}
         for case, text in zip(self.of_row, self._texts(TUMOUR_MM), strict=True):
@@ -135,7 +138,7 @@ class Cases:
         return tuple(f"{lengths[case]:g}" if case in lengths else "" for case in range(len(self.names)))
 
     def refuse_repeats(self) -> None:
-        """For a table that has a row a case."""
+        """Refuse a case that stands twice in a table that has a row a case."""
         for row, case in zip(self.body, self.of_row, strict=True):
             if row.number != self.rows[case]:
                 raise RatingsError(
@@ -145,7 +148,10 @@ class Cases:
                 )
 
     def descriptions(self, column: int) -> tuple[str, ...]:
-        """Any other column. Where a long table's rows differ, as dates or comments may, all are kept."""
+        """Return what any other column says of each case.
+
+        Where a long table's rows differ, as dates or comments may, all are kept.
+        """
         names, indices = number_names(row.cell(column) for row in self.body)
         found: list[set[str]] = [set() for _ in self.names]
         for case, index in zip(self.of_row, indices, strict=True):
@@ -156,7 +162,10 @@ class Cases:
         return [row.cell(self.header.roles[role]) for row in self.body]
 
     def _refuse_placeholders(self, role: str, advice: str) -> None:
-        """As a name, a failed lookup would make strangers one. As a gap, initials would part one person."""
+        """Refuse a placeholder in a column of names.
+
+        As a name, a failed lookup would make strangers one. As a gap, initials would part one person.
+        """
         texts = self._texts(role)
         for text in dict.fromkeys(filter(None, texts)):
             if text in SPREADSHEET_ERRORS or spelling_key(text) in GAP_KEYS:
@@ -166,7 +175,10 @@ class Cases:
     def _one_each(
         self, role: str, facts: Sequence[Fact], empty: Fact, column: int | None = None
     ) -> tuple[Fact, ...]:
-        """A long table may state a case's fact on any of its rows, but they must not contradict."""
+        """Return each case's one value in a column.
+
+        A long table may state a case's fact on any of its rows, but they must not contradict.
+        """
         stated: dict[int, tuple[Fact, Row]] = {}
         column = self.header.roles[role] if column is None else column
         for row, case, fact in zip(self.body, self.of_row, facts, strict=True):

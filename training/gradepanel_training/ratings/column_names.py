@@ -86,7 +86,7 @@ def suggested_by(name: str) -> Suggestion:
 
 
 def series_of(name: str) -> str | None:
-    """What the names of a numbered or lettered series share, such as p1 and p2, or A and B."""
+    """Return what the names of a numbered or lettered series share, such as p1 and p2, or A and B."""
     words = _words(name)
     marked = ["#" if word.isdigit() else word for word in words]
     if "#" not in marked and words and len(words[-1]) == 1:
@@ -99,7 +99,7 @@ def is_initials(name: str) -> bool:
 
 
 def promises_gleason(name: str) -> bool:
-    """Whether a number in this column would be a Gleason pattern or score, and not a grade group."""
+    """Return whether a number in this column would be a Gleason pattern or score, and not a grade group."""
     words = set(_words(name))
     return "gleason" in words and words.isdisjoint({"group", "gg", "isup"})
 

@@ -21,7 +21,7 @@ DATE = re.compile(r"\d{1,4}([-/.])(\d{1,2}|[^\W\d]{3,})\1\d{2,4}([ T].*)?")
 
 
 def is_bare(text: str) -> bool:
-    """Whether a cell is a number or a letter, which might count or code anything."""
+    """Return whether a cell is a number or a letter, which might count or code anything."""
     key = spelling_key(text)
     return len(key) == 1 or key.isdigit()
 
@@ -35,41 +35,51 @@ class Column:
 
     @cached_property
     def suggestion(self) -> Suggestion:
-        """A column that is called by a grade, such as HGPIN, marks or counts that finding."""
+        """Return what the column's name suggests that it holds.
+
+        A column that is called by a grade, such as HGPIN, marks or counts that finding.
+        """
         names_a_grade = self.spellings.is_grade(self.name) and not is_bare(self.name)
         return "description" if names_a_grade else suggested_by(self.name)
 
     @cached_property
     def texts(self) -> Counter[str]:
-        """How often each cell that is not a gap occurs."""
+        """Return how often each cell that is not a gap occurs."""
         found = Counter(row.cell(self.at) for row in self.body)
         return Counter({text: n for text, n in found.items() if self.spellings.answer(text) != NOT_RATED})
 
     @cached_property
     def grades(self) -> dict[str, int]:
-        """The `texts` that are grades."""
+        """Return the `texts` that are grades."""
         return {text: n for text, n in self.texts.items() if self.spellings.is_grade(text)}
 
     @property
     def holds_grades(self) -> bool:
-        """Half its cells are enough, so that a slip is named as a slip."""
+        """Return whether the column holds grades.
+
+        Half its cells are enough, so that a slip is named as a slip.
+        """
         return 2 * sum(self.grades.values()) >= self.texts.total() > 0
 
     @property
     def is_worded(self) -> bool:
-        """Whether it spells grades out, and not just one word, such as "negative", in every row."""
+        """Return whether the column spells grades out, and not just one word, such as "negative", in every
+        row.
+        """
         spelt = any(not is_bare(text) for text in self.grades)
         return spelt and len({self.spellings.answer(text) for text in self.grades}) > 1
 
     @cached_property
     def answers(self) -> Ints:
-        """By row. A cell that is no grade counts as a gap."""
+        """Return the column's answers by row. A cell that is no grade counts as a gap."""
         meanings = {text: self.spellings.answer(text) for text in self.grades}
         return np.array([meanings.get(row.cell(self.at), NOT_RATED) for row in self.body])
 
     @property
     def is_free_text(self) -> bool:
-        """Dates, or phrases that are too various, and too seldom name a grade, to be a rater's own words."""
+        """Return whether the cells are dates, or phrases that are too various, and too seldom name a grade,
+        to be a rater's own words.
+        """
         texts = list(islice(self.texts, SAMPLED_TEXTS))
         if all(DATE.fullmatch(text) for text in texts):
             return True

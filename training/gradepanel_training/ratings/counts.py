@@ -24,7 +24,7 @@ LEAST_TALLIED = 5
 
 
 def count_columns(columns: list[Column], declared: bool) -> dict[Column, int]:
-    """The columns that count votes, with the answer that each counts. Empty for any other table."""
+    """Return the columns that count votes, with the answer that each counts. Empty for any other table."""
     named = {column: answer for column in columns if (answer := _answer_counted(column)) is not None}
     classes = {answer for column, answer in named.items() if answer < len(column.spellings.task.classes)}
     if len(classes) < 2:
@@ -57,7 +57,7 @@ def count_columns(columns: list[Column], declared: bool) -> dict[Column, int]:
 
 
 def read_counts(named: dict[Column, int], others: list[Column], declared: bool) -> Ints:
-    """Votes as cases × answers. Columns that mean one grade, such as 4+4 and 3+5, add up."""
+    """Read the votes as cases × answers. Columns that mean one grade, such as 4+4 and 3+5, add up."""
     first = next(iter(named))
     counts = np.zeros((len(first.body), len(first.spellings.task.classes) + 1), np.int64)
     for column, answer in named.items():
@@ -86,7 +86,9 @@ def is_total(column: Column) -> bool:
 
 
 def as_answers(counts: Ints, cases: Cases) -> Ints:
-    """Each case's votes in a row, shuffled by its name, so that no column leans to mild or severe grades."""
+    """Return each case's votes in a row, shuffled by its name, so that no column leans to mild or severe
+    grades.
+    """
     answers = blank_answers(len(counts), int(counts.sum(axis=1).max()))
     for row, own, name in zip(answers, counts, cases.names, strict=True):
         random = np.random.default_rng(zlib.crc32(name_key(name).encode()))
@@ -102,7 +104,10 @@ def _answer_counted(column: Column) -> int | None:
 
 
 def _is_numbered_rater(column: Column, grade: str) -> bool:
-    """The column "vote 1" is one person's, where "votes_1" counts those for grade 1."""
+    """Return whether a column's name numbers a rater.
+
+    The column "vote 1" is one person's, where "votes_1" counts those for grade 1.
+    """
     return is_bare(grade) and not re.search(r"(?i)votes|count|^n[\s_]", column.name)
 
 

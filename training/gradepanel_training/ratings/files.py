@@ -16,7 +16,9 @@ EXTENSIONS = re.compile(
 
 
 def match_files(ratings: Ratings, folder: Path, suffixes: Collection[str]) -> list[tuple[Path, ...]]:
-    """Each case's files: those under `slides`, or else the one of its own name. Empty if any is missing.
+    """Return each case's files: those under `slides`, or else the one of its own name.
+
+    Empty if any is missing.
 
     Names match in any letter case, with or without an extension, and the full name is preferred.
     """
@@ -47,7 +49,7 @@ def match_files(ratings: Ratings, folder: Path, suffixes: Collection[str]) -> li
 
 
 def describe_missing(ratings: Ratings, matches: Sequence[tuple[Path, ...]]) -> str | None:
-    """A sentence that names the cases without their files, or None if every case has them."""
+    """Return a sentence that names the cases without their files, or None if every case has them."""
     missing = [ratings.locate(case) for case, paths in enumerate(matches) if not paths]
     if not missing:
         return None

@@ -28,7 +28,8 @@ ROLE_HEADERS = {
     TUMOUR_MM: ("tumourmm",),
 }
 CASE_NAMES = re.compile("id|(record|biopsy|slide|image|file|sample|specimen)(id|name)?")
-"""Tried where the first column has gaps or repeats, and so can't name a wide table's cases."""
+"""These names are tried where the first column has gaps or repeats, and so can't name a wide table's cases.
+"""
 RESERVED = frozenset(header for headers in ROLE_HEADERS.values() for header in headers) - {"grade"}
 
 
@@ -45,13 +46,13 @@ class Header:
 
     @property
     def free(self) -> list[int]:
-        """The columns that could be raters."""
+        """Return the columns that could be raters."""
         taken = self.ignored | {column for role, column in self.roles.items() if role != "grade"}
         return [at for at, name in self.names.items() if at not in taken and header_key(name) not in RESERVED]
 
 
 def split_header(rows: list[Row], layout: TableLayout) -> tuple[Header, list[Row]]:
-    """The header, and the rows below it."""
+    """Return the header, and the rows below it."""
     start = _header_position(rows, layout)
     row, body = rows[start], rows[start + 1 :]
     if not body:
@@ -64,7 +65,10 @@ def split_header(rows: list[Row], layout: TableLayout) -> tuple[Header, list[Row
 
 
 def _with_descriptions_told_apart(names: dict[int, str]) -> dict[int, str]:
-    """Each rater may have a "Comments" column, and each REDCap form has a "Complete?"."""
+    """Tell apart the columns that describe a case and share a name.
+
+    Each rater may have a "Comments" column, and each REDCap form has a "Complete?".
+    """
     first: dict[str, int] = {}
     return {
         at: f"{name} ({_letters(at)})"
@@ -88,7 +92,7 @@ def refuse_repeated_names(header: Header) -> None:
 
 
 def matching_columns(names: dict[int, str], patterns: Sequence[str], option: str) -> list[int]:
-    """The columns that any pattern names. One that names none is a slip, and is refused."""
+    """Return the columns that any pattern names. One that names none is a slip, and is refused."""
     found: set[int] = set()
     for pattern in patterns:
         hits = {
@@ -103,7 +107,9 @@ def matching_columns(names: dict[int, str], patterns: Sequence[str], option: str
 
 
 def _header_position(rows: list[Row], layout: TableLayout) -> int:
-    """The first row that names the cases' column, or else the first that is as full as those below it."""
+    """Return the first row that names the cases' column, or else the first that is as full
+    as those below it.
+    """
     widths = [sum(map(bool, row.cells)) for row in rows[: MAX_TITLE_ROWS + 50]]
     wanted = {header_key(layout.case_column)} if layout.case_column else set(ROLE_HEADERS["case"])
     for at, row in enumerate(rows[: MAX_TITLE_ROWS + 1]):

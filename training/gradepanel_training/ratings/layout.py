@@ -6,7 +6,10 @@ from gradepanel.values import Value
 
 
 class TableLayout(Value):
-    """A `ROLE_column` names the column with that role, if it is not called by the role's own name."""
+    """What a user says about a table's layout.
+
+    A `ROLE_column` names the column with that role, if it is not called by the role's own name.
+    """
 
     sheet: str | None = None
     case_column: str | None = None
@@ -22,5 +25,5 @@ class TableLayout(Value):
     codes: dict[str, str] = Field(default_factory=dict, description='Such as {"0": "not rated", "1": "NDBE"}')
 
     def named_columns(self) -> dict[str, str]:
-        """By role."""
+        """Return the names of the columns that the user gave, by role."""
         return {key.removesuffix("_column"): name for key, name in self if name and key.endswith("_column")}

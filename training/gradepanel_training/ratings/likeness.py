@@ -20,7 +20,7 @@ class Likeness:
 
     cases: int
     kappa: float = 0
-    """Weighted linearly where the classes have an order."""
+    """The kappa, weighted linearly where the classes have an order."""
     z: float = 0
     """Standard errors above what the same cells would reach if they were shuffled."""
     same: float = 0
@@ -38,7 +38,7 @@ class Likeness:
 
     @property
     def fault(self) -> str | None:
-        """What no rater does, however poor."""
+        """Return what the column does that no rater does, however poor."""
         if not self.tells or self.is_good:
             return None
         if self.unused >= max(0.15, 4 / self.cases):
@@ -49,7 +49,10 @@ class Likeness:
 
 
 def likeness(column: Ints, votes: Ints, task: Task) -> Likeness:
-    """`votes` is cases × classes, and leaves out the column's own."""
+    """Measure how far a column behaves like a rater.
+
+    `votes` is cases × classes, and leaves out the column's own.
+    """
     classes = np.arange(len(task.classes))
     both = (column >= 0) & (column < len(classes)) & votes.any(axis=1)
     if (cases := int(both.sum())) < 2:
@@ -71,7 +74,7 @@ def likeness(column: Ints, votes: Ints, task: Task) -> Likeness:
 
 
 def likeness_to_the_rest(answers: Ints, task: Task) -> list[Likeness]:
-    """Of each column of `answers` to all its other columns."""
+    """Measure the likeness of each column of `answers` to all its other columns."""
     votes = class_votes(answers, task)
     return [likeness(own, votes - class_votes(own[:, None], task), task) for own in answers.T]
 
@@ -81,7 +84,7 @@ def class_votes(answers: Ints, task: Task) -> Ints:
 
 
 def formula_of(column: Ints, votes: Ints, task: Task) -> str | None:
-    """What the column works out from the others' `votes`, if it does so wherever they disagree."""
+    """Return what the column works out from the others' `votes`, if it does so wherever they disagree."""
     contested = (column >= 0) & (np.count_nonzero(votes, axis=1) > 1)
     formulas = {"majority": plurality_grade(votes, task)}
     if task.ordinal:

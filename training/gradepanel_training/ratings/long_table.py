@@ -19,7 +19,10 @@ from gradepanel_training.ratings.table_contents import TableContents
 
 
 def read_long(cases: Cases, columns: list[Column], layout: TableLayout) -> TableContents:
-    """A table that was melted from a wide one may list its reference, or a block number, among the raters."""
+    """Read a long table.
+
+    A table that was melted from a wide one may list its reference, or a block number, among the raters.
+    """
     header = cases.header
     if "grade" not in header.roles:
         raise RatingsError(
@@ -66,7 +69,7 @@ def _refuse_descriptions(cases: Cases) -> None:
 
 
 def _answers(cases: Cases, unwanted: set[str]) -> tuple[tuple[str, ...], Ints]:
-    """The raters' names and their answers."""
+    """Return the raters' names and their answers."""
     header, spellings = cases.header, cases.spellings
     rater_column, grade_column = header.roles["rater"], header.roles["grade"]
     wanted = [at for at, row in enumerate(cases.body) if row.cell(rater_column) not in unwanted]

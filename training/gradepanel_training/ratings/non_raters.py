@@ -26,17 +26,24 @@ LIKE_THE_BEST = 0.75
 
 @dataclass(frozen=True)
 class NonRaters:
-    """Both are keyed by a column's place in `answers`, and hold the end of a sentence about it."""
+    """The columns that are not, or may not be, raters.
+
+    Both fields are keyed by a column's place in `answers`, and hold the end of a sentence about it.
+    """
 
     refused: dict[int, str]
     weak: dict[int, str]
-    """Taken for poor raters, though nothing but their agreement says that they are raters."""
+    """The columns that are taken for poor raters, though nothing but their agreement says that they are
+    raters.
+    """
 
 
 def find_non_raters(
     names: Sequence[str], answers: Ints, worded: Sequence[bool], reference: Ints | None, task: Task
 ) -> NonRaters:
-    """Trust spreads from the evident raters, so that two strangers who agree can't vouch for each other.
+    """Find the columns that do not behave like raters.
+
+    Trust spreads from the evident raters, so that two strangers who agree can't vouch for each other.
 
     A rater is evident by a name such as "reader 2", or by `worded` grades. The rest of a series follows.
     """
@@ -72,7 +79,7 @@ def find_non_raters(
 
 
 def _most_typical(answers: Ints, evident: set[int], reference: Ints | None, task: Task) -> set[int]:
-    """The column to start from, where no rater is evident, or only a few who may be the poor ones."""
+    """Return the column to start from, where no rater is evident, or only a few who may be the poor ones."""
     others = [at for at in range(answers.shape[1]) if at not in evident]
     if len(others) <= len(evident) or reference is not None:
         return set()
@@ -90,7 +97,7 @@ def _faults(
     task: Task,
     worded: Sequence[bool],
 ) -> dict[int, str | None]:
-    """For each untrusted column that shares enough cases with the trusted: what speaks against it."""
+    """Return what speaks against each untrusted column that shares enough cases with the trusted."""
     if len(trusted) == len(names):
         return {}
     peers = answers[:, sorted(trusted)]

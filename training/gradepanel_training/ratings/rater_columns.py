@@ -23,11 +23,14 @@ _TO_BE_RATERS = "To have it as a rater, name all raters with --rater-pattern"
 class Choice:
     raters: list[Column]
     left_out: dict[Column, str] = field(default_factory=dict)
-    """Each with its reason, for the summary."""
+    """The columns that were left out, each with its reason, for the summary."""
 
 
 def chosen_by_user(header: Header, columns: list[Column], layout: TableLayout) -> Choice:
-    """A wildcard takes no column such as `path_1_confidence`, unless it finds nothing else."""
+    """Return the raters' columns that the user named.
+
+    A wildcard takes no column such as `path_1_confidence`, unless it finds nothing else.
+    """
     if not layout.rater_patterns:
         return Choice([column for column in columns if column.at == header.roles["grade"]])
     raters: set[Column] = set()
@@ -60,7 +63,10 @@ def reason_to_leave_out(column: Column, header: Header) -> str | None:
 
 
 def refuse_lost_raters(left_out: list[Column], answers: Ints) -> None:
-    """A column that was left out for its name may still be a Dr Block's."""
+    """Refuse a table if a column that was left out behaves like a rater.
+
+    A column that was left out for its name may still be a Dr Block's.
+    """
     for column in left_out:
         if column.holds_grades:
             task = column.spellings.task
@@ -113,7 +119,7 @@ def _doubt(faults: dict[Column, str]) -> RatingsError:
 
 
 def _refuse_other_content(header: Header, columns: list[Column]) -> None:
-    """A column must look like a rater's. A stray cell is named later."""
+    """Refuse a column that does not look like a rater's. A stray cell is named later."""
     faults = {}
     for column in filter(lambda each: each.texts, columns):
         mend = column.option("--ignore-column")

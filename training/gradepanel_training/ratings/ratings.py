@@ -26,7 +26,10 @@ class RatingsError(GradepanelError):
 
 @dataclass(frozen=True, eq=False)
 class Ratings:
-    """`answers` is cases × raters: a class's index, `len(task.classes)` for an abstention, or `NOT_RATED`."""
+    """Every rater's grades for a cohort's cases.
+
+    `answers` is cases × raters: a class's index, `len(task.classes)` for an abstention, or `NOT_RATED`.
+    """
 
     task: Task
     cases: tuple[str, ...]
@@ -50,17 +53,19 @@ class Ratings:
 
     @cached_property
     def counts(self) -> Ints:
-        """Votes, as cases × `task.answers`."""
+        """Return the votes, as cases × `task.answers`."""
         return count_votes(self.answers, self.task.answers)
 
     @cached_property
     def _votes(self) -> Ints:
-        """As `counts`, but with abstentions even where the task is that of a model that can't abstain."""
+        """Return the votes as `counts` does, but with abstentions even where the task is that of a model that
+        can't abstain.
+        """
         return count_votes(self.answers, len(self.task.classes) + 1)
 
     @cached_property
     def reference(self) -> Ints:
-        """Each case's consensus, or else its plurality; −1 for a tie or an abstention."""
+        """Return each case's consensus, or else its plurality; −1 for a tie or an abstention."""
         plurality = plurality_grade(self._votes, self.task)
         if self.consensus is None:
             return plurality
@@ -69,12 +74,14 @@ class Ratings:
 
     @property
     def plainly_healthy(self) -> Bools:
-        """Whether more than nine in ten of a case's answers, abstentions included, are the first class."""
+        """Return whether more than nine in ten of a case's answers, abstentions included, are the first
+        class.
+        """
         return np.asarray(self._votes[:, 0] > 0.9 * self._votes.sum(axis=1))
 
     @cached_property
     def patient_numbers(self) -> Ints:
-        """For each case. Names that differ only in letter case are one patient."""
+        """Return each case's patient as a number. Names that differ only in letter case are one patient."""
         return np.unique([fingerprint(patient) for patient in self.patients], return_inverse=True)[1]
 
     @property
@@ -83,16 +90,19 @@ class Ratings:
 
     @cached_property
     def may_judge(self) -> Bools:
-        """Whether a case may calibrate and test. Outside an audit sample, the model chose who read it."""
+        """Return whether a case may calibrate and test.
+
+        Outside an audit sample, the model chose who read it.
+        """
         return ~np.array(self.train_only or [False] * len(self), bool)
 
     @property
     def answer_names(self) -> tuple[str, ...]:
-        """A name for each column of `counts`."""
+        """Return a name for each column of `counts`."""
         return (*self.task.classes, "/".join(self.task.abstentions))[: self.task.answers]
 
     def column(self, name: str) -> tuple[str, ...]:
-        """One of `columns`, named in any letter case."""
+        """Return one of `columns`, named in any letter case."""
         for header, values in self.columns.items():
             if header.casefold() == name.strip().casefold():
                 return values
@@ -101,11 +111,14 @@ class Ratings:
         )
 
     def locate(self, index: int) -> str:
-        """A case as a message names it, so that the user can find it in the table."""
+        """Return a case as a message names it, so that the user can find it in the table."""
         return f"{self.cases[index]!r}" + (f" (row {self.rows[index]})" if self.rows else "")
 
     def subset(self, indices: Ints | Bools | Sequence[int]) -> Self:
-        """The cases at `indices`, in that order. Every rater stays, so that raters keep their numbers."""
+        """Return the cases at `indices`, in that order.
+
+        Every rater stays, so that raters keep their numbers.
+        """
         chosen = np.arange(len(self))[np.asarray(indices)] if len(indices) else np.arange(0)
 
         def pick(values: tuple[Item, ...]) -> tuple[Item, ...]:
@@ -127,7 +140,7 @@ class Ratings:
         )
 
     def for_model(self, task: Task) -> Self:
-        """The ratings for judging a finished model of `task`, whether or not it learnt to say ASAP.
+        """Return the ratings for judging a finished model of `task`, whether or not it learnt to say ASAP.
 
         If it did not, ASAP has no column in `counts`, but still keeps a case from having a benign reference.
         """
@@ -136,7 +149,7 @@ class Ratings:
         return replace(self, task=self.task.model_copy(update={"abstentions": task.abstentions}))
 
     def summary(self) -> str:
-        """What was understood, for the user to check before anything is built on it."""
+        """Return what was understood, for the user to check before anything is built on it."""
         per_grade = zip(self.answer_names, self.counts.sum(axis=0), strict=True)
         patients = count_of(self.patient_count, "patient")
         lines = [

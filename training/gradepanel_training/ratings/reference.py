@@ -17,7 +17,7 @@ class Reference(NamedTuple):
 
 
 def read_reference(cases: Cases, others: list[Column], layout: TableLayout) -> Reference:
-    """The header's consensus column, or else the one of the `others` that is called like a reference."""
+    """Read the header's consensus column, or else the one of the `others` that is called like a reference."""
     called = [column for column in others if column.suggestion == "reference" and column.texts]
     roles = {column.at: "left out: holds no grades" for column in called if not column.grades}
     found = [column for column in called if column.grades]

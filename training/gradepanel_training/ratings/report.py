@@ -29,7 +29,9 @@ from gradepanel_training.ratings.ratings import NOT_RATED, Ratings
 
 
 def agreement_report(ratings: Ratings) -> AgreementReport:
-    """Nominal figures count abstention as an answer. Ordinal ones, which can't place it, leave it out.
+    """Measure how far a table's raters agree.
+
+    Nominal figures count abstention as an answer. Ordinal ones, which can't place it, leave it out.
 
     Vote counts are nobody's, so they give no figure that follows a rater from case to case.
     """
@@ -89,7 +91,10 @@ class _PairAlphas:
         return None if np.isnan(self.values[rater]).all() else float(np.nanmean(self.values[rater]))
 
     def mean_interval(self, rater: int) -> Interval | None:
-        """A mean has no interval if one of its pairs shares too few patients to be resampled."""
+        """Return the interval of a rater's mean alpha.
+
+        A mean has no interval if one of its pairs shares too few patients to be resampled.
+        """
         if self._draws is None or self.mean(rater) is None:
             return None
         draws = np.ma.masked_invalid(self._draws[:, rater, np.isfinite(self.values[rater])])
@@ -97,7 +102,10 @@ class _PairAlphas:
 
 
 def _share(ratings: Ratings, hits: Bools) -> Estimate:
-    """A case with one rating would pass for unanimous, so it is left out."""
+    """Return a share of the cases, with its interval.
+
+    A case with one rating would pass for unanimous, so it is left out.
+    """
     share = share_of(hits, ratings.counts.sum(axis=1) > 1, ratings.patient_numbers)
     return share.share, Interval(low=share.low, high=share.high) if share.of else None
 

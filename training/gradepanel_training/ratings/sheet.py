@@ -33,12 +33,12 @@ class Row(NamedTuple):
 
 
 def tidy(text: str) -> str:
-    """Text without the differences that nobody can see in a spreadsheet."""
+    """Return text without the differences that nobody can see in a spreadsheet."""
     return unicodedata.normalize("NFC", text.translate(INVISIBLE)).strip()
 
 
 def read_rows(path: Path, sheet: str | None) -> list[Row]:
-    """The rows that hold anything, numbered as a spreadsheet shows them."""
+    """Return the rows that hold anything, numbered as a spreadsheet shows them."""
     suffix = path.suffix.lower()
     try:
         if path.stat().st_size > MAX_FILE_MB * 1_000_000:
@@ -85,7 +85,7 @@ def _records(text: str) -> Iterator[list[str]]:
 
 
 def _regularity(lines: list[str], separator: str) -> tuple[int, int]:
-    """How many lines the separator cuts at all, then how many into the same number of cells."""
+    """Return how many lines the separator cuts at all, then how many into the same number of cells."""
     widths = Counter(len(next(csv.reader([line], delimiter=separator))) for line in lines)
     del widths[1]
     return widths.total(), max(widths.values(), default=0)
@@ -117,7 +117,10 @@ def _choose_sheet(sheets: list[Any], name: str | None) -> Any:
 
 
 def _could_be_table(sheet: Any) -> bool:
-    """An empty sheet, or one of notes in a single column, leaves no choice to make."""
+    """Return whether a sheet could hold the table.
+
+    An empty sheet, or one of notes in a single column, leaves no choice to make.
+    """
     return any(sum(map(bool, record)) > 1 for record in islice(_sheet_records(sheet), 1000))
 
 

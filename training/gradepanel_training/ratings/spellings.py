@@ -32,7 +32,10 @@ GAP_KEYS = frozenset(map(spelling_key, (*GAPS, "not rated", "unrated", "not grad
 
 
 class Spellings:
-    """The user's codes come first, then the task's grades and aliases, then the usual marks for a gap."""
+    """What a table's cells mean.
+
+    The user's codes come first, then the task's grades and aliases, then the usual marks for a gap.
+    """
 
     def __init__(self, task: Task, codes: Mapping[str, str]) -> None:
         self.task = task
@@ -50,7 +53,7 @@ class Spellings:
         self._renumbered = any(code.isdigit() and answer != NOT_RATED for code, answer in self._codes.items())
 
     def answer(self, text: str) -> int | None:
-        """As `Task.answer`, and `NOT_RATED` for a gap."""
+        """Return a cell's answer as `Task.answer` does, and `NOT_RATED` for a gap."""
         if text not in self._seen:
             key = spelling_key(text)
             # Once the user numbers the grades, the task's own numbers would mean something else.
@@ -59,7 +62,10 @@ class Spellings:
         return self._seen[text]
 
     def consensus(self, text: str) -> int | None:
-        """A case may be outside the classes, even where the task gives a rater no word for that."""
+        """Return the answer in a cell of reference grades.
+
+        A case may be outside the classes, even where the task gives a rater no word for that.
+        """
         answer = self.answer(text)
         return len(self.task.classes) if answer is None and spelling_key(text) == OUTSIDE else answer
 
@@ -67,7 +73,7 @@ class Spellings:
         return self.answer(text) not in (None, NOT_RATED)
 
     def read(self, rows: list[Row], column: int, name: str, *, consensus: bool = False) -> list[int]:
-        """A column's answers, refusing any cell that is neither a grade nor a gap."""
+        """Read a column's answers, refusing any cell that is neither a grade nor a gap."""
         meaning = self.consensus if consensus else self.answer
         answers = [meaning(row.cell(column)) for row in rows]
         unknown = [row for row, answer in zip(rows, answers, strict=True) if answer is None]
@@ -89,7 +95,7 @@ class Spellings:
         return [answer for answer in answers if answer is not None]
 
     def explanation(self, text: str) -> str:
-        """What to add to a message about a cell that is no grade."""
+        """Return what to add to a message about a cell that is no grade."""
         why = why_unclear(text) if self.task.has_grade_groups else None
         return f" {why}" if why else ""
 

@@ -14,7 +14,7 @@ from gradepanel_training.ratings.ratings import NOT_RATED, Ratings, RatingsError
 
 SHARES = {"train": 0.6, "calibration": 0.2, "test": 0.2}
 SITE_SHARES = {"train": 0.25, "calibration": 0.55, "test": 0.2}
-"""For calibrating a finished model, where the train split fits only a few numbers."""
+"""The splits' shares for calibrating a finished model, where the train split fits only a few numbers."""
 _MOST = {"calibration": 0.75, "test": 0.25}
 """Of a small audit sample, most goes to calibration, where a promise needs many patients."""
 _UNDECIDED = -1
@@ -30,7 +30,7 @@ class Splits:
 
 
 def assign_splits(ratings: Ratings, seed: int, shares: Mapping[str, float] = SHARES) -> Splits:
-    """The table's own splits, or else `shares` of the patients, stratified by reference grade.
+    """Return the table's own splits, or else `shares` of the patients, stratified by reference grade.
 
     Joined tables are drawn in turn, so the first keeps the splits that it has alone. A case that may only
     train is in no split if its patient is held out. Patients who share a slide take the earlier split.
@@ -56,7 +56,7 @@ def assign_splits(ratings: Ratings, seed: int, shares: Mapping[str, float] = SHA
 
 
 def how_to_fill(ratings: Ratings, split: str) -> str:
-    """For a message about a split that has no case."""
+    """Return advice for a message about a split that has no case."""
     if ratings.train_only and ratings.splits is None:
         cases = count_of(int(ratings.may_judge.sum()), "case")
         return (
@@ -76,7 +76,10 @@ def report_set_aside(cases: int, report: Report) -> None:
 
 
 def _draw_splits(ratings: Ratings, seed: int, shares: Mapping[str, float]) -> Ints:
-    """Each case's split. Patients who can judge are held out until the shares are met, or none is left."""
+    """Return each case's split.
+
+    Patients who can judge are held out until the shares are met, or none is left.
+    """
     patients, judging = ratings.patient_numbers, ratings.subset(ratings.may_judge)
     chosen = np.zeros(patients.max() + 1, int)
     if len(judging):
@@ -90,7 +93,8 @@ def _draw_splits(ratings: Ratings, seed: int, shares: Mapping[str, float]) -> In
 
 
 def patient_folds(ratings: Ratings, folds: int, seed: int) -> Ints:
-    """Each case's fold, balanced by size, grade and difficulty, and by difficulty within each rater's cases.
+    """Return each case's fold, balanced by size, grade and difficulty, and by difficulty within each rater's
+    cases.
 
     Grove et al. draw folds for each rater apart. Here all raters share them, so that no rater's network
     trains on a patient whom another's holds out.
@@ -119,7 +123,7 @@ def _require_patients(ratings: Ratings, needed: int, purpose: str) -> None:
 
 
 def _patients(ratings: Ratings) -> list[list[int]]:
-    """Each patient's cases, in an order that does not depend on the table's."""
+    """Return each patient's cases, in an order that does not depend on the table's."""
     cases: dict[int, list[int]] = {}
     for case, patient in enumerate(ratings.patient_numbers.tolist()):
         cases.setdefault(patient, []).append(case)

@@ -86,7 +86,10 @@ def _read(path: Path, task: Task, layout: TableLayout) -> Ratings:
 
 
 def _refuse_grades_as_header(header: Header, spellings: Spellings, layout: TableLayout) -> None:
-    """Without a header, the first case would be lost and its grades would name the raters."""
+    """Refuse a table whose first row holds grades.
+
+    Without a header, the first case would be lost and its grades would name the raters.
+    """
     if layout.case_column or any(header_key(name) in RESERVED for name in header.names.values()):
         return
     if any(spellings.is_grade(header.names[at]) for at in header.free):

@@ -11,8 +11,8 @@ class TableContents:
     answers: Ints
     consensus: Ints | None
     rating_columns: set[int]
-    """Those of a wide table that `answers` came from."""
+    """The columns of a wide table that `answers` came from."""
     roles: dict[int, str]
-    """For the summary: what became of columns to which the header gave no role."""
+    """What became of columns to which the header gave no role, for the summary."""
     notes: tuple[str, ...] = ()
     named: bool = True

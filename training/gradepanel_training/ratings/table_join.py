@@ -18,7 +18,10 @@ Item = TypeVar("Item")
 
 
 def join_tables(tables: Sequence[Ratings], names: Sequence[str]) -> Ratings:
-    """Raters and patients are matched by name. The first table's cases and raters keep their numbers."""
+    """Join several cohorts' ratings.
+
+    Raters and patients are matched by name. The first table's cases and raters keep their numbers.
+    """
 
     def joined(values: Callable[[Ratings], Sequence[Item] | None], empty: Item) -> tuple[Item, ...]:
         return tuple(value for table in tables for value in values(table) or [empty] * len(table))

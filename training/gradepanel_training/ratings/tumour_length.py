@@ -17,14 +17,17 @@ _JUST_PAST = {"<": -0.01, ">": 0.01}
 
 
 def unit_of(name: str) -> str | None:
-    """The unit of a column of tumour lengths, else None. A bare "tumour size" may be a category."""
+    """Return the unit of a column of tumour lengths, else None. A bare "tumour size" may be a category."""
     letters = re.sub(r"[^a-z%]", "", name.casefold())
     found = _NAME.fullmatch(letters)
     return (found["unit"] or ("mm" if "length" in letters else None)) if found else None
 
 
 def millimetres(cell: str, unit: str) -> float | None:
-    """A bound such as "<1" is taken as just inside it. None for what is no length."""
+    """Return a length in millimetres, or None for what is no length.
+
+    A bound such as "<1" is taken as just inside it.
+    """
     if not (found := _CELL.fullmatch(unicodedata.normalize("NFKC", cell).casefold())):
         return None
     length = float(found["number"].replace(",", ".")) * _MM[found["unit"] or unit]

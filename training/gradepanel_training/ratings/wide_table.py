@@ -55,7 +55,10 @@ def read_wide(cases: Cases, columns: list[Column], layout: TableLayout) -> Table
 def read_counted(
     cases: Cases, columns: list[Column], named: dict[Column, int], layout: TableLayout
 ) -> TableContents:
-    """A table of vote counts. If it also names the raters whom it counts, it is read by their columns."""
+    """Read a table of vote counts.
+
+    If it also names the raters whom it counts, it is read by their columns.
+    """
     cases.refuse_repeats()
     others = [column for column in columns if column not in named]
     votes = counts.read_counts(named, others, layout.vote_counts)
@@ -101,7 +104,10 @@ def _refuse_grades_without_raters(cases: Cases, columns: list[Column]) -> None:
 
 
 def _refuse_one_grade_written_twice(columns: list[Column], answers: Ints) -> None:
-    """PANDA's isup_grade and gleason_score are one opinion, and would pass for two raters in full accord."""
+    """Refuse two columns that state one opinion.
+
+    PANDA's isup_grade and gleason_score are one opinion, and would pass for two raters in full accord.
+    """
     rated = answers != NOT_RATED
     notations = [set(map(spelling_key, column.grades)) for column in columns]
     for first, second in combinations(range(len(columns)), 2):

@@ -8,7 +8,7 @@ from gradepanel.values import Bools
 
 
 def positive_classes(task: Task, promised: str | None = None) -> dict[str, Bools]:
-    """Masks over the classes, by the class that each starts at.
+    """Return masks over the classes, by the class that each starts at.
 
     Ordered classes are cut at each guarded grade, and at the boundary of a promise. Classes with no order
     stand each against the rest.
@@ -21,7 +21,7 @@ def positive_classes(task: Task, promised: str | None = None) -> dict[str, Bools
 
 
 def diagnostic_shares(truth: Bools, said: Bools) -> dict[str, tuple[Bools, Bools]]:
-    """Each share's hits, and what they are counted among."""
+    """Return each share's hits, and what they are counted among."""
     return {
         "sensitivity": (said, truth),
         "specificity": (~said, ~truth),

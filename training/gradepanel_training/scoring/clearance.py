@@ -7,7 +7,9 @@ from gradepanel_training.scoring.validation import Validation
 
 
 def clearance_sentence(subject: str, validation: Validation, task: Task, cases: str) -> str:
-    """Such as "It cleared 12 of 40 test cases. Of the 19 that were GG1 or above, it cleared 1 as benign"."""
+    """Return a sentence such as "It cleared 12 of 40 test cases. Of the 19 that were GG1 or above, it cleared
+    1 as benign".
+    """
     cleared = validation.flagged.of - validation.flagged.count
     opening = f"{subject} cleared {cleared:,} of {count_of(validation.cases, cases)}"
     if (missed := validation.missed_disease) is None:

@@ -21,23 +21,23 @@ class Confusions:
         self._classes = classes
 
     def summed(self, weights: Floats) -> Floats:
-        """Weightings × units give weightings × classes × classes."""
+        """Sum the matrices under weightings × units, into weightings × classes × classes."""
         return np.asarray(weights @ self._cells).reshape(-1, self._classes, self._classes)
 
 
 def usual_weighting(task: Task) -> Weighting:
-    """The weighting of the figure `kappa`, as in Linmans et al. 2024."""
+    """Return the weighting of the figure `kappa`, as in Linmans et al. 2024."""
     return "linear" if task.ordinal else "unweighted"
 
 
 @np.errstate(invalid="ignore")
 def macro_f1(tables: Floats) -> Floats:
-    """The mean F1 of the classes that occur, in the reference or among the grades."""
+    """Return the mean F1 of the classes that occur, in the reference or among the grades."""
     by_class = 2 * tables.diagonal(axis1=-2, axis2=-1) / (tables.sum(axis=-1) + tables.sum(axis=-2))
     return np.asarray(np.nansum(by_class, axis=-1) / np.isfinite(by_class).sum(axis=-1))
 
 
 @np.errstate(invalid="ignore")
 def cell_share(tables: Floats, hits: Bools, among: Bools) -> Floats:
-    """The share of the cases in the cells `among` that lie in the cells `hits`."""
+    """Return the share of the cases in the cells `among` that lie in the cells `hits`."""
     return np.asarray(tables[..., hits & among].sum(axis=-1) / tables[..., among].sum(axis=-1))

@@ -18,36 +18,41 @@ from gradepanel_training.scoring.scored_cases import ScoredCases
 
 
 def panel_entropy(ratings: Ratings) -> Floats:
-    """NaN for a case with fewer than two grades. Rounded, so that equal splits tie."""
+    """Return the entropy of each case's grades, or NaN for a case with fewer than two.
+
+    It is rounded, so that equal splits tie.
+    """
     classes = len(ratings.task.classes)
     several = ratings.counts[:, :classes].sum(axis=1) > 1
     return np.where(several, entropy(vote_shares(ratings.counts, classes)).round(9), np.nan)
 
 
 def hard_from(entropies: Floats) -> float:
-    """The raters' entropy above which a case is hard: the median, or the mean if that is 0."""
+    """Return the raters' entropy above which a case is hard: the median, or the mean if that is 0."""
     known = entropies[np.isfinite(entropies)]
     return float(np.median(known) or known.mean()) if len(known) else np.nan
 
 
 def confidence_bins(confidence: Floats) -> Ints:
-    """Tenths, each closed above."""
+    """Return the tenth that each confidence lies in, each closed above."""
     return np.asarray(np.clip(np.ceil(confidence * 10 - 1e-9).astype(int) - 1, 0, 9))
 
 
 def _stated_confidence(scored: ScoredCases) -> Floats:
-    """The opinions' agreement, or for a model with one opinion its top probability."""
+    """Return the opinions' agreement, or for a model with one opinion its top probability."""
     return np.where(np.isnan(scored.agreement), scored.distribution.max(axis=1), scored.agreement)
 
 
 def figures(scored: ScoredCases, errors: ErrorKind = "any") -> dict[str, float | None]:
-    """With each case counted once, and None for NaN."""
+    """Return the figures with each case counted once, and None for NaN."""
     whole = weighted_figures(scored, np.ones((1, len(scored.ratings))), errors)
     return {key: float(value) if np.isfinite(value) else None for key, (value,) in whole.items()}
 
 
 def counted_shares(scored: ScoredCases, errors: ErrorKind) -> dict[str, tuple[Bools, Bools]]:
-    """The figures that are a share of cases: each one's hits, and the cases that they are counted among."""
+    """Return the figures that are a share of cases: each one's hits, and the cases that they are counted
+    among.
+    """
     ratings, task, grade = scored.ratings, scored.ratings.task, scored.grade
     reference, cleared = ratings.reference, ~scored.flagged
     known, every = reference >= 0, np.ones_like(cleared)
@@ -116,7 +121,7 @@ def auc(positive: Bools, scores: Floats, weights: Floats) -> Floats:
 
 
 def _centred_ranks(values: Floats, weights: Floats) -> Floats:
-    """Mid-ranks, less their mean."""
+    """Return mid-ranks, less their mean."""
     order = np.argsort(values)
     levels, starts = np.unique(values[order], return_index=True)
     totals = np.add.reduceat(weights[:, order], starts, axis=1)

@@ -18,7 +18,7 @@ _OF_THE_WORKLOAD = ("high_entropy", "low_agreement", "likely_split", "error_risk
 
 @dataclass(frozen=True, eq=False)
 class ScoredCases:
-    """Every array has a row for each case of `ratings`."""
+    """Held-out cases with their verdicts' figures. Every array has a row for each case of `ratings`."""
 
     ratings: Ratings
     distribution: Floats
@@ -27,12 +27,14 @@ class ScoredCases:
     agreement: Floats
     """NaN for a model with one opinion."""
     split_probability: Floats
-    """For a panel as large as the case's own number of ratings."""
+    """The chance of a split in a panel as large as the case's own number of ratings."""
     grade_set: Bools
     doubt: Floats
     unfamiliar: Bools
     always_flagged: Bools
-    """Flagged at any budget: for a quality finding, its grade, a place, or a risk of disease."""
+    """Whether a case is flagged at any budget: for a quality finding, its grade, a place, or a risk of
+    disease.
+    """
     flagged: Bools
 
     @property
@@ -45,7 +47,7 @@ class ScoredCases:
 
 
 def score_cases(cases: Predictions, triage: Triage) -> ScoredCases:
-    """Through the same assessment and checks as a verdict."""
+    """Score predictions through the same assessment and checks as a verdict."""
     task, policy = cases.ratings.task, triage.policy
     assessment = cases.assessed(triage.calibration)
     distance = triage.familiarity.distance(cases.profiles)

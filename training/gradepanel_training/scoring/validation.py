@@ -24,7 +24,7 @@ class Workload(Value):
 
 
 class GradeSensitivity(Value):
-    """Of the cases with one reference grade."""
+    """How the cases with one reference grade fared."""
 
     graded_right: Share
     right_or_flagged: Share
@@ -37,28 +37,30 @@ class Validation(Value):
     prior_kl: float | None
     """The KL of the training cases' class frequencies."""
     prior_p: float
-    """Of the model's gain over those frequencies, one-sided and paired by patient."""
+    """The p-value of the model's gain over those frequencies, one-sided and paired by patient."""
     flagged: Share
     cleared_error: Share
     missed_disease: Share | None = None
-    """Of the cases with disease, those cleared as free of it. None in a bundle of format 1."""
+    """The cases cleared as free of disease, among those that have it. It is None in a bundle of format 1."""
     missed: dict[str, Share]
-    """By boundary: of the cases at or above it, those cleared below it."""
+    """The cases cleared below each boundary, among those at or above it."""
     sensitivity: dict[str, GradeSensitivity]
     workload: Workload
     workload_curve: tuple[Workload, ...]
-    """As ever more of the most doubtful cases are reviewed."""
+    """The workload as ever more of the most doubtful cases are reviewed."""
 
     @property
     def least_caught(self) -> tuple[str, int, int] | None:
-        """The grade most often cleared as another, with those cases and all its cases; or None."""
+        """Return the grade most often cleared as another, with those cases and all its cases; or None."""
         shares = {grade: row.right_or_flagged for grade, row in self.sensitivity.items()}
         slipped = [(grade, s.of - s.count, s.of) for grade, s in shares.items() if s.count < s.of]
         return max(slipped, key=lambda row: row[1] / row[2], default=None)
 
 
 def prior_p_value(scored: ScoredCases, frequencies: Floats) -> float:
-    """Of the model's gain in KL over the class frequencies, one-sided and paired by patient."""
+    """Return the p-value of the model's gain in KL over the class frequencies, one-sided and paired by
+    patient.
+    """
     gains = _prior_kl(scored, frequencies) - kl_by_case(scored.ratings.counts, scored.distribution)
     return gain_p_value(gains, scored.ratings.patient_numbers)
 
@@ -70,7 +72,10 @@ def _prior_kl(scored: ScoredCases, frequencies: Floats) -> Floats:
 def validate(
     scored: ScoredCases, frequencies: Floats, errors: ErrorKind, boundary: str | None = None
 ) -> Validation:
-    """`frequencies` is what the `prior` method would say. `boundary` is counted beside the task's own."""
+    """Measure a model on held-out cases.
+
+    `frequencies` is what the `prior` method would say. `boundary` is counted beside the task's own.
+    """
     ratings, task, grade = scored.ratings, scored.ratings.task, scored.grade
     reference, patients, cleared = ratings.reference, ratings.patient_numbers, ~scored.flagged
     mistaken = is_wrong(task, grade, reference, errors)

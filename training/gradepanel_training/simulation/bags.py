@@ -37,7 +37,7 @@ def simulated_recipe(task: Task, features: int = 64) -> Recipe:
 
 
 def draw_bag(task: Task, case: Case, *, tiles: int | None = None, features: int = 64) -> Bag:
-    """One case's bag: its cores' tiles, or else `tiles` on average. A patch is one tile by default."""
+    """Draw one case's bag: its cores' tiles, or else `tiles` on average. A patch is one tile by default."""
     rng = case.rng(Stream.BAG)
     tile_um = task.tile_px * (task.tile_mpp or case.scanner.mpp)
     cells, lesion = _core_tiles(case, tile_um / 1000) if case.cores else _miniature(task, case, tiles, rng)
@@ -63,7 +63,7 @@ def draw_bag(task: Task, case: Case, *, tiles: int | None = None, features: int 
 
 
 def _miniature(task: Task, case: Case, tiles: int | None, rng: np.random.Generator) -> tuple[Ints, Floats]:
-    """Each tile's column and row, and how much of it the lesion covers."""
+    """Return each tile's column and row, and how much of it the lesion covers."""
     if tiles is None and task.unit == "patch":
         size = 1
     else:
@@ -76,7 +76,7 @@ def _miniature(task: Task, case: Case, tiles: int | None, rng: np.random.Generat
 
 
 def _core_tiles(case: Case, tile_mm: float) -> tuple[Ints, Floats]:
-    """As `_miniature`, for cores that lie one below another."""
+    """Return what `_miniature` does, for cores that lie one below another."""
     rows, steps = math.ceil(CORE_WIDTH_MM / tile_mm), (np.arange(4) + 0.5) / 4
     within_a_tile = (steps[:, None] + 1j * steps).ravel()
     cells, covered = [], []
@@ -89,7 +89,9 @@ def _core_tiles(case: Case, tile_mm: float) -> tuple[Ints, Floats]:
 
 
 def _traits(task: Task, case: Case, lesion: Floats, rng: np.random.Generator) -> Floats:
-    """tiles × traits: how much each tile shows of each thing that has a direction in feature space."""
+    """Return how much each tile shows of each thing that has a direction in feature space,
+    as tiles × traits.
+    """
     classes, size = len(task.classes), len(lesion)
     severity = case.local_severities(rng, size)
     likeness = np.clip(1 - abs(severity[:, None] - 0.5 - np.arange(classes)), 0, 1)

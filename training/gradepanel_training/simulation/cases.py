@@ -41,7 +41,7 @@ class Core:
 
     @property
     def lesion_centre_mm(self) -> complex:
-        """From the core's left end, and down from its axis."""
+        """Return the lesion's centre, measured from the core's left end, and down from its axis."""
         x = self.lesion_mm / 2 + self.along * (self.length_mm - self.lesion_mm)
         return complex(x, (self.across - 0.5) * max(CORE_WIDTH_MM - self.lesion_mm, 0))
 
@@ -59,12 +59,12 @@ class Case:
     extent: float
     """The share of a miniature slide's tissue that the lesion takes."""
     inflammation: float
-    """From 0 to 1."""
+    """How inflamed the tissue is, from 0 to 1."""
     rival: int = 0
     rival_share: float = 0.0
     """In a nominal task, this share of the lesion looks like the class `rival`."""
     cores: tuple[Core, ...] = ()
-    """Of a slide of real size. With none it is a miniature: one core, 2 mm long."""
+    """The cores of a slide of real size. With none it is a miniature: one core, 2 mm long."""
 
     @property
     def is_small_focus(self) -> bool:
@@ -80,18 +80,18 @@ class Case:
         return cohort_rng(stream, self.seed, self.index)
 
     def local_severities(self, rng: np.random.Generator, places: int) -> Floats:
-        """How severe the lesion looks in each of several places."""
+        """Return how severe the lesion looks in each of several places."""
         local = self.severity + rng.normal(0, 0.15, places)
         return np.where(rng.random(places) < self.rival_share, self.rival + 0.5, local)
 
 
 def draw_cases(task: Task, cases: int, seed: int = 0) -> list[Case]:
-    """The first `cases` biopsies of the endless cohort that `seed` names."""
+    """Draw the first `cases` biopsies of the endless cohort that `seed` names."""
     return list(islice(_cohort(task, seed), cases))
 
 
 def at_real_size(case: Case, lesion_mm: float | None = None) -> Case:
-    """The same disease, in one of several cores."""
+    """Return a case with the same disease, in one of several cores."""
     rng = case.rng(Stream.CORES)
     cores = [Core(length) for length in rng.uniform(*_CORE_MM, rng.integers(*_CORES, endpoint=True)).tolist()]
     chosen = int(rng.integers(len(cores)))
@@ -100,12 +100,15 @@ def at_real_size(case: Case, lesion_mm: float | None = None) -> Case:
 
 
 def with_one_core(case: Case, length_mm: float) -> Case:
-    """The same disease, in a piece of core of real width."""
+    """Return a case with the same disease, in a piece of core of real width."""
     return replace(case, cores=(_diseased_core(case, length_mm, None, case.rng(Stream.CORES)),))
 
 
 def _diseased_core(case: Case, length_mm: float, lesion_mm: float | None, rng: np.random.Generator) -> Core:
-    """A lesion's length is log-uniform unless it is given, so that a third of real-size cancers are small."""
+    """Draw a core with a lesion.
+
+    A lesion's length is log-uniform unless it is given, so that a third of real-size cancers are small.
+    """
     size, along, across = rng.random(3).tolist()
     if lesion_mm is None:
         is_mimic = case.severity < 1 and not case.rival_share
@@ -146,7 +149,10 @@ def _biopsy(task: Task, seed: int, index: int, patient: str, scanner: Scanner, b
 
 
 def _severity_at(rank: float, classes: int) -> float:
-    """As in a biopsy service, low grades are the commonest, and the open-ended top grade collects a tail."""
+    """Return the severity at a quantile.
+
+    As in a biopsy service, low grades are the commonest, and the open-ended top grade collects a tail.
+    """
     shares = np.interp(np.linspace(0, 5, classes), range(6), [0.2, 0.39, 0.23, 0.07, 0.04, 0.07])
     if classes < 4:
         shares = np.linspace(1.5, 1, classes)

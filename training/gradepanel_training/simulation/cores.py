@@ -26,7 +26,7 @@ _PIECE_PX = 2048
 
 
 def draw_real_size(task: Task, case: Case) -> tuple[tuple[int, int], Iterator[Pixels]]:
-    """Level 0's height and width, and its bands, which are drawn as they are asked for."""
+    """Return level 0's height and width, and its bands, which are drawn as they are asked for."""
     height, width = _band_shape(case)
     rng = case.rng(Stream.PICTURE)
     staining = draw_staining(rng)
@@ -35,7 +35,7 @@ def draw_real_size(task: Task, case: Case) -> tuple[tuple[int, int], Iterator[Pi
 
 
 def lesion_centres(case: Case) -> list[complex]:
-    """Where each core's lesion lies on the slide, as x + iy in level-0 pixels."""
+    """Return where each core's lesion lies on the slide, as x + iy in level-0 pixels."""
     height, corner = _band_shape(case)[0], round(_MARGIN_UM / case.scanner.mpp) * (1 + 1j)
     return [
         _lesion_centre_um(core) / case.scanner.mpp + corner + 1j * height * number
@@ -80,7 +80,7 @@ def _draw_band(task: Task, case: Case, core: Core, staining: Floats, rng: np.ran
 
 
 def _axis(core: Core, x_um: Floats) -> Floats:
-    """How far down its section the core's middle lies. Each length of core starts at another phase."""
+    """Return how far down its section the core's middle lies. Each length of core starts at another phase."""
     return np.asarray(
         _SECTION_UM / 2 + _SWAY_UM * np.sin(2 * np.pi * x_um / _SWAY_PERIOD_UM + 7 * core.length_mm)
     )
@@ -92,7 +92,10 @@ def _lesion_centre_um(core: Core) -> complex:
 
 
 def _outline(core: Core, rng: np.random.Generator) -> Points:
-    """A swaying strip with ragged sides and blunt ends. No tile grid fits it, so some tiles hold a sliver."""
+    """Return a swaying strip with ragged sides and blunt ends.
+
+    No tile grid fits it, so some tiles hold a sliver.
+    """
     length_um = 1000 * core.length_mm
     x = np.linspace(2, length_um - 2, round(length_um / 5))
     sides = []

@@ -22,7 +22,8 @@ def write_slide(level: Pixels, mpp: float, path: Path) -> None:
 
 
 def write_bands(shape: tuple[int, ...], bands: Iterable[Pixels], mpp: float, path: Path) -> None:
-    """A pyramid whose level 0 comes in bands from the top, so that a large one is never in memory whole.
+    """Write a pyramid whose level 0 comes in bands from the top, so that a large one is never in memory
+    whole.
 
     Every band but the last is a whole number of stored tiles high.
     """
@@ -57,7 +58,7 @@ def write_patch(patch: Pixels, path: Path) -> None:
 
 
 def _tiles(bands: Iterable[Pixels], smaller: list[Pixels]) -> Iterator[Pixels]:
-    """The bands' tiles, row by row. Each band's part of the next level is added to `smaller`."""
+    """Yield the bands' tiles, row by row. Each band's part of the next level is added to `smaller`."""
     for band in bands:
         height, width = band.shape[:2]
         shrunk = cv2.resize(band, (width // _STEP, height // _STEP), interpolation=cv2.INTER_AREA)

@@ -30,7 +30,10 @@ def write_ratings(path: Path, task: Task, cases: Sequence[Case], raters: Sequenc
 
 
 def refuse_other_files(out: Path) -> None:
-    """Pass only a folder that is new, empty or an earlier simulation. Its hidden files are never touched."""
+    """Refuse any folder but one that is new, empty or an earlier simulation.
+
+    Its hidden files are never touched.
+    """
     if not out.exists():
         return
     if not out.is_dir():

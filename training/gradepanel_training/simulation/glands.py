@@ -40,7 +40,7 @@ def draw_gland(section: Section, site: Site, rng: np.random.Generator) -> None:
 def ring(
     centre: complex, radius: float, rng: np.random.Generator, points: int = 28, squash: float = 0.22
 ) -> Points:
-    """A lopsided oval that about fits the circle."""
+    """Return a lopsided oval that about fits the circle."""
     angles = np.arange(points) * (2 * np.pi / points)
     flattening, turn, *phases = rng.random(4).tolist()
     lumps = 1 + 0.06 * np.cos(3 * angles + 7 * phases[0]) + 0.03 * np.cos(5 * angles + 7 * phases[1])
@@ -49,7 +49,7 @@ def ring(
 
 
 def _benign(section: Section, site: Site, rng: np.random.Generator) -> None:
-    """Tall pale cells on a layer of flat basal ones, folded into a wide lumen."""
+    """Draw tall pale cells on a layer of flat basal ones, folded into a wide lumen."""
     cells = _Cells.at(site)
     smooth = ring(0, site.radius, rng, points=180, squash=0.3)
     angles = np.linspace(0, 2 * np.pi, len(smooth), endpoint=False)
@@ -77,7 +77,7 @@ def _benign(section: Section, site: Site, rng: np.random.Generator) -> None:
 
 
 def _small(section: Section, site: Site, rng: np.random.Generator) -> None:
-    """Gleason pattern 3: one layer of cells around a rigid lumen. A mimic keeps its basal cells."""
+    """Draw Gleason pattern 3: one layer of cells around a rigid lumen. A mimic keeps its basal cells."""
     cells, stage = _Cells.at(site), site.stage or 0
     base = ring(site.centre, site.radius, rng)
     feet, inward = _along(base, 2.2 * cells.radius_um, rng)
@@ -91,7 +91,7 @@ def _small(section: Section, site: Site, rng: np.random.Generator) -> None:
 
 
 def _cribriform(section: Section, site: Site, rng: np.random.Generator) -> None:
-    """Gleason pattern 4: glands fused into a sieve, whose holes close up as the stage rises."""
+    """Draw Gleason pattern 4: glands fused into a sieve, whose holes close up as the stage rises."""
     cells = _Cells.at(site)
     base = ring(site.centre, site.radius, rng, points=48, squash=0.15)
     section.fill([base], cells.cytoplasm)
@@ -106,7 +106,7 @@ def _cribriform(section: Section, site: Site, rng: np.random.Generator) -> None:
 
 
 def _sheet(section: Section, site: Site, rng: np.random.Generator) -> None:
-    """Gleason pattern 5: no lumens, and single cells that stray from the edge."""
+    """Draw Gleason pattern 5: no lumens, and single cells that stray from the edge."""
     cells = _Cells.at(site)
     base = ring(0, 0.85 * site.radius, rng, points=40, squash=0.1) * rng.uniform(0.9, 1.1, 40)
     section.fill([site.centre + base], cells.cytoplasm)
@@ -124,7 +124,7 @@ def _basal_cells(section: Section, base: Points, share: float, rng: np.random.Ge
 
 
 def _along(outline: Points, spacing: float, rng: np.random.Generator) -> tuple[Points, Points]:
-    """Nearly evenly spaced points on an outline, and the unit steps inward from them."""
+    """Return nearly evenly spaced points on an outline, and the unit steps inward from them."""
     sides = np.diff(outline, append=outline[0])
     ends = np.cumsum(abs(sides))
     count = max(3, round(ends[-1] / spacing))
@@ -137,7 +137,7 @@ def _along(outline: Points, spacing: float, rng: np.random.Generator) -> tuple[P
 def _lattice(
     centre: complex, radius: float, spacing: float, jitter: float, rng: np.random.Generator
 ) -> Points:
-    """A shaken honeycomb of points within a circle."""
+    """Return a shaken honeycomb of points within a circle."""
     steps = np.arange(-int(1.2 * radius / spacing) - 1, int(1.2 * radius / spacing) + 2)
     grid = (steps[:, None] + steps * np.exp(1j * np.pi / 3)).ravel() + rng.uniform(0, 0.5)
     grid = grid[abs(grid) * spacing <= radius]

@@ -34,7 +34,7 @@ def scatter(size_um: complex, per_mm2: float, rng: np.random.Generator) -> Point
 
 
 def lay_out_by_share(size_um: complex, case: Case, classes: int, rng: np.random.Generator) -> list[Site]:
-    """The lesion takes the case's extent of the section, around one point."""
+    """Lay out a section whose lesion takes the case's extent of it, around one point."""
     focus = complex(rng.uniform(0.2, 0.8) * size_um.real, rng.uniform(0.4, 0.6) * size_um.imag)
     places = np.append(focus, scatter(size_um, _PLACES_PER_MM2, rng))
     # The lesion infiltrates: its border is ragged.
@@ -46,7 +46,7 @@ def lay_out_by_share(size_um: complex, case: Case, classes: int, rng: np.random.
 def lay_out_by_length(
     size_um: complex, focus: complex, length_um: float, case: Case, classes: int, rng: np.random.Generator
 ) -> list[Site]:
-    """The lesion's glands reach `length_um` across, around `focus`."""
+    """Lay out a section whose lesion's glands reach `length_um` across, around `focus`."""
     places = np.append(focus, scatter(size_um, _PLACES_PER_MM2, rng))
     inside = abs(places - focus) + _RADII_UM["small"][1] * rng.uniform(0.5, 1.5, len(places)) < length_um / 2
     return _pack(places[inside], places[~inside], case, classes, rng)
@@ -73,7 +73,10 @@ def _pack(lesion: Points, others: Points, case: Case, classes: int, rng: np.rand
 
 
 def _pattern(stage: float, lot: float) -> Pattern:
-    """As in Gleason grading, each pattern takes a growing share of the lesion from the one before."""
+    """Choose a gland's pattern.
+
+    As in Gleason grading, each pattern takes a growing share of the lesion from the one before.
+    """
     if lot < (stage - 4.5) / 1.6:
         return "sheet"
     return "cribriform" if lot < (stage - 1.8) / 2.3 else "small"

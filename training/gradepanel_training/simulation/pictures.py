@@ -20,7 +20,10 @@ _CLEARANCE_UM = 26
 
 
 def draw_slide(task: Task, case: Case) -> Pixels:
-    """Level 0, at the scanner's scale. The core fills whole tiles, so that few are embedded for a sliver."""
+    """Draw level 0, at the scanner's scale.
+
+    The core fills whole tiles, so that few are embedded for a sliver.
+    """
     rng = case.rng(Stream.PICTURE)
     tile_um = float(np.clip(_field_um(task, case), 180, 260))
     length = rng.integers(*_CORE_TILES_LONG, endpoint=True)
@@ -57,7 +60,7 @@ def _draw_tissue(section: Section, task: Task, case: Case, rng: np.random.Genera
 
 
 def _core_outline(section: Section, rng: np.random.Generator) -> Points:
-    """A gently bent strip with ragged sides and blunt, uneven ends."""
+    """Return a gently bent strip with ragged sides and blunt, uneven ends."""
     x = np.linspace(_CLEARANCE_UM, section.width_um - _CLEARANCE_UM, 400)
     bend = np.sin(x / rng.uniform(190, 330) + rng.uniform(0, 7))
     sides = []

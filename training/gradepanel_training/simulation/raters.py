@@ -25,7 +25,10 @@ _GOLDEN_RATIO = (5**0.5 - 1) / 2
 class Rater:
     name: str
     lean: float
-    """In grades. A strict rater's is positive: they grade the same slide higher than a lenient one."""
+    """The lean in grades.
+
+    A strict rater's is positive: they grade the same slide higher than a lenient one.
+    """
     thresholds: Floats
     """In an ordinal task, the severities from which they give the second class, the third, and so on."""
     preferences: Floats
@@ -39,7 +42,7 @@ class Rater:
 
 
 def draw_raters(task: Task, raters: int = 20) -> list[Rater]:
-    """The first `raters` pathologists of the world, who are the same for every cohort."""
+    """Draw the first `raters` pathologists of the world, who are the same for every cohort."""
     return [_rater(index, len(task.classes)) for index in range(raters)]
 
 
@@ -63,7 +66,7 @@ def _rater(index: int, classes: int) -> Rater:
 
 
 def draw_grades(task: Task, cases: Sequence[Case], raters: Sequence[Rater], *, gaps: bool = True) -> Ints:
-    """cases × raters: a class's index, `len(task.classes)` for an abstention, or `NOT_RATED`."""
+    """Draw cases × raters: a class's index, `len(task.classes)` for an abstention, or `NOT_RATED`."""
     classes = len(task.classes)
     thresholds, preferences = (
         np.stack([rater.thresholds for rater in raters]),
@@ -91,7 +94,7 @@ def draw_grades(task: Task, cases: Sequence[Case], raters: Sequence[Rater], *, g
 
 
 def consensus_grade(task: Task, case: Case, grades: Ints) -> int:
-    """The class that enough raters gave. Failing that, a meeting picks the best of those proposed."""
+    """Return the class that enough raters gave. Failing that, a meeting picks the best of those proposed."""
     classes = len(task.classes)
     votes = np.bincount(grades[grades != NOT_RATED], minlength=classes + 1)
     if votes[:classes].max() >= task.consensus * votes.sum():
@@ -103,12 +106,12 @@ def consensus_grade(task: Task, case: Case, grades: Ints) -> int:
 
 
 def _difficulty(case: Case) -> float:
-    """What multiplies a rater's noise. All of it shows on the slide."""
+    """Return what multiplies a rater's noise. All of it shows on the slide."""
     return (_SMALL_FOCUS_NOISE if case.is_small_focus else 1.0) * (1 + 0.8 * case.inflammation)
 
 
 def _doubt(task: Task, case: Case) -> float:
-    """From 0 to 1: highest at the edge of disease, which inflammation makes wider."""
+    """Return a case's doubt, from 0 to 1: highest at the edge of disease, which inflammation makes wider."""
     if not task.ordinal:
         return min(1.0, (2 * case.rival_share) ** 3 + 0.4 * case.inflammation**2)
     width = 0.2 + 0.6 * case.inflammation

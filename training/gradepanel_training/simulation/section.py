@@ -17,7 +17,7 @@ Points: TypeAlias = NDArray[np.complexfloating]
 
 
 class Stain(NamedTuple):
-    """Amounts from 0 to 255. Chromatin is haematoxylin with a coarser grain."""
+    """Amounts of stain, from 0 to 255. Chromatin is haematoxylin with a coarser grain."""
 
     haematoxylin: float = 0
     eosin: float = 0
@@ -36,7 +36,7 @@ _CIRCLE = np.exp(2j * np.pi * np.arange(10) / 10)
 
 
 class Section:
-    """Shapes are painted in order, except that nuclei always lie on top."""
+    """A section to paint on. Shapes are painted in order, except that nuclei always lie on top."""
 
     def __init__(self, width_um: float, height_um: float, mpp: float) -> None:
         self.width_um, self.height_um, self.mpp = width_um, height_um, mpp
@@ -48,19 +48,19 @@ class Section:
         return complex(self.width_um, self.height_um)
 
     def fill(self, outlines: Sequence[Points], stain: Stain) -> None:
-        """Where outlines overlap, they cancel."""
+        """Fill outlines. Where they overlap, they cancel."""
         cv2.fillPoly(
             self.stains, [self._pixels(outline) for outline in outlines], stain, shift=_SUBPIXEL_BITS
         )
 
     def stroke(self, lines: Points, stain: Stain) -> None:
-        """`lines` is lines × points."""
+        """Draw `lines`, which is lines × points."""
         cv2.polylines(self.stains, list(self._pixels(lines)), False, stain, shift=_SUBPIXEL_BITS)
 
     def add_nuclei(
         self, centres: Points, axes: ArrayLike, roundness: float, darkness: float, nucleolus_um: float = 0
     ) -> None:
-        """`axes` are the half long axes, and `roundness` the ratio of short to long."""
+        """Add nuclei. `axes` are the half long axes, and `roundness` the ratio of short to long."""
         rows = np.empty((len(centres), 5), complex)
         rows[:, 0], rows[:, 1], rows[:, 2:] = centres, axes, (roundness, darkness, nucleolus_um)
         self._nuclei.append(rows)
@@ -120,12 +120,12 @@ class Section:
 
 
 def draw_staining(rng: np.random.Generator) -> Floats:
-    """The strength of a slide's haematoxylin and of its eosin."""
+    """Draw the strength of a slide's haematoxylin and of its eosin."""
     return rng.uniform(0.95, 1.05, 2)
 
 
 def smooth_noise(rng: np.random.Generator, height: int, width: int, across: float, down: float) -> Floats:
-    """Noise of unit spread that repeats without a seam, blurred by `across` and `down` pixels."""
+    """Return noise of unit spread that repeats without a seam, blurred by `across` and `down` pixels."""
     blur = (np.fft.fftfreq(height)[:, None] * down) ** 2 + (np.fft.rfftfreq(width) * across) ** 2
     spectrum = np.fft.rfft2(rng.standard_normal((height, width), dtype=np.float32))
     noise = np.fft.irfft2(spectrum * np.exp(-2 * np.pi**2 * blur).astype(np.float32), (height, width))
@@ -134,7 +134,7 @@ def smooth_noise(rng: np.random.Generator, height: int, width: int, across: floa
 
 @cache
 def _grain() -> Pixels:
-    """What each stain is multiplied by, with 128 for one."""
+    """Return what each stain is multiplied by, with 128 for one."""
     rng = world_rng(Stream.TEXTURE)
     fine, clumps, mottle = (smooth_noise(rng, _GRAIN_PX, _GRAIN_PX, px, px) for px in (0.8, 1.0, 4.5))
     grain = np.dstack([0.14 * fine + 0.13 * mottle, 0.12 * fine + 0.08 * mottle, 0.22 * clumps])

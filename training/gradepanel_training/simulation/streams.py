@@ -18,7 +18,9 @@ class Stream(IntEnum):
 
 
 def world_rng(stream: Stream, index: int = 0) -> np.random.Generator:
-    """For what all cohorts share, so that a model trained on one seed can be tested on another."""
+    """Return the stream for what all cohorts share, so that a model trained on one seed can be tested on
+    another.
+    """
     return np.random.default_rng([stream, index])
 
 

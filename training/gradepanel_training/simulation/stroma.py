@@ -38,7 +38,7 @@ def draw_stroma(section: Section, sites: list[Site], inflammation: float, rng: n
 
 
 def _flow(section: Section, sites: list[Site], rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """For a coarse grid, how far along and across the fibres each point lies, in µm."""
+    """Return, for a coarse grid, how far along and across the fibres each point lies, in µm."""
     rows, columns = int(section.height_um / _FLOW_UM) + 2, int(section.width_um / _FLOW_UM) + 2
     y, x = np.ogrid[:rows, :columns]
     place = ((x + 1j * y) * _FLOW_UM).astype(np.complex64)
@@ -72,7 +72,7 @@ def _draw_capillary(section: Section, centre: complex, rng: np.random.Generator)
 
 @cache
 def _fibres() -> Pixels:
-    """Level fibres: smooth muscle in bundles, paler wavy collagen between them, and clefts."""
+    """Draw level fibres: smooth muscle in bundles, paler wavy collagen between them, and clefts."""
     rng = world_rng(Stream.TEXTURE, 1)
     threads, cells, bundles, clefts = (
         smooth_noise(rng, _FIBRES_PX, _FIBRES_PX, across, down)

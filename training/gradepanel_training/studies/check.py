@@ -49,7 +49,7 @@ class CheckedStudy:
 def check_study(
     study: Study, ratings: Ratings, request: Request, device: Device, report: Report
 ) -> CheckedStudy:
-    """Raises what would stop the study later. It writes nothing."""
+    """Raise what would stop the study later. Nothing is written."""
     folders, bundle = study.feature_folders, request.model or request.start_from
     require_room_for_reports(study.out, folder_labels(folders))
     _require_apart(study)
@@ -84,7 +84,7 @@ def check_study(
 
 
 def _require_apart(study: Study) -> None:
-    """Tuning replaces its folder whole."""
+    """Refuse other work in the tuned encoder's folder, which tuning replaces whole."""
     if tuning := study.finetune:
         others = [study.out, Path(tuning.encoder), *(step.out for step in study.embed)]
         if any(other.resolve().is_relative_to(tuning.out.resolve()) for other in others):
@@ -96,7 +96,7 @@ def _require_apart(study: Study) -> None:
 def _cases_once_embedded(
     study: Study, ratings: Ratings, folder: Path, slides: Sequence[Path]
 ) -> tuple[Ratings, Ints]:
-    """Returns the table, and its rows that will have bags, by matching it with empty stand-ins for them."""
+    """Return the table, and its rows that will have bags, by matching it with empty stand-ins for them."""
     with tempfile.TemporaryDirectory() as scratch:
         for bag in (*folder.glob("*.h5"), *(bag_path(folder, slide) for slide in slides)):
             Path(scratch, bag.name).touch()

@@ -26,7 +26,7 @@ from gradepanel_training.studies.study import EmbeddingStep
 def check_embedding(
     step: EmbeddingStep, task: Task, device: Device, *, encoder_exists: bool
 ) -> tuple[list[Path], Exposure]:
-    """Returns the slides that will get a bag if they can be read, and whom the encoder was tuned on."""
+    """Return the slides that will get a bag if they can be read, and whom the encoder was tuned on."""
     check_settings(device, step.slide_mpp, (1, 1), step.timeout)
     require_writable(step.out)
     slides = find_slides(step.inputs, task, lambda _: None)
@@ -54,7 +54,7 @@ def check_embedding(
 def require_encoder_of(
     bundle: Bundle, step: EmbeddingStep, task: Task, device: Device, *, encoder_exists: bool
 ) -> None:
-    """Raises unless the step makes bags that `bundle` takes, as far as its copy of the encoder tells."""
+    """Raise unless the step makes bags that `bundle` takes, as far as its copy of the encoder tells."""
     if not (bundle.folder / ENCODER).is_dir():
         return
     with suppress(BagError):
@@ -70,7 +70,7 @@ def require_encoder_of(
 def run_embedding(
     step: EmbeddingStep, task: Task, device: Device, report: Report, progress: Progress
 ) -> None:
-    """A slide that gets no bag is only named, since the table may not hold it."""
+    """Embed a step's slides. A slide that gets no bag is only named, since the table may not hold it."""
     options = {name: value for name, value in step if name != "timeout"}
     summary = embed(
         task=task, timeout_s=step.timeout, device=device, report=report, progress=progress, **options
@@ -81,7 +81,7 @@ def run_embedding(
 
 
 def _recipe_in(folder: Path, step: EmbeddingStep, task: Task, device: Device) -> Recipe:
-    """Returns the step's recipe, if it agrees with the encoder that `folder` already holds."""
+    """Return the step's recipe, if it agrees with the encoder that `folder` already holds."""
 
     def no_sample(_: Recipe) -> NoReturn:
         raise AssertionError("Only a new encoder needs a sample of tiles.")

@@ -36,7 +36,10 @@ def run_steps(
     report: Report,
     progress_of: Callable[[str], AbstractContextManager[Progress]],
 ) -> dict[str, Any]:
-    """`source` is the study's own file, if it has one. `progress_of` is given each long step's name."""
+    """Run a checked study's steps.
+
+    `source` is the study's own file, if it has one. `progress_of` is given each long step's name.
+    """
     ratings, request = open_inputs(study, report)
     if study.finetune or study.embed:  # Otherwise `evaluate` comes first, and checks itself.
         if tuning := check_study(study, ratings, request, device, lambda _: None).tuning:

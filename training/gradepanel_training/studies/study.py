@@ -84,12 +84,12 @@ class Study(Value):
 
     @property
     def feature_folders(self) -> list[Path]:
-        """The folders that are evaluated: `features`, or else those that the study embeds into."""
+        """Return the folders that are evaluated: `features`, or else those that the study embeds into."""
         return list(self.features or {step.out.resolve(): step.out for step in self.embed}.values())
 
     @property
     def own_encoders(self) -> list[Path]:
-        """The encoder folders that the steps write, in their order."""
+        """Return the encoder folders that the steps write, in their order."""
         tuned = [self.finetune.out] if self.finetune else []
         return [*tuned, *(step.out / ENCODER for step in self.embed)]
 
@@ -98,7 +98,7 @@ Part = TypeVar("Part", bound=Value)
 
 
 def with_paths(part: Part, moved: Callable[[Path], Path]) -> Part:
-    """Returns a copy in which `moved` has replaced every path, at any depth."""
+    """Return a copy in which `moved` has replaced every path, at any depth."""
 
     def changed(value: Any) -> Any:
         if isinstance(value, tuple):

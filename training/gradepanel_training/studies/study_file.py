@@ -51,7 +51,7 @@ def read_study(path: Path) -> Study:
 
 
 def write_study(study: Study, path: Path) -> None:
-    """Writes the keys' defaults too, so that a later release's defaults can't change it."""
+    """Write a study with its keys' defaults too, so that a later release's defaults can't change it."""
 
     def relative(place: Path) -> Path:
         return Path(os.path.relpath(absolute_path(place), path.parent.resolve()))
@@ -66,12 +66,15 @@ def write_study(study: Study, path: Path) -> None:
 
 
 def is_replaceable(path: Path) -> bool:
-    """Whether `path` is free or holds what `write_study` wrote, and not a file of the user's."""
+    """Return whether `path` is free or holds what `write_study` wrote, and not a file of the user's."""
     return not path.exists() or (path.is_file() and path.read_bytes().startswith(_HEADING.strip().encode()))
 
 
 def _problem(error: ValidationError) -> str:
-    """An unknown key comes first, since a misspelt one also leaves the right one missing."""
+    """Describe the first thing that is wrong with a study file.
+
+    An unknown key comes first, since a misspelt one also leaves the right one missing.
+    """
     for problem in error.errors():
         if problem["type"] == "extra_forbidden":
             key = ".".join(part for part in problem["loc"] if isinstance(part, str))
@@ -80,7 +83,7 @@ def _problem(error: ValidationError) -> str:
 
 
 def _with_moved_paths(study: Study, move: Callable[[Path], Path], is_folder: Callable[[str], bool]) -> Study:
-    """A task or an encoder is a path only where it is not a name."""
+    """Return a study with every path moved. A task or an encoder is a path only where it is not a name."""
 
     def encoder(name: str) -> dict[str, str]:
         declared, model = split_declaration(name)
@@ -97,7 +100,7 @@ def _with_moved_paths(study: Study, move: Callable[[Path], Path], is_folder: Cal
 
 
 def _toml_lines(values: Mapping[str, Any], section: str = "") -> Iterator[str]:
-    """JSON's strings, numbers and lists are TOML's too."""
+    """Spell settings as lines of TOML. JSON's strings, numbers and lists are TOML's too."""
     tables = {
         key: value
         for key, value in values.items()

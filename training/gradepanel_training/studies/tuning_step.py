@@ -17,7 +17,7 @@ from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.studies.study import TuningStep
 
 _STAMP = Path(FOLDER, "inputs.sha256")
-"""In the encoder's folder, so that it goes when anything else replaces that."""
+"""The stamp lies in the encoder's folder, so that it goes when anything else replaces that."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,9 @@ class PlannedTuning:
 
 
 def plan_tuning(step: TuningStep, ratings: Ratings, seed: int) -> PlannedTuning:
-    """Raises whatever `finetune` would before its first epoch, but for an image that can't be decoded."""
+    """Plan the tuning, and raise whatever `finetune` would before its first epoch, but for an image that
+    can't be decoded.
+    """
     view, task = View(**step.model_dump(include=set(View.model_fields))), ratings.task
     patches, checkpoint = prepare_tuning(
         ratings, step.images, step.encoder, step.out, view, seed, step.epochs, step.learning_rate

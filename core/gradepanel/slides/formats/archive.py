@@ -24,7 +24,9 @@ _FAULTS_OF_THE_ZIP = (errno.EEXIST, errno.EINVAL, errno.EISDIR, errno.ENAMETOOLO
 
 
 class _LimitedReader(io.BufferedReader):
-    """zipfile reads the whole list of entries at once, and parses it before we can count them."""
+    """A zip file whose reads are limited in size. zipfile reads the whole list of entries at once, and parses
+    it before we can count them.
+    """
 
     def read(self, size: int | None = -1, /) -> bytes:
         refuse_above(MAX_INDEX_BYTES, size or 0, "The size in bytes of the zip's list of entries", _MEND)
@@ -32,7 +34,10 @@ class _LimitedReader(io.BufferedReader):
 
 
 def unpack(path: Path, folder: Path) -> None:
-    """Every check that can be made on the list of entries comes before the first byte is written."""
+    """Unpack a zip into a folder.
+
+    Every check that can be made on the list of entries comes before the first byte is written.
+    """
     try:
         with _LimitedReader(io.FileIO(path)) as file, ZipFile(file) as archive:
             entries = archive.infolist()

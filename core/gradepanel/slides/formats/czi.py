@@ -26,7 +26,10 @@ _NEEDS_EXTRA = (
 
 
 class CziImage(StoredImage):
-    """The library joins the scenes and camera fields at their places on the slide."""
+    """A CZI file's image at one scale.
+
+    The library joins the scenes and camera fields at their places on the slide.
+    """
 
     def __init__(
         self, read: Callable[[Box, int], Samples], fields: list[Box], canvas: Box, step: int
@@ -48,7 +51,10 @@ class CziImage(StoredImage):
 
 
 def open_czi(path: Path, stack: ExitStack) -> Slide:
-    """The file stays open until `stack` closes. Its label is an attachment, which is never read."""
+    """Open a CZI file as a slide.
+
+    The file stays open until `stack` closes. Its label is an attachment, which is never read.
+    """
     try:
         from pylibCZIrw import czi
     except ImportError:

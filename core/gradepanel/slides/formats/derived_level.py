@@ -11,7 +11,9 @@ _CACHE_BYTES = 16 << 20
 
 
 class DerivedLevel:
-    """`slide` at one `downsample` of level 0, across and down, which need not be a power of two."""
+    """A level that shows `slide` at one `downsample` of level 0, across and down, which need not be a power
+    of two.
+    """
 
     def __init__(self, slide: Slide, level: Level, downsample: tuple[float, float]) -> None:
         self._with_gaps = Plane(slide, min(downsample), level, lambda place, gap: True, _CACHE_BYTES)
@@ -19,7 +21,7 @@ class DerivedLevel:
         self._step = np.divide(downsample, self._sound.downsample)
 
     def read(self, x: float, y: float, size: Size) -> Pixels | None:
-        """As `Slide.read_chunk`, for the pixels from `x`, `y` at this downsample."""
+        """Read the pixels from `x`, `y` at this downsample, as `Slide.read_chunk` does."""
         left, top, width, height = np.rint(np.multiply((x, y, *size), np.tile(self._step, 2))).tolist()
         box = Box(int(left), int(top), max(1, int(width)), max(1, int(height)))
         pixels, missing = self._with_gaps.read(box)

@@ -28,7 +28,7 @@ _WAY_OUT = "Export the series with JPEG or JPEG 2000 frames."
 
 class DicomImage(StoredImage):
     def __init__(self, parts: Sequence[Instance]) -> None:
-        """It has no chunk until `place` is called."""
+        """Start an image that has no chunk until `place` is called."""
         header, self._syntax = parts[0].header, parts[0].syntax
         size = header.TotalPixelMatrixColumns, header.TotalPixelMatrixRows
         super().__init__(size, (header.Columns, header.Rows))
@@ -42,7 +42,10 @@ class DicomImage(StoredImage):
             self.stated_ycbcr = None
 
     def place(self, frames: Ints) -> "DicomImage":
-        """`frames` has the number of each chunk's frame, counted through all parts, or -1."""
+        """Say which frame holds each chunk.
+
+        `frames` has the number of each chunk's frame, counted through all parts, or -1.
+        """
         lengths = np.concatenate([np.diff(part.frames).ravel() for part in self._parts])
         self._frames, self.chunk_bytes = frames, np.where(frames < 0, 0, lengths[frames])
         return self

@@ -34,7 +34,7 @@ class Instance:
     corners: Ints
     """frames × (x, y) in the image's pixels. Empty if frames simply follow in rows."""
     depths: Floats
-    """Of each frame that has a corner, if stated."""
+    """The depth of each frame that has a corner, if stated."""
 
     def frame(self, number: int) -> bytes:
         start, end = self.frames[number].tolist()
@@ -52,13 +52,13 @@ class Instance:
 
 
 def read_header(path: Path) -> tuple[Dataset, int]:
-    """All that precedes the frames' own items, and where those begin."""
+    """Read all that precedes the frames' own items, and where those begin."""
     with path.open("rb") as file:
         return read_partial(file, lambda tag, *_: tag > _SHARED_GROUPS), file.tell()
 
 
 def read_instance(path: Path, header: Dataset, position: int) -> Instance:
-    """Raises any kind of error if the file is damaged."""
+    """Read a DICOM file's header and find its frames. Raises any kind of error if the file is damaged."""
     syntax, count = header.file_meta.TransferSyntaxUID, int(header.get("NumberOfFrames", 1))
     refuse_above(MAX_CHUNKS, count, "The count of stored pieces", "Use larger tiles.")
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as stored:

@@ -29,7 +29,7 @@ _ONE_IDENTIFIER = "Two different DICOM images have one identifier. Send each sli
 
 
 def scans_among(files: Iterable[Path]) -> list[list[Path]]:
-    """The files of each series. Labels, macro photographs and other kinds of object are left out."""
+    """Return the files of each series. Labels, macro photographs and other kinds of object are left out."""
     series: dict[tuple[bytes, ...], list[Path]] = {}
     for path in files:
         with _parsing(), path.open("rb") as file:
@@ -87,12 +87,15 @@ def _parsing() -> Iterator[None]:
 
 
 def _raw_value(header: Dataset, keyword: str) -> bytes:
-    """Left as bytes: pydicom would log any value that it finds fault with."""
+    """Return a value left as bytes, since pydicom would log any value that it finds fault with."""
     return bytes(header.get_item(keyword).value or b"") if keyword in header else b""
 
 
 def _is_copy(instance: Instance, other: Instance) -> bool:
-    """Whether two files hold the same frames. Their headers may differ by the way that each travelled."""
+    """Return whether two files hold the same frames.
+
+    Their headers may differ by the way that each travelled.
+    """
     frames = range(len(instance.frames))
     return len(frames) == len(other.frames) and all(instance.frame(at) == other.frame(at) for at in frames)
 
@@ -116,7 +119,10 @@ def _planes(by_first_frame: dict[int, Instance]) -> list[DicomImage]:
 
 
 def _frames_by_chunk(image: DicomImage, corners: Ints, depths: Floats) -> Ints:
-    """planes × chunks. A chunk with fewer frames than others repeats its deepest, so none lacks tissue."""
+    """Return the frames as planes × chunks.
+
+    A chunk with fewer frames than others repeats its deepest, so none lacks tissue.
+    """
     cells, offsets = np.divmod(corners, image.chunk)
     if offsets.any():
         raise NotGradable(
@@ -131,7 +137,7 @@ def _frames_by_chunk(image: DicomImage, corners: Ints, depths: Floats) -> Ints:
 
 
 def _is_another_plane(header: Dataset, other: Dataset) -> bool:
-    """Whether two images cover the same place at different depths."""
+    """Return whether two images cover the same place at different depths."""
     (*place, depth), (*other_place, other_depth) = _frame_positions(header), _frame_positions(other)
     return place == other_place and depth != other_depth
 

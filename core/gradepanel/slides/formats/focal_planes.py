@@ -13,13 +13,13 @@ from gradepanel.slides.slide import ChunkLost
 from gradepanel.values import Floats, Pixels
 
 MIN_CONTRAST = 4
-"""In 8-bit levels. Glass has less."""
+"""Glass has less contrast than this, in 8-bit levels."""
 _CHUNKS = 8
 _SHRINK, _MIN_LIKENESS = 16, 0.4
 
 
 def best_focused(planes: Sequence[StoredImage]) -> StoredImage:
-    """The plane with the most fine detail."""
+    """Return the plane with the most fine detail."""
     if len(planes) == 1:
         return planes[0]
     indices = _with_tissue(max(planes, key=lambda plane: int(plane.chunk_bytes.sum())))
@@ -37,7 +37,10 @@ def best_focused(planes: Sequence[StoredImage]) -> StoredImage:
 
 
 def shows_other_tissue(plane: StoredImage, graded: StoredImage) -> bool:
-    """Scans are sometimes stacked as if they were planes. Seen too coarsely for focus, those still differ."""
+    """Return whether two planes show different tissue.
+
+    Scans are sometimes stacked as if they were planes. Seen too coarsely for focus, those still differ.
+    """
     likeness = []
     for index in _with_tissue(plane) if plane is not graded else ():
         with suppress(ChunkLost):
@@ -52,7 +55,7 @@ def shows_other_tissue(plane: StoredImage, graded: StoredImage) -> bool:
 
 
 def texture_of(green: Pixels) -> Floats:
-    """Clipped, or a fragment's outline would outweigh all that lies within it."""
+    """Return a picture's texture, clipped, or a fragment's outline would outweigh all that lies within it."""
     detail: Floats = green - cv2.blur(green.astype(np.float32), (3, 3))
     return detail.clip(-MIN_CONTRAST, MIN_CONTRAST)
 

@@ -28,7 +28,7 @@ _LINK_OUT = "The slide's folder holds a link that leads out of it. Put the files
 
 @contextmanager
 def slide_files(path: Path) -> Iterator[list[Path]]:
-    """The file to give to a reader, or the files of a DICOM series."""
+    """Yield the file to give to a reader, or the files of a DICOM series."""
     with ExitStack() as stack:
         if not path.is_dir() and signature_of(path) == ZIP_SIGNATURE:
             archive, path = path, stack.enter_context(scratch_folder())
@@ -48,7 +48,7 @@ def slide_files(path: Path) -> Iterator[list[Path]]:
 
 
 def is_series_file(path: Path) -> bool:
-    """Whether a file is DICOM, or is named so. One that is a TIFF too goes by its extension."""
+    """Return whether a file is DICOM, or is named so. One that is a TIFF too goes by its extension."""
     suffix = path.suffix.lower()
     return suffix == ".dcm" or (suffix not in (".svs", ".tif", ".tiff") and is_dicom(path))
 
@@ -86,7 +86,7 @@ def _mirax_folder(path: Path) -> Path | None:
 
 
 def _only_slide_in(folder: Path) -> list[Path]:
-    """The levels of a DICOM series, a MIRAX data folder, or one file."""
+    """Return the levels of a DICOM series, a MIRAX data folder, or one file."""
     files = _files_under(folder)
     dicom = set(filter(is_series_file, files))
     series, unread = dicom_series_in(sorted(dicom)), 0
@@ -111,7 +111,7 @@ def _only_slide_in(folder: Path) -> list[Path]:
 
 
 def _files_under(folder: Path) -> list[Path]:
-    """Regular files, less the hidden ones."""
+    """Return the regular files under a folder, less the hidden ones."""
     files, waiting, count = [], [folder], 0
     while waiting:
         try:

@@ -40,7 +40,9 @@ def _read(path: Path) -> bytes:
 
 
 def _values(index: bytes, keys: bytes) -> list[str]:
-    """From every line that has such a key, in any section, so that no reading of the index can differ."""
+    """Return the values from every line that has such a key, in any section, so that no reading of the index
+    can differ.
+    """
     lines = (line.partition(b"=") for line in index.split(b"\n"))
     found = (value for key, _, value in lines if re.fullmatch(keys, key.partition(b"\0")[0].strip()))
     return [os.fsdecode(value.lstrip().removesuffix(b"\r")) for value in found]

@@ -17,7 +17,10 @@ _MARKERS = {"rgb": _ADOBE_SEGMENT + b"\0", "ycbcr": _ADOBE_SEGMENT + b"\1", "gre
 
 
 def decode_jpeg(stream: bytes, space: Space, width: int, height: int) -> Pixels:
-    """RGB or grey pixels, `width` across and at most `height` down. A stream that ends too soon raises."""
+    """Decode to RGB or grey pixels, `width` across and at most `height` down.
+
+    A stream that ends too soon raises.
+    """
     # A decoder obeys a JFIF or Adobe marker, so ours replaces the stream's.
     parts, position = [START, _MARKERS[space]], len(START)
     for kind, start, end in _segments(stream):
@@ -35,7 +38,7 @@ def decode_jpeg(stream: bytes, space: Space, width: int, height: int) -> Pixels:
 
 
 def marked_ycbcr(stream: bytes) -> bool | None:
-    """What the stream's own markers say of its samples. None if it has no such marker."""
+    """Return what the stream's own markers say of its samples, or None if it has no such marker."""
     for kind, _, end in _segments(stream):
         if kind in (_JFIF, _ADOBE):
             return kind == _JFIF or stream[end - 1 : end] == b"\1"
@@ -43,7 +46,7 @@ def marked_ycbcr(stream: bytes) -> bool | None:
 
 
 def _segments(stream: bytes) -> Iterator[tuple[int, int, int]]:
-    """The kind, start and end of each segment before the picture's data."""
+    """Yield the kind, start and end of each segment before the picture's data."""
     start = len(START)
     while start + 4 <= len(stream) and stream[start] == 0xFF and stream[start + 1] not in (_SCAN, 0xFF):
         end = start + 2 + int.from_bytes(stream[start + 2 : start + 4])

@@ -12,7 +12,7 @@ OTHER_SCAN_SUFFIXES = frozenset(
     {".i2syntax", ".isyntax", ".jp2", ".kfb", ".lif", ".mds", ".mdsx", ".nd2", ".qptiff", ".sdpc", ".tf2"}
     | {".tf8", ".tmap", ".vsi", ".7z", ".rar", ".tar", ".tgz", ".zip"}
 )
-"""Never picked out of a folder, but a slide beside one of these is not alone."""
+"""Such files are never picked out of a folder, but a slide beside one of them is not alone."""
 IMAGE_SUFFIXES = frozenset({".jpeg", ".jpg", ".png", ".tif", ".tiff"})
 _COMPRESSED_SUFFIXES = (".bz2", ".gz", ".xz", ".zst")
 
@@ -37,12 +37,15 @@ def signature_of(path: Path) -> bytes:
 
 
 def is_dicom(path: Path) -> bool:
-    """By content: DICOM files often have no extension, and some are valid TIFFs as well."""
+    """Return whether a file's content is DICOM.
+
+    Such files often have no extension, and some are valid TIFFs as well.
+    """
     return _start_of(path)[128:] == b"DICM"
 
 
 def may_be_scan(path: Path) -> bool:
-    """Whether a file that is not named as a slide is, or may hold, a scan all the same."""
+    """Return whether a file that is not named as a slide is, or may hold, a scan all the same."""
     named = path.suffix.lower() in OTHER_SCAN_SUFFIXES or (
         path.suffix.lower() in _COMPRESSED_SUFFIXES
         and path.with_suffix("").suffix.lower() in SLIDE_SUFFIXES | OTHER_SCAN_SUFFIXES
@@ -51,12 +54,12 @@ def may_be_scan(path: Path) -> bool:
 
 
 def is_hidden(name: str) -> bool:
-    """Whether an entry is of the kind that operating systems leave about."""
+    """Return whether an entry is of the kind that operating systems leave about."""
     return name.startswith(".") or name == "__MACOSX"
 
 
 def refuse_if_unsupported(path: Path) -> None:
-    """Raises if the file is in a slide format that we know of, and can't read."""
+    """Raise if the file is in a slide format that we know of, and can't read."""
     start = _start_of(path)
     for name, (suffixes, mark) in _UNSUPPORTED.items():
         if path.suffix.lower() in suffixes or (mark and mark in start):
@@ -79,5 +82,8 @@ def _start_of(path: Path) -> bytes:
 
 
 def slide_name(path: Path) -> str:
-    """A file's name without its extension. A folder's is whole, since a DICOM series' has many dots."""
+    """Return a file's name without its extension.
+
+    A folder's is whole, since a DICOM series' has many dots.
+    """
     return path.absolute().name if path.is_dir() else path.stem

@@ -33,7 +33,7 @@ class Picture:
     reduced: bool = False
     """Whether the format marks it as a smaller copy of another."""
     parent: "Picture | None" = None
-    """That other, if the format says which."""
+    """The picture that it is a smaller copy of, if the format says which."""
 
     @property
     def size(self) -> Size:
@@ -44,7 +44,7 @@ _Scan = list[tuple[Picture, Size]]
 
 
 def assemble_slide(pictures: Sequence[Picture], unread: int = 0) -> Slide:
-    """The slide that the pictures make up. `unread` counts images that the format could not offer."""
+    """Return the slide that the pictures make up. `unread` counts images that the format could not offer."""
     scans: list[_Scan] = []
     for picture in sorted(pictures, key=lambda each: -math.prod(each.size)):
         homes = [
@@ -80,7 +80,7 @@ def assemble_slide(pictures: Sequence[Picture], unread: int = 0) -> Slide:
 
 
 def has_scale_of(mpp: tuple[float, float] | None, scan: tuple[float, float] | None) -> bool:
-    """Whether both scales are believable, and close enough to be two objectives' of one scanner."""
+    """Return whether both scales are believable, and close enough to be two objectives' of one scanner."""
     if not (mpp and scan and is_believable(*mpp) and is_believable(*scan)):
         return False
     return max(mpp[0] / scan[0], scan[0] / mpp[0]) <= MAX_SCALE_RATIO
@@ -91,7 +91,7 @@ def _is_scan_beside(picture: Picture, main: Picture) -> bool:
 
 
 def _size_as_level(picture: Picture, scan: _Scan) -> Size | None:
-    """The part of the picture that would show the scan, if it can be the scan's next level."""
+    """Return the part of the picture that would show the scan, if it can be the scan's next level."""
     (base, full), size, chunk = scan[0], picture.size, picture.planes[0].chunk
     own, finest = picture.header.mpp, base.header.mpp
     # Some scanners round a level's size up to whole chunks, and only its scale tells what it covers.
@@ -111,7 +111,9 @@ def _size_as_level(picture: Picture, scan: _Scan) -> Size | None:
 
 
 def _correlation_with_scan(picture: Picture, size: Size, scan: _Scan) -> float:
-    """The correlation of a detailed window of the picture with what the scan's last level shows there."""
+    """Return the correlation of a detailed window of the picture with what the scan's last
+    level shows there.
+    """
     image, (above, above_size) = picture.planes[0], scan[-1]
     factor = max(above_size) / max(size)
     plane = Plane(Pyramid([(above.planes[0], above_size)], above.header), factor)

@@ -23,7 +23,7 @@ class Listing:
     refused: dict[Path, Reason] = field(default_factory=dict)
     """Slides that no path stands for, each under its first file, and folders that can't be read."""
     folders: list[Path] = field(default_factory=list)
-    """Those that are no slide themselves, and were not searched."""
+    """The folders that are no slide themselves, and were not searched."""
     others: list[Path] = field(default_factory=list)
 
 
@@ -101,7 +101,7 @@ def _is_dicom_file(path: Path) -> bool:
 
 
 def _is_slide_folder(folder: Path) -> bool:
-    """Whether the files directly in it are the parts of one slide, and not slides themselves."""
+    """Return whether a folder's own files are the parts of one slide, and not slides themselves."""
     try:
         files = [path for path in _entries(folder) if path.is_file()]
     except OSError:
@@ -115,7 +115,10 @@ def _is_slide_folder(folder: Path) -> bool:
 
 
 def _list_dicom(files: Sequence[Path]) -> Listing:
-    """One level of a series is no slide, so only a series of one file can lie among others."""
+    """List a folder's DICOM files.
+
+    One level of a series is no slide, so only a series of one file can lie among others.
+    """
     try:
         series = dicom_series_in(files)
     except NotGradable as refusal:  # The damaged file may belong to any of them.

@@ -22,7 +22,10 @@ class OmeImage(NamedTuple):
 
 
 def ome_images(description: str) -> Iterator[OmeImage]:
-    """Each time point or colour channel is an image. Grey channels come as red, green and blue."""
+    """Yield the images that the OME description lists.
+
+    Each time point or colour channel is an image. Grey channels come as red, green and blue.
+    """
     try:
         root = ElementTree.fromstring(description)
     except ElementTree.ParseError:
@@ -42,13 +45,13 @@ def ome_images(description: str) -> Iterator[OmeImage]:
 
 
 def _samples(pixels: ElementTree.Element) -> int:
-    """In one page."""
+    """Return how many samples one page holds."""
     stated = [int(channel.get("SamplesPerPixel", 1)) for channel in pixels.findall("{*}Channel")]
     return max(stated, default=int(pixels.get("SizeC", 1)))
 
 
 def _pages(pixels: ElementTree.Element, first: int, file: str | None) -> Ints:
-    """times × focal planes × channels"""
+    """Return the pages' numbers as times × focal planes × channels."""
     sizes = {axis: int(pixels.get(f"Size{axis}", 1)) for axis in "TZC"}
     sizes["C"] = max(1, sizes["C"] // _samples(pixels))
     slowest_first = pixels.get("DimensionOrder", "XYCZT")[:1:-1]
@@ -67,7 +70,7 @@ def _pages(pixels: ElementTree.Element, first: int, file: str | None) -> Ints:
 
 
 def _colour(channel: ElementTree.Element) -> str:
-    """By the channel's name, or else by the colour that it is shown in."""
+    """Return a channel's colour by its name, or else by the colour that it is shown in."""
     name, shown = channel.get("Name", "").strip().lower(), int(channel.get("Color", -1)) >> 8 & 0xFFFFFF
     named = [colour for colour in _RGB if name in (colour, colour[0])]
     return named[0] if named else {0xFF0000: "red", 0x00FF00: "green", 0x0000FF: "blue"}.get(shown, "")

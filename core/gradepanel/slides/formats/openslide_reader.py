@@ -16,7 +16,10 @@ _CHUNK_PX = 512
 
 
 class OpenSlideReader:
-    """One bad chunk spoils an OpenSlide handle for good, so each read has a handle to itself."""
+    """A slide that OpenSlide reads.
+
+    One bad chunk spoils an OpenSlide handle for good, so each read has a handle to itself.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -82,7 +85,9 @@ class OpenSlideReader:
 
 
 def _chunk(properties: Mapping[str, str], level: int) -> tuple[int, int]:
-    """The file's own tile size where it is of a handy size, so that each stored tile is decoded once."""
+    """Return the file's own tile size where it is of a handy size, so that each stored tile
+    is decoded once.
+    """
     sides = (int(properties.get(f"openslide.level[{level}].tile-{side}", 0)) for side in ("width", "height"))
     width, height = (side if 128 <= side <= 2048 and side % 8 == 0 else _CHUNK_PX for side in sides)
     return width, height

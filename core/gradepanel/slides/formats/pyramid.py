@@ -12,7 +12,10 @@ from gradepanel.values import Pixels
 
 class Pyramid:
     def __init__(self, images: Sequence[tuple[StoredImage, Size]], header: Header) -> None:
-        """Each image comes with the size of its part that shows the scan. `header` needs no levels."""
+        """Stack the images as levels.
+
+        Each image comes with the size of its part that shows the scan. `header` needs no levels.
+        """
         self._images = [image for image, _ in images]
         self._levels = tuple(
             Level(index, *size, downsample_of(size, images[0][1]), image.chunk, image.chunk_bytes)

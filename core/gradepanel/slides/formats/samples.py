@@ -14,11 +14,16 @@ _MAX_CHROMA = (16, 40)
 _MAX_GLASS_CHROMA, _MIN_GLASS_Y = 10, 190
 _MAX_CB = 200
 _MAX_SPREAD = 0.4
-"""Cb's, as a share of Y's. On 2,107 real patches it reached 0.38, and green's share of red's fell to 0.45."""
+"""Cb's spread, as a share of Y's.
+
+On 2,107 real patches it reached 0.38, and green's share of red's fell to 0.45.
+"""
 
 
 def is_ycbcr(pixels: Pixels, stated: bool | None) -> bool:
-    """Whether pixels × 3, from all over a slide, are YCbCr. Only plain glass overrules what is `stated`.
+    """Return whether pixels × 3, from all over a slide, are YCbCr.
+
+    Only plain glass overrules what is `stated`.
 
     Read as RGB, YCbCr has salmon glass and a flat green channel.
     """
@@ -33,7 +38,10 @@ def is_ycbcr(pixels: Pixels, stated: bool | None) -> bool:
 
 
 def significant_bits(samples: Samples) -> int:
-    """How many of 16 bits the camera used. Glass lies in the top half of its range; fill, at an end."""
+    """Return how many of 16 bits the camera used.
+
+    Glass lies in the top half of its range; fill, at an end.
+    """
     scanned = samples[(samples > 0) & (samples < np.iinfo(np.uint16).max)]
     return max(8, int(np.percentile(scanned, 98)).bit_length()) if scanned.size else 16
 

@@ -15,12 +15,15 @@ from gradepanel.slides.slide import BACKGROUND, Box, Level, Size
 from gradepanel.values import Ints, Pixels
 
 GAP_UM = 500
-"""So that no tile spans two scans."""
+"""The gap between scans, so that no tile spans two."""
 _CHUNK_PX = 256
 
 
 class Scenes:
-    """The first scan lies at the corner. Every scan must state its scale, and the coarsest is used."""
+    """A file's scans on one canvas, as one slide.
+
+    The first scan lies at the corner. Every scan must state its scale, and the coarsest is used.
+    """
 
     def __init__(self, scans: Sequence[Pyramid]) -> None:
         scales = np.array([scan.header.mpp for scan in scans], float)
@@ -74,7 +77,7 @@ class Scenes:
         return DerivedLevel(scan, level, (across * reduction, down * reduction))
 
     def _chunk_bytes(self, width: int, height: int) -> Ints:
-        """Roughly what the scans store under each chunk of the canvas."""
+        """Return roughly what the scans store under each chunk of the canvas."""
         stored = np.zeros((-(-height // _CHUNK_PX), -(-width // _CHUNK_PX)), np.int64)
         for scan, place in zip(self._scans, self._places, strict=True):
             base = scan.header.levels[0]
@@ -86,7 +89,7 @@ class Scenes:
 
 
 def _pack_boxes(sizes: Sequence[Size], gap: float) -> list[Box]:
-    """In rows, on a canvas that is about square. Each box starts on a chunk's corner."""
+    """Pack the boxes in rows, on a canvas that is about square. Each box starts on a chunk's corner."""
     spaced = [[math.ceil((side + gap) / _CHUNK_PX) * _CHUNK_PX for side in size] for size in sizes]
     longest_row = 1.2 * math.sqrt(sum(width * height for width, height in spaced))
     places, x, y, bottom = [], 0, 0, 0

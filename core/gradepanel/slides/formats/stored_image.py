@@ -21,12 +21,15 @@ _CHUNKS_TRIED, _CHUNKS_FOR_BITS, _CHUNKS_FOR_DOUBT, _CHUNKS_FOR_CHECK = 64, 16, 
 
 
 class StoredImage(ABC):
-    """A format supplies the bytes or samples of each chunk, and this class makes RGB pixels of them."""
+    """One stored image.
+
+    A format supplies the bytes or samples of each chunk, and this class makes RGB pixels of them.
+    """
 
     chunk_bytes: Ints
     """The stored size of each chunk, row by row. 0 where none is stored."""
     stated_ycbcr: bool | None = False
-    """Of the decompressed samples. None if the format can't tell."""
+    """Whether the decompressed samples are YCbCr, or None if the format can't tell."""
     is_jpeg = False
     """Whether `stream` gives each chunk as a colour JPEG. If not, `samples` is used."""
     is_16_bit = False
@@ -49,14 +52,14 @@ class StoredImage(ABC):
 
     @abstractmethod
     def samples(self, index: int) -> Samples:
-        """height × width × 3 or 4, decompressed and no more."""
+        """Return a chunk's samples as height × width × 3 or 4, decompressed and no more."""
 
     def pixels(self, index: int, reduction: int = 1, bits: int | None = None) -> Pixels:
-        """A whole chunk, as `Slide.read_chunk` gives it. `bits` overrules this image's own."""
+        """Return a whole chunk, as `Slide.read_chunk` gives it. `bits` overrules this image's own."""
         return self._decode(index, reduction, self._is_ycbcr, bits or self.bits)
 
     def heaviest_chunks(self) -> Iterator[tuple[int, Pixels]]:
-        """The index and pixels of some sound chunks, those that are likeliest to hold tissue first."""
+        """Yield the index and pixels of some sound chunks, those that are likeliest to hold tissue first."""
         order = self._in_random_order()
         for index in order[np.argsort(-self.chunk_bytes[order], kind="stable")][:_CHUNKS_TRIED].tolist():
             with suppress(ChunkLost):
@@ -64,7 +67,7 @@ class StoredImage(ABC):
                 yield index, self.pixels(index)[:height, :width]
 
     def extent(self, index: int) -> Size:
-        """The part of a chunk that lies within the image."""
+        """Return the part of a chunk that lies within the image."""
         row, column = divmod(index, self.columns)
         (width, height), (across, down) = self.size, self.chunk
         return min(across, width - column * across), min(down, height - row * down)
@@ -93,7 +96,7 @@ class StoredImage(ABC):
         return is_ycbcr(np.concatenate(sampled), stated) if sampled else bool(stated)
 
     def _as_stored(self, indices: list[int]) -> Iterator[Pixels]:
-        """Some pixels × 3 of each sound chunk, with no change of colour space."""
+        """Yield some pixels × 3 of each sound chunk, with no change of colour space."""
         reduction = 4 if self.chunk[0] % 4 == self.chunk[1] % 4 == 0 else 1
         for index in indices:
             with suppress(ChunkLost):

@@ -48,7 +48,7 @@ class _Entry(NamedTuple):
 
 
 def open_tiff(path: Path, stack: ExitStack) -> Slide:
-    """The file stays open until `stack` closes."""
+    """Open a TIFF as a slide. The file stays open until `stack` closes."""
     file, seeking = stack.enter_context(path.open("rb")), threading.Lock()
 
     def read(offset: int, length: int) -> bytes:
@@ -82,7 +82,7 @@ def open_tiff(path: Path, stack: ExitStack) -> Slide:
 
 
 def _entries(pages: list[TiffPage]) -> tuple[list[_Entry], int]:
-    """The file's images, and how many more it lists but does not hold."""
+    """Return the file's images, and how many more it lists but does not hold."""
     first, entries, missing, taken = pages[0], [], 0, set[int]()
 
     def scales(page: TiffPage, ome: tuple[float, float] | None = None) -> list[tuple[float, float]]:
@@ -117,7 +117,10 @@ def _entries(pages: list[TiffPage]) -> tuple[list[_Entry], int]:
 
 
 def _is_photograph(entry: _Entry, main: _Entry) -> bool:
-    """Labels and macro photographs lack a scan's scale or its tiles. A name alone does not make one."""
+    """Return whether an entry is a label or a macro photograph.
+
+    Labels and macro photographs lack a scan's scale or its tiles. A name alone does not make one.
+    """
     is_named = bool(_PHOTOGRAPH.search(entry.name))
     is_stored_otherwise = not entry.page.is_tiled and (main.page.is_tiled or main.page.is_svs)
     if has_scale_of(entry.mpp, main.mpp):
@@ -129,7 +132,7 @@ def _is_photograph(entry: _Entry, main: _Entry) -> bool:
 
 
 def _pictures(entry: _Entry, read: Callable[[int, int], bytes], first: TiffPage) -> Iterator[Picture]:
-    """The entry, and the levels that hang under its pages."""
+    """Yield the entry, and the levels that hang under its pages."""
 
     def images(planes: Sequence[Sequence[TiffPage]]) -> list[TiffImage]:
         return [TiffImage(plane, read, depth) for plane in planes for depth in range(plane[0].imagedepth)]
@@ -181,7 +184,9 @@ def _area(entry: _Entry) -> int:
 
 
 def _points_to_another(tiff: TiffFile, page: TiffPage) -> bool:
-    """tifffile ends its list of pages, with no error, at a directory that is missing or damaged."""
+    """Return whether the last page points to another directory. tifffile ends its list of pages, with no
+    error, at a directory that is missing or damaged.
+    """
     form, file = tiff.tiff, tiff.filehandle
     file.seek(page.offset)
     (tags,) = struct.unpack(form.tagnoformat, file.read(form.tagnosize))

@@ -24,7 +24,10 @@ _DECODED_TO_RGB = (COMPRESSION.OJPEG, COMPRESSION.JPEG, COMPRESSION.ALT_JPEG, CO
 
 class TiffImage(StoredImage):
     def __init__(self, pages: Sequence[TiffPage], read: Callable[[int, int], bytes], depth: int = 0) -> None:
-        """`read` gives the bytes at an offset and of a length. `depth` picks a plane of a volume."""
+        """Describe the image that these pages hold.
+
+        `read` gives the bytes at an offset and of a length. `depth` picks a plane of a volume.
+        """
         page = pages[0]
         chunk = (page.tilewidth, page.tilelength) if page.is_tiled else (page.imagewidth, page.rowsperstrip)
         super().__init__((page.imagewidth, page.imagelength), chunk)

@@ -11,7 +11,7 @@ import numpy as np
 from gradepanel.values import Bools, Floats, Pixels
 
 MIN_RIM_DENSITY = 8
-"""On glass, above what lies on either side, as `densities_of` counts."""
+"""A rim's least density on glass, above what lies on either side, as `densities_of` counts."""
 _TISSUE_ROUGHNESS = 0.2
 """On tissue the rim must be denser still, by this share of the tissue's own density."""
 _WIDEST_RIM = 7
@@ -31,7 +31,7 @@ _Oval = tuple[complex, float, float, float]
 
 
 def find_bubbles(densities: Pixels) -> Bools:
-    """What their rims enclose. `densities` is the slide as `densities_of` gives it."""
+    """Return what the bubbles' rims enclose. `densities` is the slide as `densities_of` gives it."""
     red, green, blue = cv2.split(densities)
     grey = cv2.min(cv2.min(red, green), cv2.min(blue, cv2.transform(densities, _GREY)))
     ridges = cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, np.ones((_WIDEST_RIM,) * 2, np.uint8))
@@ -57,7 +57,7 @@ def find_bubbles(densities: Pixels) -> Bools:
 
 
 def _ovals_near(points: Floats) -> Iterator[_Oval]:
-    """The ellipse that fits best, then the circle, for which a short arc is enough."""
+    """Yield the ellipse that fits best, then the circle, for which a short arc is enough."""
     (x, y), (first, second), degrees = cv2.fitEllipse(points)
     if 0 < max(first, second) <= _MAX_ASPECT * min(first, second):
         yield complex(x, y), first / 2, second / 2, np.radians(degrees)
@@ -69,7 +69,9 @@ def _ovals_near(points: Floats) -> Iterator[_Oval]:
 
 
 def _follows(points: Floats, oval: _Oval, on_glass: bool) -> bool:
-    """Whether the points go most of the way round the oval, or make a long arc that is partly on glass."""
+    """Return whether the points go most of the way round the oval, or make a long arc that is partly on
+    glass.
+    """
     centre, first, second, turn = oval
     upright = (points @ (1, 1j) - centre) * np.exp(-1j * turn)
     unit = upright.real / first + 1j * upright.imag / second
@@ -82,7 +84,7 @@ def _follows(points: Floats, oval: _Oval, on_glass: bool) -> bool:
 
 
 def _stands_out(ridges: Pixels, points: Floats, centre: complex) -> bool:
-    """Whether the line is alone, and not the edge of a gap in rough tissue."""
+    """Return whether the line is alone, and not the edge of a gap in rough tissue."""
     places = points @ (1, 1j)
     rays = places[:, None] + np.exp(1j * np.angle(places - centre))[:, None] * np.array([-1, 0, 1, 5, 6, 7])
     rows, columns = (np.rint(part).astype(int) for part in (rays.imag, rays.real))

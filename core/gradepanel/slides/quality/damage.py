@@ -9,7 +9,10 @@ MAX_LOST_SHARE = 0.2
 
 
 def damage_findings(lost: Floats) -> tuple[Reason, ...]:
-    """`lost` is the share of each tile that could not be decoded. Any loss flags: it may hide the cancer."""
+    """Return the finding for tiles that are damaged.
+
+    `lost` is the share of each tile that could not be decoded. Any loss flags: it may hide the cancer.
+    """
     share = float(lost.mean())
     if share > MAX_LOST_SHARE:
         message = f"The file is damaged: {share:.0%} of the tissue can't be read. Send it again, or rescan."

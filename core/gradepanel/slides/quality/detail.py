@@ -22,7 +22,9 @@ _FLAT = 0.01
 
 
 class DetailMeter:
-    """Give `measure` to the tiling as `on_read`. Threads can share a meter.
+    """Measures the detail of tiles as they are read.
+
+    Give `measure` to the tiling as `on_read`. Threads can share a meter.
 
     Its pictures cover the canvas, like the finder's `colours`, and are zero wherever no tile was read.
     """
@@ -45,7 +47,10 @@ class DetailMeter:
         self._finer = np.divide(tiling.plane.downsample, plane.downsample).tolist() * 2
 
     def measure(self, index: int, pixels: Pixels, lost: Bools | None) -> None:
-        """`pixels` are the tile as cut from the plane, before the last resizing, which would soften them."""
+        """Record a tile's detail.
+
+        `pixels` are the tile as cut from the plane, before the last resizing, which would soften them.
+        """
         tiling, plane = self._tiling, self.plane
         box = tiling.grid.box(*tiling.cells[index].tolist())
         if plane is not tiling.plane:

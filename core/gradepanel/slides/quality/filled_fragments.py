@@ -21,7 +21,7 @@ _MIN_SHARE_ALONG_AXES = 0.85
 
 
 def find_filled_fragments(slide: Slide, colours: Pixels) -> Bools:
-    """Islands of one colour that glass can't have, with sides along the picture's rows and columns.
+    """Find islands of one colour that glass can't have, with sides along the picture's rows and columns.
 
     A fill that reaches the edge of a scan is the margin that a scanner skipped.
     """
@@ -46,7 +46,10 @@ def find_filled_fragments(slide: Slide, colours: Pixels) -> Bools:
 
 
 def _is_blocky(outline: Ints) -> bool:
-    """A dot of ink, a lumen and a lake of colloid are rounded."""
+    """Return whether a shape has straight sides along rows and columns.
+
+    A dot of ink, a lumen and a lake of colloid are rounded.
+    """
     corners = np.asarray(cv2.approxPolyDP(outline, _RIM, closed=True))[:, 0]
     across, along = np.sort(np.abs(corners - np.roll(corners, 1, axis=0))).T
     share = along[across <= 1].sum() / max(1, along.sum())

@@ -19,7 +19,7 @@ from gradepanel.slides.slide import Box, Header, Slide
 from gradepanel.values import Bools, Floats, Ints, Pixels
 
 _DIFFERENT = 14
-"""In 8-bit levels."""
+"""The difference from which colours are unlike, in 8-bit levels."""
 _WIDEST_GAP = 70
 _NOTCH_REACH = 16
 _CUT_LENGTH = 7
@@ -31,7 +31,10 @@ _CACHE_BYTES = 16 << 20
 
 
 def find_fills(meter: DetailMeter, colours: Pixels, tissue: Bools) -> Bools:
-    """`colours` and `tissue` are what the finder saw, at the size of the meter's pictures."""
+    """Find the tissue that filled tiles hide.
+
+    `colours` and `tissue` are what the finder saw, at the size of the meter's pictures.
+    """
     flat = meter.flat & tissue
     differs = flat & (np.asarray(cv2.absdiff(meter.green, green_of(colours))) > _DIFFERENT)
     fills = joined_to(_fits(differs, 2, 2), flat)
@@ -54,7 +57,7 @@ def find_fills(meter: DetailMeter, colours: Pixels, tissue: Bools) -> Bools:
 
 
 def within_scans(header: Header, size: tuple[int, int]) -> Bools:
-    """A scan's edge may cut tissue, as the canvas's may."""
+    """Return a mask of what lies well inside the scans. A scan's edge may cut tissue, as the canvas's may."""
     within = np.full(size[::-1], not header.scans)
     for scan in header.scans:
         x, y, width, height = np.multiply(scan, np.tile(np.divide(size, header.size), 2)).astype(int)
@@ -63,13 +66,15 @@ def within_scans(header: Header, size: tuple[int, int]) -> Bools:
 
 
 def _fits(mask: Bools, width: int, height: int) -> Bools:
-    """Where a box with its middle there lies wholly within `mask`."""
+    """Return where a box with its middle there lies wholly within `mask`."""
     box = np.ones((height, width), np.uint8)
     return np.asarray(cv2.erode(mask.view(np.uint8), box, borderValue=0)).view(bool)
 
 
 def _corners(blank: Bools, solid: Bools) -> Iterator[tuple[int, int, int]]:
-    """Blank squares with tissue along two sides, and the quarter turns that bring those to the top left."""
+    """Yield blank squares with tissue along two sides, and the quarter turns that bring
+    those to the top left.
+    """
     ys, xs = np.nonzero((shrunk(blank, 1) & grown(solid, 2))[2:-2, 2:-2])
     ys, xs = ys + 2, xs + 2
     for turns, (right, down) in enumerate(((-1, -1), (1, -1), (1, 1), (-1, 1))):
@@ -81,7 +86,7 @@ def _corners(blank: Bools, solid: Bools) -> Iterator[tuple[int, int, int]]:
 def _mark_gaps(
     slide: Slide, blank: Bools, solid: Bools, axis: int, glass: Sequence[float], fills: Bools
 ) -> None:
-    """Fills that cut the tissue between stored tiles, across for axis 0 and down for 1.
+    """Mark the fills that cut the tissue between stored tiles, across for axis 0 and down for 1.
 
     One with the colour of `glass` counts only if the tissue goes on beyond it.
     """
@@ -94,7 +99,9 @@ def _mark_gaps(
         wall, gap, fills = wall.T, gap.T, fills.T
 
     def fill_at(place: float, row: int, fill_side: int) -> Ints | None:
-        """Its colour, if it cuts the tissue to the very pixel, as the straightest edge of a core does not."""
+        """Return a fill's colour, if it cuts the tissue to the very pixel, as the straightest edge of a core
+        does not.
+        """
         if _distance_from_multiple(place, chunk / step) >= 1.5:
             return None
         corner = round(place * step / chunk) * chunk - 2, round((row - _CUT_LENGTH // 2) * row_step)
@@ -121,12 +128,14 @@ def _mark_gaps(
 
 
 def _distance_from_multiple(place: float, step: float) -> float:
-    """How far from the nearest multiple of `step`."""
+    """Return the distance from the nearest multiple of `step`."""
     return abs((place + step / 2) % step - step / 2)
 
 
 def _is_square(plane: Plane, size: tuple[int, int], x: int, y: int, turns: int) -> bool:
-    """Whether, seen closely and turned, tissue ends in straight lines left of and above a blank pixel."""
+    """Return whether, seen closely and turned, tissue ends in straight lines left of and
+    above a blank pixel.
+    """
     across, down, side = plane.size[0] / size[0], plane.size[1] / size[1], 2 * _REACH + 1
     box = np.multiply((x - _REACH, y - _REACH, side, side), (across, down) * 2)
     pixels = resize_by_area(plane.read(Box(*np.ceil(box).astype(int).tolist())).pixels, *(side * _ZOOM,) * 2)
@@ -135,7 +144,7 @@ def _is_square(plane: Plane, size: tuple[int, int], x: int, y: int, turns: int) 
     differs = (np.rot90(alike, turns) == 0).astype(np.float32)
 
     def share(width: int, height: int) -> Floats:
-        """Of each box, by its top left corner."""
+        """Return the share of each box that the mask covers, by the box's top left corner."""
         return np.asarray(cv2.blur(differs, (width, height), anchor=(0, 0)), np.float32)[:-_SQUARE_PX]
 
     # Blank right into the corner, which in a lumen is rounded.

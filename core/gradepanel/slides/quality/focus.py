@@ -19,17 +19,17 @@ CLOSE_UP_PX = 64
 MIN_CLOSE_UP_SHARPNESS = 0.5
 
 _NOISE = 0.6
-"""In 8-bit levels. Noise is as fine as any detail, and is all that gross blur leaves."""
+"""The size of noise, in 8-bit levels. Noise is as fine as any detail, and is all that gross blur leaves."""
 _MIN_SMEAR, _SMEAR_FLOOR = 8, 2
 
 
 def green_of(pixels: Pixels) -> Pixels:
-    """The channel that both stains absorb."""
+    """Return the channel that both stains absorb."""
     return np.asarray(cv2.extractChannel(pixels, 1), np.uint8)
 
 
 def detail_of(green: Pixels, size: tuple[int, int]) -> tuple[Floats, Floats]:
-    """The mean squares of the finest detail and of the next coarser, as two pictures of `size`."""
+    """Return the mean squares of the finest detail and of the next coarser, as two pictures of `size`."""
     detailed = green.astype(np.float32)
     soft = cv2.GaussianBlur(detailed, (5, 5), 1)
     softer = cv2.GaussianBlur(soft, (11, 11), 2)
@@ -41,7 +41,9 @@ def detail_of(green: Pixels, size: tuple[int, int]) -> tuple[Floats, Floats]:
 
 
 def smear_of(green: Pixels, size: tuple[int, int]) -> Floats:
-    """A picture of `size`: 1 where fine detail is lacking across alone, -1 where down alone, or else 0."""
+    """Return a picture of `size`: 1 where fine detail is lacking across alone, -1 where down alone, or else
+    0.
+    """
     across, down = (
         cv2.resize(
             np.square(cv2.Sobel(green, cv2.CV_32F, *order, ksize=1)), size, interpolation=cv2.INTER_AREA

@@ -16,7 +16,10 @@ MIN_STEP = 1.35
 _MAX_STEP = 4
 _MAX_HUE_SHIFT = 1.5
 _MIN_DENSITY = 11
-"""Of the single layer, as `densities_of` counts. All tissue steps up from paler fat and mucus."""
+"""The least density of the single layer, as `densities_of` counts.
+
+All tissue steps up from paler fat and mucus.
+"""
 _MIN_OVER_SECTION = 1.3
 _MIN_SHARE_OF_TISSUE = 0.6
 _MAX_RIVALS = 0.15
@@ -24,13 +27,13 @@ _MIN_WITNESSES = 25
 _DIRECTIONS = 24
 _REACH = 20
 _LARGE_FOLD = 2300
-"""In pixels, which is 0.6 mm²."""
+"""A large fold's area in pixels, which is 0.6 mm²."""
 _MARGIN = 40
 _AT_ONCE = 4096
 
 
 def _offsets(along: Ints, across: Ints) -> Floats:
-    """directions × pixels × (y, x). `across` is positive towards the fold."""
+    """Return offsets as directions × pixels × (y, x). `across` is positive towards the fold."""
     turns = np.exp(2j * np.pi * np.arange(_DIRECTIONS) / _DIRECTIONS)
     places = turns[:, None] * (along[:, None] + 1j * across).ravel()
     offsets: Floats = np.rint(np.stack([places.imag, places.real], axis=-1))
@@ -44,7 +47,7 @@ _BEYOND = _offsets(np.arange(-20, 21, 3), -np.arange(3, 30, 2))
 
 
 def find_folds(densities: Pixels, tissue: Bools) -> Bools:
-    """`densities` is the slide as `densities_of` gives it."""
+    """Return a mask of the folds. `densities` is the slide as `densities_of` gives it."""
     tissue = np.pad(tissue, _MARGIN)
     red, green = (np.pad(densities[..., channel], _MARGIN) * tissue for channel in (0, 1))
     # Haematoxylin absorbs red as much as green, and eosin hardly any.
@@ -68,7 +71,9 @@ def find_folds(densities: Pixels, tissue: Bools) -> Bools:
 
 
 def _single_layers(values: Pixels, groups: Ints, count: int) -> Ints:
-    """Each section's density where it is solid, leaving room for a fold that covers half of a small one."""
+    """Return each section's density where it is solid, leaving room for a fold that covers half of a small
+    one.
+    """
     sizes = np.bincount(groups, minlength=count)
     ordered = np.sort(np.append(groups * 256 + values, count * 256))
     ranks = np.maximum(0.4 * sizes, 0.75 * (sizes - _LARGE_FOLD)).astype(int)
@@ -77,7 +82,10 @@ def _single_layers(values: Pixels, groups: Ints, count: int) -> Ints:
 
 
 def _creases(points: Ints, smooth: Pixels, stains: tuple[Pixels, Pixels, Pixels]) -> Ints:
-    """The pixels along each crease whose middle is one of `points`. All are indices of the flat picture."""
+    """Return the pixels along each crease whose middle is one of `points`.
+
+    All are indices of the flat picture.
+    """
 
     def flat(offsets: Floats) -> Ints:
         return (offsets @ (smooth.shape[1], 1)).astype(np.intp)

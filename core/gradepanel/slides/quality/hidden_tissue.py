@@ -23,9 +23,9 @@ from gradepanel.values import Bools
 MIN_HIDDEN_MM2 = 0.015
 """A square of 120 µm, or an eighth of the smallest focus that must be caught: 0.3 mm of a thin core."""
 MAX_BLURRED_SHARE = 0.05
-"""However finely it is scattered."""
+"""A larger blurred share flags, however finely it is scattered."""
 MIN_LOCAL_SHARPNESS = 0.85
-"""Of the sharpest of nine neighbouring pixels."""
+"""This limit applies to the sharpest of nine neighbouring pixels."""
 _SMEAR_PX, _MIN_SMEARED_SHARE = 9, 0.7
 
 _FILLED = Reason(code="tiles_filled", message="is a flat colour in the file{}. Export it anew, or rescan it.")
@@ -38,18 +38,21 @@ _BLUR = Reason(code="out_of_focus", message="is out of focus{}. Rescan the slide
 @dataclass(frozen=True, eq=False)
 class HiddenTissue:
     masks: dict[str, Bools]
-    """By finding's code. They cover the canvas."""
+    """A mask for each finding's code. They cover the canvas."""
     findings: tuple[Reason, ...]
     blurred_share: float | None
-    """Of the tissue whose focus was measured. None if none was."""
+    """The blurred share of the tissue whose focus was measured, or None if none was."""
 
     def added_to(self, findings: tuple[Reason, ...]) -> tuple[Reason, ...]:
-        """Where both name a cause, the one with a place is kept."""
+        """Return other findings together with these.
+
+        Where both name a cause, the one with a place is kept.
+        """
         return tuple(finding for finding in findings if finding.code not in self.masks) + self.findings
 
 
 def map_hidden_tissue(tiling: Tiling, meter: DetailMeter) -> HiddenTissue:
-    """Call it once every tile has been read, while the slide is open."""
+    """Map the tissue that can't be judged. Call it once every tile has been read, while the slide is open."""
     found, size = tiling.found, meter.size
 
     def fitted(mask: Bools) -> Bools:
@@ -87,7 +90,9 @@ def map_hidden_tissue(tiling: Tiling, meter: DetailMeter) -> HiddenTissue:
 
 
 def _find_blur(meter: DetailMeter, judged: Bools) -> Bools:
-    """Stroma between nuclei is smooth too, so blur is where nothing at all is sharp within 50 µm.
+    """Return a mask of the blurred tissue.
+
+    Stroma between nuclei is smooth too, so blur is where nothing at all is sharp within 50 µm.
 
     A stage that moves blurs one way alone. Fibres lie one way too, but not so exactly along an axis.
     """
@@ -98,7 +103,9 @@ def _find_blur(meter: DetailMeter, judged: Bools) -> Bools:
 
 
 def _places(suspect: Bools, wanted: Bools, least: float) -> tuple[Bools, Bools, int]:
-    """The pieces that are large enough and touch what is `wanted`, the largest of them, and their number."""
+    """Return the pieces that are large enough and touch what is `wanted`, the largest of them, and their
+    number.
+    """
     near = bounding_slices(suspect, 4)
     count, labels = cv2.connectedComponents(grown(suspect[near], 1).view(np.uint8))
     pieces = np.asarray(labels, np.int32) * suspect[near]

@@ -25,7 +25,7 @@ class CloseUp(NamedTuple):
 
 
 def close_ups(plane: Plane, wanted: Bools, block: int) -> Iterator[CloseUp]:
-    """Each square of `block` mask pixels that holds any of `wanted`."""
+    """Yield each square of `block` mask pixels that holds any of `wanted`."""
     height, width = wanted.shape
     across, down = plane.size[0] / width, plane.size[1] / height
     for y in range(0, height, block):

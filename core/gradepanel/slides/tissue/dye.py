@@ -14,12 +14,14 @@ PEN_REACH = _BLOCK * (_REACH_IN_BLOCKS + 2)
 _WIDEST_GAP = 8
 _GREY = 0.6
 _MAX_OTHER_DYE, _MAX_OTHER_SHARE = 3, 0.15
-"""As `densities_of` counts, and of the pen's own density, since a hue shifts a little as it deepens."""
+"""These limits are a density as `densities_of` counts, and a share of the pen's own, since a hue shifts a
+little as it deepens.
+"""
 _MIN_OTHER_PIXELS = 4
 
 
 def find_bare_pen(densities: Pixels, sure: Bools, odd: Bools, coloured: Bools) -> Bools:
-    """Where strokes go on from their `sure` parts, in an `odd` hue, with nothing beneath."""
+    """Return where strokes go on from their `sure` parts, in an `odd` hue, with nothing beneath."""
     if not sure.any():
         return sure
     ys, xs = np.nonzero(sure)

@@ -17,19 +17,19 @@ from gradepanel.values import Bools, Pixels
 _SPREAD_PX = 16
 _SPECK_PX = 9
 _DARKER = 10
-"""In 8-bit levels."""
+"""How much darker a speck is than its surroundings, in 8-bit levels."""
 _BLOCK = 64
 
 
 def dark_specks(green: Pixels) -> Bools:
-    """Whatever is small and darker than its surroundings: dust, or tissue."""
+    """Return whatever is small and darker than its surroundings: dust, or tissue."""
     return cv2.morphologyEx(green, cv2.MORPH_BLACKHAT, np.ones((_SPECK_PX,) * 2, np.uint8)) >= _DARKER
 
 
 def correct_faint_stain(
     slide: Slide, stained: Bools, strong: Bools, specks: Bools, green: Pixels, least_stain: int
 ) -> None:
-    """Corrects `stained`, which like the other masks covers the canvas."""
+    """Correct `stained` in place. Like the other masks, it covers the canvas."""
     brightness = _glass_beside(strong, stained, green)
     doubtful = np.zeros(stained.shape, bool)
     for rows, own in bands(len(stained), _SPREAD_PX):
@@ -54,7 +54,7 @@ def correct_faint_stain(
 
 
 def _glass_beside(strong: Bools, stained: Bools, green: Pixels) -> int:
-    """Its brightness, or 0 if there is none."""
+    """Return the brightness of the glass nearby, or 0 if there is none."""
     step = len(green) // 1000 + 1
     sample = np.s_[::step, ::step]
     glass = green[sample][grown(strong[sample].copy(), _SPREAD_PX // step + 1) & ~stained[sample]]

@@ -28,7 +28,10 @@ def glass_findings(glass: Floats | None) -> tuple[Reason, ...]:
 
 
 def rim_findings(found: TissueMap) -> tuple[Reason, ...]:
-    """Glass whose tint varies across the scan can't be balanced, and passes for an even sheet of tissue."""
+    """Return a finding if the glass passes for tissue.
+
+    Glass whose tint varies across the scan can't be balanced, and passes for an even sheet of tissue.
+    """
     sheets = []
     for turns in range(4):
         # A little way in, since a JPEG's padding tints the very edge.
@@ -38,7 +41,9 @@ def rim_findings(found: TissueMap) -> tuple[Reason, ...]:
 
 
 def stain_findings(tiles: Iterable[Pixels]) -> tuple[Reason, ...]:
-    """Judged by the middle one of a few tiles, so that a blood clot or some pigment decides nothing."""
+    """Return a finding for a stain in false colours, judged by the middle one of a few tiles, so that a blood
+    clot or some pigment decides nothing.
+    """
     measures = [measure for tile in tiles if (measure := _measure(tile))]
     if not measures:
         return ()
@@ -51,7 +56,7 @@ def stain_findings(tiles: Iterable[Pixels]) -> tuple[Reason, ...]:
 
 
 def _measure(tile: Pixels) -> tuple[float, float] | None:
-    """The two figures that the limits above are for. None if the tile has too little stain."""
+    """Return the two figures that the limits above are for, or None if the tile has too little stain."""
     pixels = tile[::3, ::3].reshape(-1, 3).astype(np.float32)
     densities = np.log((np.percentile(pixels, 99, axis=0).clip(230) + 4) / (pixels + 4)).clip(0)
     stained = densities[densities @ np.ones(3) > _STAINED_FROM]

@@ -37,7 +37,7 @@ MAX_GLASS_TEXTURE = 3
 
 @dataclass(frozen=True, eq=False)
 class TissueMap:
-    """Masks that cover the whole canvas."""
+    """Where a slide's tissue and marks lie, as masks that cover the whole canvas."""
 
     tissue: Bools
     unseen: Bools
@@ -50,13 +50,13 @@ class TissueMap:
 
     @property
     def mm2(self) -> float:
-        """A pixel on the tissue's edge is, on average, half glass."""
+        """Return the tissue's area in mm². A pixel on the tissue's edge is, on average, half glass."""
         return (
             int(np.count_nonzero(self.tissue) + np.count_nonzero(shrunk(self.tissue, 1))) / 2 * self.pixel_mm2
         )
 
     def under(self, mask: Bools, place: Sequence[float], size: tuple[int, int]) -> Pixels:
-        """The part of one of the masks in a box of level-0 pixels, as a picture of `size`."""
+        """Return the part of one of the masks in a box of level-0 pixels, as a picture of `size`."""
         x, y, width, height = place
         across, down = self.tissue.shape[1] / self.canvas[0], self.tissue.shape[0] / self.canvas[1]
         columns = ((x + (np.arange(size[0]) + 0.5) * width / size[0]) * across).astype(np.intp)
@@ -67,7 +67,7 @@ class TissueMap:
         return part
 
     def shows_tissue(self, box: Box, gap: Bools) -> bool:
-        """Whether a fragment lies, or may lie, in `gap`, a mask over `box`."""
+        """Return whether a fragment lies, or may lie, in `gap`, a mask over `box`."""
         width, height = (
             max(1, round(box[2 + axis] * self.tissue.shape[1 - axis] / self.canvas[axis])) for axis in (0, 1)
         )
@@ -113,7 +113,7 @@ def find_tissue(slide: Slide, scale: Scale) -> TissueMap:
 
 
 def _glass_tints(stain: Pixels, green: Pixels) -> Ints:
-    """A histogram of the stain of pixels that are bright and even. Pure white is fill, not glass."""
+    """Return a histogram of the stain of pixels that are bright and even. Pure white is fill, not glass."""
     even = cv2.morphologyEx(green, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) <= MAX_GLASS_TEXTURE
     glass = even & (green >= MIN_GLASS_BRIGHTNESS) & (green < BACKGROUND) & (stain <= MAX_GLASS_TINT)
     return np.bincount(stain[::2, ::2][glass[::2, ::2]], minlength=MAX_GLASS_TINT + 1)

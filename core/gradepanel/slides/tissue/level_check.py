@@ -18,11 +18,13 @@ _RIM_PX = 3
 _SMALL_CHUNK_PX = 512
 _MIN_SIDE_PX = 16
 _DIFFERENT, _DIFFERENT_SHARE = 8, 0.15
-"""In 8-bit levels, and of the light that is lost there."""
+"""These limits are in 8-bit levels, and as a share of the light that is lost there."""
 
 
 def hides_tissue(slide: Slide, found: TissueMap) -> bool:
-    """Whether level 0 has a stained fragment that is not in `found`, and that its picture does not show."""
+    """Return whether level 0 has a stained fragment that is not in `found`, and that its picture does not
+    show.
+    """
     header, base, height, width = slide.header, slide.header.levels[0], *found.tissue.shape
     chunks, outside = Grid(header.size, base.chunk, (1, 1)), ~grown(found.tissue | found.unseen, _RIM_PX)
     plane = Plane(slide, header.size[0] / width, base)
@@ -44,7 +46,7 @@ def hides_tissue(slide: Slide, found: TissueMap) -> bool:
 
 
 def _differs(pixels: Pixels, shown: Pixels) -> Bools:
-    """Where `pixels` are unlike anything near that place in `shown`, which has half their scale."""
+    """Return where `pixels` are unlike anything near that place in `shown`, which has half their scale."""
     darkest, lightest = (
         np.asarray(change(shown, np.ones((3, 3), np.uint8)))
         .repeat(2, 0)
@@ -56,7 +58,9 @@ def _differs(pixels: Pixels, shown: Pixels) -> Bools:
 
 
 def _likeliest_with_tissue(chunks: Grid, outside: Bools, stored_bytes: Ints | None) -> Ints:
-    """Tissue compresses worse than glass, so they are those with the most bytes, if the format tells.
+    """Return the places that are likeliest to hold tissue.
+
+    Tissue compresses worse than glass, so they are those with the most bytes, if the format tells.
 
     A small chunk must hold no known tissue. A strip or a large tile may, since few of them hold none.
     """

@@ -28,7 +28,7 @@ MIN_SHARE_ON_GLASS = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """Masks that cover the whole canvas."""
+    """Where pen, shadows and edges lie, as masks that cover the whole canvas."""
 
     ink: Bools
     shade: Bools
@@ -40,7 +40,7 @@ class Marks:
 
 
 def find_marks(slide: Slide, scale: Scale, colours: Pixels, stained: Bools) -> Marks:
-    """`colours` is the slide at half the scale of `stained`."""
+    """Find pen, shadows and coverslip edges. `colours` is the slide at half the scale of `stained`."""
     hues = hues_of(colours, glass_colour(colours))
 
     def having(hue: Hue) -> Bools:
@@ -111,7 +111,9 @@ def _with_rims(seeds: Bools, odd: Bools) -> Bools:
 
 
 def _strokes_on_glass(seeds: Bools, odd: Bools, coloured: Bools) -> Bools:
-    """Of the seeds in colours that tissue can have, those that lie as a pen's do: long, and much on glass."""
+    """Return those of the seeds in colours that tissue can have that lie as a pen's do: long, and much on
+    glass.
+    """
     if not seeds.any():
         return seeds
     strokes = _long(_with_rims(seeds, odd))
@@ -123,7 +125,10 @@ def _strokes_on_glass(seeds: Bools, odd: Bools, coloured: Bools) -> Bools:
 
 
 def _presumed_tissue(ink: Bools, tissue: Bools, odd: Bools) -> Bools:
-    """Under ink there is taken to be whatever is nearest in plain sight, tissue or glass."""
+    """Return the ink that probably covers tissue.
+
+    Under ink there is taken to be whatever is nearest in plain sight, tissue or glass.
+    """
     tissue = joined_to(
         wide_parts(tissue & ~odd, 1), wide_parts(tissue, 1)
     )  # Not the stroke's own pale remnants.

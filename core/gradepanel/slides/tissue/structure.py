@@ -13,7 +13,7 @@ from gradepanel.values import Bools, Pixels
 
 STRUCTURE_MPP = 2.0
 MIN_SLOPE = 0.5
-"""In 8-bit levels a µm, in the direction in which the picture changes least."""
+"""The least slope, in 8-bit levels a µm, in the direction in which the picture changes least."""
 _DARK, _MOST_DIMMED = 70, 0.25
 _MIN_ROUNDNESS = 0.2
 _MIN_PIXELS = 6
@@ -21,7 +21,7 @@ _BLOCK = 32
 
 
 def structure_in(slide: Slide, scale: Scale, wanted: Bools) -> Bools:
-    """Where `wanted`, a mask over the canvas, has detail the size of cells. Only those parts are read.
+    """Return where `wanted`, a mask over the canvas, has detail the size of cells. Only those parts are read.
 
     What can't be read counts as structure, so that it is kept and then reported as lost.
     """
@@ -38,7 +38,9 @@ def structure_in(slide: Slide, scale: Scale, wanted: Bools) -> Bools:
 
 
 def _detail(grey: Pixels, slope: float) -> Pixels:
-    """At half size: 255 where the picture changes in every direction, unlike along an edge or a streak."""
+    """Return a picture at half size, with 255 where this one changes in every direction, unlike along an edge
+    or a streak.
+    """
     dx, dy = (np.asarray(cv2.Sobel(grey, cv2.CV_32F, *order, scale=1 / 8)) for order in ((1, 0), (0, 1)))
     half = [(side + 1) // 2 for side in grey.shape[::-1]]
     xx, yy, xy = (np.asarray(cv2.blur(cv2.resize(one, half), (5, 5))) for one in (dx * dx, dy * dy, dx * dy))

@@ -18,7 +18,10 @@ _HATCH_PX, _HATCH_GREYS = 8, (120, 200)
 
 
 class Display:
-    """Threads can share a display while its slide is open. Only the pyramid is read: no label or macro."""
+    """Cuts regions of a slide at any zoom.
+
+    Threads can share a display while its slide is open. Only the pyramid is read: no label or macro.
+    """
 
     def __init__(self, slide: Slide) -> None:
         self._slide = slide
@@ -28,7 +31,7 @@ class Display:
     def cut_region(
         self, x: float, y: float, downsample: float, size: tuple[int, int], colour: Colour = "srgb"
     ) -> Cutout:
-        """`size` (width, height) pixels, each `downsample` level-0 pixels wide, from level-0 `x`, `y`.
+        """Cut `size` (width, height) pixels, each `downsample` level-0 pixels wide, from level-0 `x`, `y`.
 
         What was not scanned is white. What can't be decoded is hatched, so that no one takes it for glass.
         """
@@ -59,13 +62,13 @@ class Display:
         return Cutout(page, hatched)
 
     def _shared(self, plane: Plane) -> Plane:
-        """The first plane of its kind, which holds the chunks that were decoded lately."""
+        """Return the first plane of its kind, which holds the chunks that were decoded lately."""
         with self._listing:
             return self._planes.setdefault((plane.level.index, plane.downsample), plane)
 
 
 def _on_canvas(start: float, step: float, length: int, canvas: int) -> slice:
-    """Along one axis, the pixels of a region that overlap the canvas."""
+    """Return, along one axis, the pixels of a region that overlap the canvas."""
     first, last = (min(max(edge / step, 0), length) for edge in (-start, canvas - start))
     return slice(math.floor(first), math.ceil(last))
 

@@ -23,7 +23,10 @@ from gradepanel.values import Pixels, Value
 
 
 class SlideReport(Value):
-    """Whatever could not be measured is None. Nothing here comes from the file's free text."""
+    """What `inspect` found in a slide.
+
+    Whatever could not be measured is None. Nothing here comes from the file's free text.
+    """
 
     format: str | None = None
     width: int | None = None
@@ -54,7 +57,10 @@ class Inspection:
 def inspect_slide(
     path: Path, task: Task, slide_mpp: float | None = None, *, draw: bool = False
 ) -> Inspection:
-    """A slide that is refused keeps what was learnt until then, and a plain picture if it opens."""
+    """Report what gradepanel sees in a slide.
+
+    A slide that is refused keeps what was learnt until then, and a plain picture if it opens.
+    """
     inspection = Inspection(SlideReport())
     try:
         if task.unit == "patch" or task.tile_mpp is None:

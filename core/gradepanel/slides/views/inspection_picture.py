@@ -32,7 +32,10 @@ _GAP = 16
 
 
 def draw_inspection(overview: Pixels, tiling: Tiling, hidden: dict[str, Bools], lost: Bools) -> Pixels:
-    """`hidden` has masks over the canvas by finding's code, and `lost` is for each tile."""
+    """Draw the inspection's picture.
+
+    `hidden` has masks over the canvas by finding's code, and `lost` is for each tile.
+    """
     height, width = overview.shape[:2]
     grey = np.asarray(cv2.cvtColor(overview, cv2.COLOR_RGB2GRAY))
     drawn = np.dstack([grey // 2 + 128] * 3).astype(np.uint8)

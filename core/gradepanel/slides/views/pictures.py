@@ -11,7 +11,9 @@ from gradepanel.values import Pixels
 
 
 def overview_of(slide: Slide, max_px: int) -> Pixels:
-    """The whole level-0 canvas, at most `max_px` on its longer side, so positions scale linearly onto it."""
+    """Return the whole level-0 canvas, at most `max_px` on its longer side, so positions scale linearly onto
+    it.
+    """
     shrink = min(1, max_px / max(slide.header.size))
     width, height = (max(1, round(side * shrink)) for side in slide.header.size)
     pixels = np.concatenate([block.pixels for _, block in overview_blocks(slide, width, height)])
@@ -19,7 +21,7 @@ def overview_of(slide: Slide, max_px: int) -> Pixels:
 
 
 def tile_of(slide: Slide, x: int, y: int, size_level0: tuple[float, float], out_px: int) -> Pixels:
-    """The tile with a bag's `coords` and `tile_size`, as `out_px` × `out_px` pixels."""
+    """Return the tile with a bag's `coords` and `tile_size`, as `out_px` × `out_px` pixels."""
     plane = Plane(slide, min(size_level0) / out_px)
     across, down = plane.downsample
     width, height = max(1, round(size_level0[0] / across)), max(1, round(size_level0[1] / down))

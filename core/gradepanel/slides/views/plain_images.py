@@ -33,7 +33,7 @@ class PlainImage:
 
 @contextmanager
 def open_slide_or_image(path: Path) -> Iterator[Slide]:
-    """Whatever a task of either unit can grade. What is neither is refused as a slide."""
+    """Open whatever a task of either unit can grade. What is neither is refused as a slide."""
     with ExitStack() as stack:
         try:
             slide = stack.enter_context(open_slide(path))

@@ -16,7 +16,7 @@ from gradepanel_training.encoders.graph_edits import save_graph
 
 @dataclass(frozen=True)
 class Activation:
-    """For each channel of a tensor, over all the tiles."""
+    """What each channel of a tensor held, over all the tiles."""
 
     low: Floats
     high: Floats
@@ -33,7 +33,10 @@ class Activation:
 def measure_activations(
     model: ir.Model, channel_axes: Mapping[ir.Value, int | None], tiles: Pixels, workshop: Path
 ) -> dict[ir.Value, Activation]:
-    """A tensor whose axis is None counts as one channel."""
+    """Run tiles through a graph, and summarise these tensors by channel.
+
+    A tensor whose axis is None counts as one channel.
+    """
     outputs = list(model.graph.outputs)
     with tempfile.TemporaryDirectory(dir=workshop) as folder:
         model.graph.outputs.extend(value for value in channel_axes if value not in outputs)

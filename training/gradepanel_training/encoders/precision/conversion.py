@@ -26,7 +26,10 @@ MIN_INT8_TILES = 16
 def convert_encoder(
     folder: Path, precision: Literal["fp16", "int8"], tiles: Pixels, device: Device = "auto"
 ) -> EncoderSpec:
-    """Every fourth of `tiles` is kept out of calibration, to compare the result with fp32 on `device`."""
+    """Convert an encoder to a lower precision.
+
+    Every fourth of `tiles` is kept out of calibration, to compare the result with fp32 on `device`.
+    """
     spec = read_encoder_spec(folder)
     if spec.precision != "fp32":
         raise EncoderError(f"{spec.name} is {spec.precision}, and only an fp32 encoder can be converted.")

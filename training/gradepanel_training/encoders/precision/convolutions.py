@@ -95,13 +95,15 @@ def _weights(
 
 
 def _grouped(node: ir.Node) -> Floats:
-    """groups × outputs × inputs × taps"""
+    """Return a convolution's weights as groups × outputs × inputs × taps."""
     kernel, groups = np.asarray(constant(node.inputs[1])), node.attributes.get_int("group", 1)
     return kernel.reshape(groups, len(kernel) // groups, kernel.shape[1], -1)
 
 
 def _grid(activation: Activation) -> tuple[np.float32, np.uint8]:
-    """The whole range: on ResNet-50, clipping even the top 30% of it cost far more than it saved."""
+    """Return a grid of bytes that covers the whole range: on ResNet-50, clipping even the top 30% of it cost
+    far more than it saved.
+    """
     low, high = min(activation.low.min(), 0), max(activation.high.max(), 1e-6)
     scale = (high - low) / 255
     return np.float32(scale), np.uint8(round(-low / scale))

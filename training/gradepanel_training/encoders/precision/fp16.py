@@ -28,7 +28,10 @@ def write_fp16(source: Path, target: Path, tiles: Pixels) -> None:
 
 
 def _require_range(model: ir.Model, tiles: Pixels, workshop: Path) -> None:
-    """A CPU runs most of an fp16 graph in fp32, so comparing features there would miss an overflow."""
+    """Raise if a weight or an activation is too large for fp16.
+
+    A CPU runs most of an fp16 graph in fp32, so comparing features there would miss an overflow.
+    """
     tensors = [
         node.outputs[0]
         for node in model.graph

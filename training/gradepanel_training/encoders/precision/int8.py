@@ -15,7 +15,7 @@ from gradepanel_training.encoders.precision.streams import find_streams, is_conv
 
 
 def write_int8(source: Path, target: Path, tiles: Pixels) -> None:
-    """Quantises the linear layers or the convolutions, whichever hold more of the weights."""
+    """Quantise the linear layers or the convolutions, whichever hold more of the weights."""
     model = ir.load(source)
     graph, layers = model.graph, linear_layers(model.graph)
     linear = _weights([layer for group in layers.values() for layer in group])

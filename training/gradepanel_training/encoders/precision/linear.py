@@ -14,7 +14,7 @@ from gradepanel_training.encoders.precision.weights import balancing_factors, ro
 
 
 def linear_layers(graph: ir.Graph) -> dict[ir.Value, list[ir.Node]]:
-    """By the input that they share."""
+    """Return the linear layers, grouped by the input that they share."""
     layers: dict[ir.Value, list[ir.Node]] = {}
     for node in graph:
         if (
@@ -48,7 +48,9 @@ def quantise_linear(source: ir.Value, layers: list[ir.Node], seen: Activation) -
 
 
 def _with_bias_and_gain(layer: ir.Node) -> tuple[Floats, Floats, ir.Value]:
-    """The weights and bias that also do the additions and layer scales after `layer`, and their result."""
+    """Return the weights and bias that also do the additions and layer scales after `layer`, and their
+    result.
+    """
     weights, result = np.asarray(constant(layer.inputs[1])), layer.outputs[0]
     bias = np.zeros(weights.shape[1], np.float32)
     while step := sole_reader(result, "Add") or sole_reader(result, "Mul"):

@@ -9,7 +9,10 @@ from gradepanel_training.encoders.graph_edits import constant, operand, sole_rea
 
 @dataclass(eq=False)
 class Stream:
-    """Sums and max pooling keep channels apart, so scaling a channel means scaling it in all of these."""
+    """Tensors that share their channels.
+
+    Sums and max pooling keep channels apart, so scaling a channel means scaling it in all of these.
+    """
 
     tensors: list[ir.Value]
     steps: list[ir.Node] = field(default_factory=list)
@@ -40,7 +43,9 @@ def is_convolution(node: ir.Node) -> bool:
 
 
 def result_of(node: ir.Node) -> ir.Value:
-    """After its ReLU, if it has one: a range of bytes that starts at zero does the same."""
+    """Return a node's output after its ReLU, if it has one: a range of bytes that starts at zero does the
+    same.
+    """
     relu = None if node.op_type == "MaxPool" else sole_reader(node.outputs[0], "Relu")
     return (relu or node).outputs[0]
 

@@ -8,11 +8,15 @@ from gradepanel.values import Floats
 LEVELS = 64
 """Not 127: without VNNI, x86 adds two products in 16 bits, where 2 × 255 × 64 is the most that fits."""
 LEAST_PEAK = 0.01
-"""As a share of the loudest channel's. A channel that calibration found silent may not stay so."""
+"""The least peak, as a share of the loudest channel's.
+
+A channel that calibration found silent may not stay so.
+"""
 
 
 def balancing_factors(input_peaks: Floats, weight_peaks: Floats) -> Floats:
-    """What to divide each input channel by, and multiply its weights by, as in SmoothQuant (Xiao et al.).
+    """Return what to divide each input channel by, and multiply its weights by, as in SmoothQuant (Xiao et
+    al.).
 
     A tensor has one scale, so without this a few loud channels leave the rest only a few levels.
     """
@@ -23,7 +27,8 @@ def balancing_factors(input_peaks: Floats, weight_peaks: Floats) -> Floats:
 
 
 def round_weights(weights: Floats, input_means: Floats) -> tuple[NDArray[np.int8], Floats, Floats]:
-    """For weights of outputs × inputs: their levels, each output's scale, and what its bias must make up.
+    """Round weights of outputs × inputs, and return their levels, each output's scale, and what its bias must
+    make up.
 
     Inputs are far from zero on average, so rounding errors would otherwise add up to a shift.
     """

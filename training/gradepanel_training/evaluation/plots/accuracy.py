@@ -15,7 +15,7 @@ from gradepanel_training.pages.plot_style import GREY, line_colours, shorten, sm
 def roc_curves(
     methods: Mapping[str, Mapping[str, Boundary]], leading: str, raters: RaterComparison | None
 ) -> Figure | None:
-    """`raters` must have been scored against the reference that the curves were."""
+    """Plot the ROC curves. `raters` must have been scored against the reference that the curves were."""
     drawn = {name: boundary for name, boundary in methods.get(leading, {}).items() if boundary.roc}
     if not drawn:
         return None

@@ -97,7 +97,7 @@ def split_calibration(methods: Mapping[str, Sequence[ScoredCases]]) -> Figure | 
 
 
 def _reliability(axes: Axes, chance: Floats, happened: Bools, colour: str, label: str) -> None:
-    """A dot for each bin of 0.1, whose area is its share of the cases."""
+    """Draw a dot for each bin of 0.1, whose area is its share of the cases."""
     chance, happened = chance[np.isfinite(chance)], happened[np.isfinite(chance)]
     _, bins, sizes = np.unique(confidence_bins(chance), return_inverse=True, return_counts=True)
     across, up = np.bincount(bins, chance) / sizes, np.bincount(bins, happened) / sizes

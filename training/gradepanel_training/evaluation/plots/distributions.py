@@ -30,7 +30,7 @@ def entropy_scatter(ratings: Ratings, methods: Mapping[str, HeldOut]) -> Figure 
 
 
 def example_distributions(ratings: Ratings, methods: Mapping[str, HeldOut], seed: int) -> Figure | None:
-    """A random case from each third of the raters' entropy. No model has a say in which."""
+    """Plot a random case from each third of the raters' entropy. No model has a say in which."""
     classes = ratings.task.classes
     shares, random = vote_shares(ratings.counts, len(classes)), np.random.default_rng(seed)
     graded = random.permutation(np.flatnonzero(np.isfinite(shares[:, 0])))
