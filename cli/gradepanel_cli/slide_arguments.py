@@ -67,9 +67,7 @@ def find_slides(arguments: Sequence[Path], task: Task, more_suffixes: Collection
 
 
 def share_a_name(slides: Sequence[Slide]) -> bool:
-    """Return whether two slides' output files would overwrite each other, also where letter
-    case is ignored.
-    """
+    """Return whether two slides' output files would overwrite each other, even ignoring letter case."""
     return len({str(slide.name).casefold() for slide in slides}) < len(slides)
 
 

@@ -47,7 +47,7 @@ def row_of(*repeats):
 
 
 def results_of(ratings, models, **design):
-    """`models` has each row's `Scored`, and `prior` is added."""
+    """`models` has each row's `ScoredCases`, and `prior` is added."""
     votes = ratings.counts[:, : len(ratings.task.classes)].sum(axis=0) + 1
     prior = _scored(ratings, np.tile(votes / votes.sum(), (len(ratings), 1)), True)
     rows = {

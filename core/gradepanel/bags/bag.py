@@ -35,8 +35,9 @@ class SlideFacts(Value):
 
 @dataclass(frozen=True, eq=False)
 class Bag:
-    """One slide's or case's tile features, from `read_bag` or `Grader.embed`. docs/training.md lists the
-    members that are public.
+    """One slide's or case's tile features, from `read_bag` or `Grader.embed`.
+
+    docs/training.md lists the members that are public.
     """
 
     features: Floats

@@ -68,9 +68,7 @@ class Encoder:
         return self._batches.size if self._batches else 1
 
     def embed(self, tiles: Pixels) -> Floats:
-        """Return the features (tiles × features, float32) of tiles (tiles × tile_px ×
-        tile_px × RGB, uint8).
-        """
+        """Embed tiles × tile_px × tile_px × RGB (uint8) into tiles × features (float32)."""
         side = self.spec.tile_px
         if tiles.dtype != np.uint8 or tiles.shape[1:] != (side, side, 3):
             raise ValueError(

@@ -95,9 +95,7 @@ def _tile_by_tile(tiling: Tiling, encoder: Encoder, threads: int) -> _Parts:
 
 
 def _in_batches(tiling: Tiling, encoder: Encoder, threads: int) -> _Parts:
-    """Embed on a card: every core reads, up to two batches ahead, while the caller's thread
-    feeds the card.
-    """
+    """Embed on a card, which the caller's thread feeds while every core reads up to two batches ahead."""
     indices = range(len(tiling.cells))
     with closing(map_in_order(tiling.read, indices, threads, ahead=2 * encoder.batch_size)) as tiles:
         while batch := list(islice(tiles, encoder.batch_size)):

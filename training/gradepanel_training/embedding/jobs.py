@@ -1,4 +1,4 @@
-"""The child of a `Worker`: it embeds slides and writes their bags, or samples their tiles."""
+"""The child of an `EmbeddingWorker`: it embeds slides and writes their bags, or samples their tiles."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -32,8 +32,9 @@ def require_exact(name: str, missing: Iterable[str], unexpected: Iterable[str]) 
 
 
 def is_unused(key: str) -> bool:
-    """Return whether embedding never uses this tensor, as it never does the token that stands for a hidden
-    patch in pre-training.
+    """Return whether a tensor plays no part in embedding.
+
+    That is also true of the token that stands for a hidden patch in pre-training.
     """
     parts = key.split(".")
     return parts[0] in _UNUSED or parts[-1] == "mask_token"

@@ -24,8 +24,9 @@ _FAULTS_OF_THE_ZIP = (errno.EEXIST, errno.EINVAL, errno.EISDIR, errno.ENAMETOOLO
 
 
 class _LimitedReader(io.BufferedReader):
-    """A zip file whose reads are limited in size. zipfile reads the whole list of entries at once, and parses
-    it before we can count them.
+    """A zip file whose reads are limited in size.
+
+    zipfile reads the whole list of entries at once, and parses it before we can count them.
     """
 
     def read(self, size: int | None = -1, /) -> bytes:

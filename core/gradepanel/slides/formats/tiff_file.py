@@ -184,8 +184,9 @@ def _area(entry: _Entry) -> int:
 
 
 def _points_to_another(tiff: TiffFile, page: TiffPage) -> bool:
-    """Return whether the last page points to another directory. tifffile ends its list of pages, with no
-    error, at a directory that is missing or damaged.
+    """Return whether the last page points to another directory.
+
+    tifffile ends its list of pages, with no error, at a directory that is missing or damaged.
     """
     form, file = tiff.tiff, tiff.filehandle
     file.seek(page.offset)

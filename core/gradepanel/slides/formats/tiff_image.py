@@ -17,8 +17,10 @@ _JPEG_2000 = (
     COMPRESSION.APERIO_JP2000_RGB,
     COMPRESSION.JPEG2000,
 )
-"""Its tags can't tell. All marked as RGB, 33003 is YCbCr from Aperio and RGB from Bio-Formats, and 33004 is
-either from libvips."""
+"""A JPEG 2000 page's tags can't tell its colour space.
+
+All marked as RGB, 33003 is YCbCr from Aperio and RGB from Bio-Formats, and 33004 is either from libvips.
+"""
 _DECODED_TO_RGB = (COMPRESSION.OJPEG, COMPRESSION.JPEG, COMPRESSION.ALT_JPEG, COMPRESSION.JPEG_LOSSY)
 
 
