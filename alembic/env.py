@@ -3,10 +3,10 @@
 from alembic import context
 from sqlalchemy import Connection
 
-from gradepanel_service.database.base import Table, UtcTime
-from gradepanel_service.database.connection import Database
-from gradepanel_service.database.schema import TABLES
-from gradepanel_service.settings import load_settings
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.settings import load_settings
+from gradepanel_service.infra.tables.all import TABLES
+from gradepanel_service.infra.tables.base import Table, UtcTime
 
 OURS = {table.__tablename__ for table in TABLES}
 
@@ -27,5 +27,6 @@ def migrate(connection: Connection) -> None:
 if given := context.config.attributes.get("connection"):
     migrate(given)
 else:
-    with Database(load_settings()).engine.begin() as own:
+    context.config.attributes["home"] = (settings := load_settings()).home
+    with Database(settings).engine.begin() as own:
         migrate(own)

@@ -11,13 +11,11 @@ from tests.support.bundles import write_tiny_bundle
 
 from gradepanel.bundles.manifest import MANIFEST, read_manifest, version_of
 from gradepanel.triage.policy import Policy
-from gradepanel_service.analyses.tables import Analysis
-from gradepanel_service.database.connection import lift_timeouts
-from gradepanel_service.keys.tables import Account
-from gradepanel_service.models.serving import deployment_of
-from gradepanel_service.models.tasks import store_task
-from gradepanel_service.reviews.tables import Read, Reveal, Review, Signature
-from gradepanel_service.slides.tables import Case, Slide
+from gradepanel_service.infra.database import lift_timeouts
+from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.cases import Analysis, Case, Slide
+from gradepanel_service.infra.tables.reviews import Read, Reveal, Review, Signature
+from gradepanel_service.registry.deployments import deployment_of, store_task
 
 CLASSES = ("benign", "GG1", "GG2", "GG3", "GG4", "GG5")
 OUTSIDE = len(CLASSES)
@@ -101,7 +99,7 @@ def store(site, stories, live, shadow=None, first=0, opinions=lambda number: ())
     with site.database.writing() as session:
         lift_timeouts(session.connection())
         accounts = dict(session.execute(select(Account.name, Account.number)).all())
-        task = store_task(session, manifests[0].task)
+        task = store_task(session, manifests[0].task).sha256
         for number, story in enumerate(stories, first):
             own = {"number": number, "created_at": SUBMITTED_AT}
             rows[Case].append(
@@ -131,10 +129,12 @@ def store(site, stories, live, shadow=None, first=0, opinions=lambda number: ())
                     | {"flagged": bool(shares.max() < 0.5) if in_shadow else story.flagged}
                     | {"verdict": {"distribution": distribution, "opinions": opinions(number)}}
                 )
+            readers = {accounts[reader] for reader in story.reads}
             rows[Review].append(
                 own
                 | {"case_number": number, "audit_sample": story.drawn, "state": story.state}
                 | {"urgent": story.urgent, "position": number, "task_name": "isup"}
+                | {"is_open": story.state != "signed", "revealed_to": readers, "voters": readers}
             )
             for reader, answer in story.reads.items():
                 by = {"review_number": number, "account_number": accounts[reader]}

@@ -18,7 +18,7 @@ from gradepanel.reasons import Reason
 from gradepanel.recipe import ForeignRecipe, Recipe
 from gradepanel.tasks.task import Task
 from gradepanel.triage.assessment import Assessment
-from gradepanel.triage.explanation import Tiles, explain
+from gradepanel.triage.explanation import TileFacts, explain
 from gradepanel.triage.familiarity import Familiarity, profile
 from gradepanel.triage.worst_tiles import WorstTiles
 from gradepanel.values import Floats, Pixels
@@ -75,7 +75,10 @@ class Bundle:
             raise BagError(f"{self.name} grades bags of {own[0]}, but was given {recipe}.")
 
     def check_task(self, task: Task) -> None:
-        """How to stain tiles is left aside, since the bundle's encoder has settled that."""
+        """Raise unless the task is the bundle's own.
+
+        How to stain tiles is left aside, since the bundle's encoder has settled that.
+        """
         if task.model_copy(update={"normalise_stain": self.task.normalise_stain}) != self.task:
             raise BundleError(
                 f"{self.name} has a task of its own, {self.task.name}. Leave --task out, or in Python read "
@@ -100,7 +103,7 @@ class Bundle:
         if not all(np.isfinite(values).all() for values in (assessment.raw, predicted.worst.peaks, distance)):
             message = "The tiles' features are out of any usable range, so the model can't grade them."
             return self.not_gradable(Reason(code="unreadable", message=message))
-        tiles = Tiles(bag, predicted.tile_map, predicted.tile_distances)
+        tiles = TileFacts(bag, predicted.tile_map, predicted.tile_distances)
         reasons = (*bag.findings, *explain(policy, assessment, distance, tiles))
         return Verdict(
             outcome="graded",
@@ -127,7 +130,7 @@ class Bundle:
 
 
 def _grade_fields(names: tuple[str, ...], assessment: Assessment) -> dict[str, Any]:
-    """The fields that a verdict and a view have in common."""
+    """Return the fields that a verdict and a view have in common."""
     classes = assessment.task.classes
 
     def graded(distribution: Floats) -> dict[str, Any]:

@@ -42,32 +42,37 @@ class Placement:
     """folds × latent dimensions, from the panel's centre."""
 
     def by_chance(self) -> Floats:
-        """Draws of the shift that the same cases would give a rater who graded just as the panel does."""
+        """Return draws of the shift that the same cases would give a rater who graded just
+        as the panel does.
+        """
         edges = np.cumsum([case.panel[:-1] for case in self.cases], axis=1)
         drawn = (np.random.default_rng(0).random((CHANCE_DRAWS, len(edges), 1)) > edges).sum(axis=-1)
         return shift_of(np.array([case.surprises for case in self.cases]), drawn)
 
 
 def why_no_placement(bundle: Bundle) -> str | None:
-    """None for a bundle that can place a rater."""
+    """Return why the bundle can't place a rater, or None if it can."""
     if bundle.latent_spaces is not None:
         return None
     method = bundle.manifest.training.get("chosen") or bundle.manifest.method
     return f"Only an ldm model can place a reader, and the method of {bundle.name} is {method}."
 
 
-def summarise(bundle: Bundle, bag: Bag) -> CaseSummary:
+def summarise_case(bundle: Bundle, bag: Bag) -> CaseSummary:
     graphs = spaces_of(bundle).graphs
     predicted = bundle.predict(bag)
     case, marks = graphs.encode(bag.features[predicted.pooled])
     if not all(np.isfinite(values).all() for values in (case, marks, predicted.opinions.probabilities)):
         raise BagError("The tiles' features are out of any usable range.")
     panel = bundle.assess(predicted.opinions, predicted.worst).distribution[0]
-    return CaseSummary(bundle.manifest.version, case, surprises_of(marks, panel), panel)
+    return CaseSummary(bundle.manifest.version, case, mark_residuals(marks, panel), panel)
 
 
-def place(bundle: Bundle, reads: Sequence[tuple[Bag | CaseSummary, str]]) -> Placement:
-    """From one rater's cases, each with the class that they gave it. Leave out the case to be predicted."""
+def place_rater(bundle: Bundle, reads: Sequence[tuple[Bag | CaseSummary, str]]) -> Placement:
+    """Place a rater by their cases, each with the class that they gave it.
+
+    Leave out the case to be predicted.
+    """
     classes = bundle.manifest.task.classes
     if len(reads) < LEAST_READS:
         raise PlacementError(f"Placing a rater takes {LEAST_READS} graded cases, and there are {len(reads)}.")
@@ -80,8 +85,10 @@ def place(bundle: Bundle, reads: Sequence[tuple[Bag | CaseSummary, str]]) -> Pla
 
 
 def personal_distribution(bundle: Bundle, placement: Placement, case: Bag | CaseSummary) -> dict[str, float]:
-    """The verdict's calibrated distribution, tilted as the rater's doctor departs from the central one."""
-    require_own(bundle, placement.version)
+    """Return the verdict's calibrated distribution, tilted as the rater's doctor departs from the central
+    one.
+    """
+    require_same_version(bundle, placement.version)
     summary = _summary(bundle, case)
     shifts = np.stack([placement.shift, np.zeros_like(placement.shift)])
     own, central = doctors_grades(bundle, summary.case[None], shifts)[0]
@@ -89,8 +96,8 @@ def personal_distribution(bundle: Bundle, placement: Placement, case: Bag | Case
     return dict(zip(bundle.manifest.task.classes, (tilted / tilted.sum()).tolist(), strict=True))
 
 
-def surprises_of(marks: Floats, panel: Floats) -> Floats:
-    """Each class's mark (from folds × answers × dimensions), less the one that the panel would leave.
+def mark_residuals(marks: Floats, panel: Floats) -> Floats:
+    """Return each class's mark (from folds × answers × dimensions), less the one that the panel would leave.
 
     The encoder learnt from random cases. Uncorrected, it can take a lopsided caseload for a habit.
     """
@@ -99,12 +106,17 @@ def surprises_of(marks: Floats, panel: Floats) -> Floats:
 
 
 def shift_of(surprises: Floats, grades: Ints) -> Floats:
-    """cases × classes × folds × dimensions, and grades … × cases → … × folds × dimensions."""
+    """Return the shift (… × folds × dimensions) that grades (… × cases) give, from the cases' residual marks
+    (cases × classes × folds × dimensions).
+    """
     return np.asarray(surprises[np.arange(len(surprises)), grades].mean(axis=-3))
 
 
 def doctors_grades(bundle: Bundle, cases: Floats, shifts: Floats) -> Floats:
-    """cases × shifts × classes, calibrated. Folds are joined only here, as probabilities."""
+    """Return the shifted doctors' calibrated probabilities, as cases × shifts × classes.
+
+    Folds are joined only here, as probabilities.
+    """
     spaces, manifest = spaces_of(bundle), bundle.manifest
     latents = spaces.places.centre + shifts
     # A case at a time, since all pairs at once would take gigabytes for a wide network.
@@ -120,13 +132,13 @@ def spaces_of(bundle: Bundle) -> LatentSpaces:
     return bundle.latent_spaces
 
 
-def require_own(bundle: Bundle, version: str) -> None:
+def require_same_version(bundle: Bundle, version: str) -> None:
     if version != bundle.manifest.version:
         raise PlacementError(f"This comes from another model than {bundle.name}. Place the rater again.")
 
 
 def _summary(bundle: Bundle, case: Bag | CaseSummary) -> CaseSummary:
     if isinstance(case, Bag):
-        return summarise(bundle, case)
-    require_own(bundle, case.version)
+        return summarise_case(bundle, case)
+    require_same_version(bundle, case.version)
     return case

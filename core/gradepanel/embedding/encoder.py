@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from gradepanel.embedding.batches import FixedBatches
 from gradepanel.embedding.device import Device, open_session, resolve_device, usable_cores
-from gradepanel.embedding.stain import in_stain, normalise_stain
+from gradepanel.embedding.stain import apply_stain_setting, normalise_stain
 from gradepanel.embedding.threads import map_in_order
 from gradepanel.errors import DeviceError, EncoderError, first_problem, is_newer, needs_upgrade
 from gradepanel.recipe import EncoderSpec
@@ -64,11 +64,11 @@ class Encoder:
 
     @property
     def batch_size(self) -> int:
-        """It falls if the device runs out of memory."""
+        """Return how many tiles are embedded at once, which falls if the device runs out of memory."""
         return self._batches.size if self._batches else 1
 
     def embed(self, tiles: Pixels) -> Floats:
-        """tiles × tile_px × tile_px × RGB (uint8) → tiles × features (float32)"""
+        """Embed tiles × tile_px × tile_px × RGB (uint8) into tiles × features (float32)."""
         side = self.spec.tile_px
         if tiles.dtype != np.uint8 or tiles.shape[1:] != (side, side, 3):
             raise ValueError(
@@ -87,13 +87,13 @@ class Encoder:
         return features
 
     def graph_input(self, tiles: Pixels) -> Pixels:
-        """The tiles in the stain that the graph expects."""
+        """Return the tiles in the stain that the graph expects."""
         if self.spec.stain == "raw":
             return tiles
         return np.stack(list(map_in_order(normalise_stain, tiles, usable_cores())))
 
     def _embed_one(self, tile: Pixels) -> Floats:
-        tile = in_stain(tile, self.spec.stain)
+        tile = apply_stain_setting(tile, self.spec.stain)
         (features,) = self._session.run(["features"], {"tiles": np.ascontiguousarray(tile[None])})
         return np.array(features, np.float32)
 

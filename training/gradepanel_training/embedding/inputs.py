@@ -7,11 +7,11 @@ from pathlib import Path
 
 from gradepanel.errors import GradepanelError
 from gradepanel.files import sha256_of
-from gradepanel.slides.formats.indexes import leads_out
+from gradepanel.slides.formats.indexes import escapes_folder
 from gradepanel.slides.formats.kinds import slide_name
 from gradepanel.slides.formats.listing import describe_left_out, list_folder, suffixes_of
 from gradepanel.tasks.task import Task
-from gradepanel_training.reporting import Report
+from gradepanel_training.progress import Report
 
 REGION_SUFFIXES = (".geojson", ".png")
 SAMPLES = 16
@@ -38,7 +38,7 @@ def find_slides(inputs: Sequence[Path], task: Task, report: Report = print) -> l
 
 
 def find_regions(folder: Path, slides: Sequence[Path], task: Task) -> dict[Path, Path]:
-    """The region of each slide that has one."""
+    """Return the region of each slide that has one."""
     if task.unit == "patch":
         raise InputError(f"Regions apply to whole slides, and {task.name} grades patches. Leave them out.")
     if not folder.is_dir():
@@ -59,8 +59,9 @@ def expected_region(slide: Path) -> str:
     return " or ".join(slide_name(slide) + suffix for suffix in REGION_SUFFIXES)
 
 
-def stamp(slide: Path, slide_mpp: float | None, region: Path | None) -> str:
-    """Changes with a slide's size or with samples of its bytes, which cover a file of up to 1 MiB whole.
+def file_stamp(slide: Path, slide_mpp: float | None, region: Path | None) -> str:
+    """Return a stamp that changes with a slide's size or with samples of its bytes, which cover a file of up
+    to 1 MiB whole.
 
     Hashing terabytes would make a rerun as slow as the first run, and dates change when files are copied.
     """
@@ -77,12 +78,12 @@ def stamp(slide: Path, slide_mpp: float | None, region: Path | None) -> str:
 
 
 def _parts(slide: Path) -> list[Path]:
-    """A MIRAX file's pixels are in the folder of the same name."""
+    """Return the files that make up a slide. A MIRAX file's pixels are in the folder of the same name."""
     folder = slide.with_suffix("") if slide.suffix.lower() == ".mrxs" else slide
     inside = [
         part
         for part in sorted(folder.glob("[!.]*"))
-        if part.is_file() and not (part.is_symlink() and leads_out(part, folder))
+        if part.is_file() and not (part.is_symlink() and escapes_folder(part, folder))
     ]
     return inside if slide.is_dir() else [slide, *inside]
 
@@ -102,7 +103,10 @@ def _slides_in(folder: Path, task: Task, report: Report) -> list[Path]:
 
 
 def _by_name(paths: Sequence[Path]) -> dict[str, Path]:
-    """Letter case tells no two names apart, since tables and some file systems ignore it."""
+    """Index files by name.
+
+    Letter case tells no two names apart, since tables and some file systems ignore it.
+    """
     named: dict[str, Path] = {}
     for path in paths:
         first = named.setdefault(slide_name(path).casefold(), path)

@@ -1,4 +1,4 @@
-"""Embedding slides and writing their bags. Run as a module, this is the process that `Worker` talks to."""
+"""The child of an `EmbeddingWorker`: it embeds slides and writes their bags, or samples their tiles."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,38 +10,54 @@ import numpy as np
 
 from gradepanel.bags.bag import Bag
 from gradepanel.bags.storage import write_bag
+from gradepanel.children.parent import Parent
+from gradepanel.children.pickle_protocol import Progress, serve_pickled
 from gradepanel.embedding.device import Device, usable_cores
 from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.pipeline import embed_slide
 from gradepanel.embedding.threads import map_in_order
 from gradepanel.errors import DeviceError
 from gradepanel.reasons import NotGradable
-from gradepanel.slides.opening import open_slide
+from gradepanel.slides.opener import open_slide
 from gradepanel.slides.patches import Patch, cut_patch
 from gradepanel.slides.regions import RegionError
 from gradepanel.slides.tiling import tile_slide
 from gradepanel.values import Pixels
-from gradepanel_training.embedding.child import serve
 from gradepanel_training.embedding.summary import Miss
 from gradepanel_training.embedding.worker import Job, Settings
-from gradepanel_training.reporting import Progress
 
 Result = TypeVar("Result")
 
 
-def run(jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Progress) -> list[Miss]:
-    outcomes = (_patches if settings.recipe.unit == "patch" else _slides)(jobs, settings, encoder, beat)
+def main(parent: Parent) -> None:
+    serve_pickled(parent, _start)
+
+
+def _start(settings: Settings) -> tuple[Device, Callable[[Any, Progress], object]]:
+    """Return the device, and what answers the jobs or, with no encoder, the requests for samples."""
+    if not settings.encoder:
+        return "cpu", lambda draw, _: _result_or_miss(
+            partial(_sample_tiles, settings, draw.region, draw.tiles), draw.slide
+        )
+    encoder = Encoder(settings.encoder, settings.device)
+    return encoder.device, lambda jobs, progress: _write_bags(jobs, settings, encoder, progress)
+
+
+def _write_bags(jobs: Sequence[Job], settings: Settings, encoder: Encoder, progress: Progress) -> list[Miss]:
+    outcomes = (_embed_patches if settings.recipe.unit == "patch" else _embed_slides)(
+        jobs, settings, encoder, progress
+    )
     for job, outcome in zip(jobs, outcomes, strict=True):
         if isinstance(outcome, Bag):
             write_bag(replace(outcome, source=job.source), job.bag)
     return [outcome for outcome in outcomes if isinstance(outcome, Miss)]
 
 
-def draw(settings: Settings, region: Path | None, most: int, path: Path) -> Pixels:
-    """Tiles spread evenly over a slide's tissue, as its encoder would be given them."""
+def _sample_tiles(settings: Settings, region: Path | None, most: int, path: Path) -> Pixels:
+    """Return tiles spread evenly over a slide's tissue, as its encoder would be given them."""
     recipe = settings.recipe
     if recipe.unit == "patch":
-        return _cut(settings, path).pixels[None]
+        return _cut_patch(settings, path).pixels[None]
     assert recipe.mpp is not None
     with open_slide(path) as slide:
         tiling = tile_slide(
@@ -52,19 +68,23 @@ def draw(settings: Settings, region: Path | None, most: int, path: Path) -> Pixe
         return np.stack([tiling.read((2 * step + 1) * total // (2 * count)).pixels for step in range(count)])
 
 
-def _slides(jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Progress) -> list[Bag | Miss]:
+def _embed_slides(
+    jobs: Sequence[Job], settings: Settings, encoder: Encoder, progress: Progress
+) -> list[Bag | Miss]:
     embed = partial(
-        embed_slide, recipe=settings.recipe, encoder=encoder, slide_mpp=settings.slide_mpp, progress=beat
+        embed_slide, recipe=settings.recipe, encoder=encoder, slide_mpp=settings.slide_mpp, progress=progress
     )
-    return [_attempt(partial(embed, region=job.region), job.slide) for job in jobs]
+    return [_result_or_miss(partial(embed, region=job.region), job.slide) for job in jobs]
 
 
-def _patches(jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Progress) -> list[Bag | Miss]:
-    """The bags that `embed_slide` makes, from one batch, since a lone patch fills one core or no card."""
+def _embed_patches(
+    jobs: Sequence[Job], settings: Settings, encoder: Encoder, progress: Progress
+) -> list[Bag | Miss]:
+    """Make the bags that `embed_slide` would, in one batch, since a lone patch fills one core or no card."""
     recipe = settings.recipe
-    cut = partial(_attempt, partial(_cut, settings))
+    cut = partial(_result_or_miss, partial(_cut_patch, settings))
     patches = list(map_in_order(cut, [job.slide for job in jobs], usable_cores()))
-    beat(0, len(jobs))
+    progress(0, len(jobs))
     pixels = [patch.pixels for patch in patches if isinstance(patch, Patch)]
     features = iter(encoder.embed(np.stack(pixels)) if pixels else ())
     return [
@@ -75,32 +95,19 @@ def _patches(jobs: Sequence[Job], settings: Settings, encoder: Encoder, beat: Pr
     ]
 
 
-def _cut(settings: Settings, image: Path) -> Patch:
+def _cut_patch(settings: Settings, image: Path) -> Patch:
     recipe = settings.recipe
     return cut_patch(image, recipe.encoder.tile_px, recipe.mpp, settings.slide_mpp, recipe.colour)
 
 
-def _attempt(work: Callable[[Path], Result], slide: Path) -> Result | Miss:
+def _result_or_miss(work: Callable[[Path], Result], slide: Path) -> Result | Miss:
     try:
         return work(slide)
     except NotGradable as refusal:
         return Miss(slide, refusal.reason.code, refusal.reason.message, failed=False)
     except RegionError as error:
         return Miss(slide, "bad_region", str(error), failed=True)
-    except (DeviceError, BrokenPipeError):  # No fault of this slide's.
+    except DeviceError:  # No fault of this slide's.
         raise
     except Exception as error:  # Whatever one file does to a decoder, the cohort goes on.
         return Miss(slide, "error", f"{type(error).__name__}: {' '.join(str(error).split())}", failed=True)
-
-
-def _start(settings: Settings) -> tuple[Device, Callable[[Any, Progress], object]]:
-    if not settings.encoder:
-        return "cpu", lambda asked, _: _attempt(
-            partial(draw, settings, asked.region, asked.tiles), asked.slide
-        )
-    encoder = Encoder(settings.encoder, settings.device)
-    return encoder.device, lambda jobs, beat: run(jobs, settings, encoder, beat)
-
-
-if __name__ == "__main__":
-    serve(_start)

@@ -10,13 +10,11 @@ from gradepanel.scoring.kappa import table_kappa
 from gradepanel.scoring.shares import share_of
 from gradepanel.triage.assessment import ErrorKind
 from gradepanel.values import Bools, Floats, Ints, Value
+from gradepanel_training.bootstrap import DRAWS, LEAST_PATIENTS
 from gradepanel_training.scoring.confusion import Confusions
 from gradepanel_training.scoring.figures import counted_shares, weighted_figures
-from gradepanel_training.scoring.scored import Scored
+from gradepanel_training.scoring.scored_cases import ScoredCases
 
-DRAWS = 1000
-LEAST_PATIENTS = 10
-"""Fewer patients resample to an interval that is far too narrow, so they get none."""
 _WEIGHTS_AT_ONCE = 2**21
 
 Key = TypeVar("Key", bound=Hashable)
@@ -45,7 +43,7 @@ class Estimate(Value):
         )
 
     def between(self, intervals: Sequence[tuple[float, float]]) -> "Estimate":
-        """The same figure, with the mean of its repeats' intervals."""
+        """Return the same figure, with the mean of its repeats' intervals."""
         if not intervals:
             return self
         low, high = np.mean(intervals, axis=0)
@@ -53,16 +51,19 @@ class Estimate(Value):
 
 
 Table = dict[str, dict[str, Estimate]]
-"""By row, then by figure."""
+"""Estimates by row, then by figure."""
 
 
 def estimate(
-    repeats: Sequence[Scored], staple: Ints, errors: ErrorKind, seed: int, *, constant: bool = False
+    repeats: Sequence[ScoredCases], staple: Ints, errors: ErrorKind, seed: int, *, constant: bool = False
 ) -> dict[str, Estimate]:
-    """A `constant` model differs only between folds, so its ranking of the cases is not reported."""
+    """Estimate every figure over the repeats.
+
+    A `constant` model differs only between folds, so its ranking of the cases is not reported.
+    """
     ratings = repeats[0].ratings
 
-    def measured(scored: Scored, weights: Floats) -> dict[str, Floats]:
+    def measured(scored: ScoredCases, weights: Floats) -> dict[str, Floats]:
         tables = Confusions(staple, scored.grade, len(ratings.task.classes)).summed(weights)
         return weighted_figures(scored, weights, errors) | {"kappa_staple": table_kappa(tables, "unweighted")}
 
@@ -72,7 +73,7 @@ def estimate(
 
 
 def bootstrap(repeats: Sequence[Measure[Key]], patients: Ints, seed: int) -> dict[Key, Estimate]:
-    """Each figure with its percentile interval."""
+    """Return each figure with its percentile interval."""
     points = [measure(np.ones((1, len(patients)))) for measure in repeats]
     draws = resampled_figures(repeats, patients, seed)
     return {key: Estimate.of([point[key][0] for point in points], draws.get(key)) for key in points[0]}
@@ -80,7 +81,10 @@ def bootstrap(repeats: Sequence[Measure[Key]], patients: Ints, seed: int) -> dic
 
 @np.errstate(invalid="ignore")
 def resampled_figures(repeats: Sequence[Measure[Key]], patients: Ints, seed: int) -> dict[Key, Floats]:
-    """Each figure's mean over the repeats, in every resample of the patients. Empty if they are too few."""
+    """Return each figure's mean over the repeats, in every resample of the patients.
+
+    Empty if they are too few.
+    """
     draws: dict[Key, list[Floats]] = {}
     for weights in _resampled(patients, seed):
         # The same patients in every repeat: repeats add no new ones, so they must not narrow the interval.
@@ -92,7 +96,7 @@ def resampled_figures(repeats: Sequence[Measure[Key]], patients: Ints, seed: int
 
 
 def share_estimates(repeats: Sequence[dict[Key, tuple[Bools, Bools]]], patients: Ints) -> dict[Key, Estimate]:
-    """Shares with binomial intervals, since every resample of 0 in 20 is 0 and would promise 0 to 0.
+    """Return shares with binomial intervals, since every resample of 0 in 20 is 0 and would promise 0 to 0.
 
     A repeat has each share's hits, and the cases that they are counted among.
     """

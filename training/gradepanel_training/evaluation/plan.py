@@ -7,11 +7,11 @@ import numpy as np
 
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.values import Bools, Ints
-from gradepanel_training.calibrating.goal import Goal
-from gradepanel_training.calibrating.triage import require_enough_patients
+from gradepanel_training.calibration.goal import Goal
+from gradepanel_training.calibration.triage import require_enough_patients
 from gradepanel_training.errors import TrainingError
+from gradepanel_training.evaluation.bundle_scores import cases_to_score
 from gradepanel_training.evaluation.design import Fold, cross_validation, table_splits
-from gradepanel_training.evaluation.finished import cases_to_score
 from gradepanel_training.evaluation.groups import groups_by
 from gradepanel_training.evaluation.variants import ALL_METHODS, Variant, limit_labels, plan_variants
 from gradepanel_training.exposure import TRAINED_ON, Exposure
@@ -49,7 +49,10 @@ class Plan:
 
 
 def plan_evaluation(table: Ratings, rows: Ints, tuned_on: Exposure, request: Request) -> Plan:
-    """Raises whatever the table and the request would make a run fail with. `rows` are those with bags."""
+    """Plan the evaluation, and raise whatever the table and the request would make a run fail with.
+
+    `rows` are those with bags.
+    """
     ratings, start = table.subset(rows), request.start_from
     for column in request.by:
         groups_by(table, column)
@@ -93,7 +96,7 @@ def plan_evaluation(table: Ratings, rows: Ints, tuned_on: Exposure, request: Req
 
 
 def taught_table(table: Ratings, request: Request) -> Ratings:
-    """Returns the ratings that the limited-label rows learn from."""
+    """Return the ratings that the limited-label rows learn from."""
     kept = request.limited_labels
     return table if kept is None else limit_labels(table, kept, request.seed)
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import permutations
 
 import numpy as np
+from scipy.special import betainc
 
-from gradepanel.scoring.binomial import beta_cdf
 from gradepanel.scoring.shares import Share, effective_cases, share_of
 from gradepanel.tasks.task import Task
 from gradepanel.values import Bools, Ints, Value
-from gradepanel_training.evaluation.comparisons import holm
+from gradepanel_training.evaluation.comparisons import holm_adjust
 from gradepanel_training.evaluation.rater_comparison import stated_reference
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.scoring.inference import SIGNIFICANCE
@@ -24,20 +24,23 @@ class Departure(Value):
     reference: tuple[str, ...]
     raters: tuple[str, ...]
     share: Share
-    """Of the cases that the reference puts in its group."""
+    """Their share of the cases that the reference puts in its group."""
     opposite: Share
     p_holm: float
 
 
 class RaterBias(Value):
     cases: int
-    """Those of the whole cohort that have a stated reference and a grade."""
+    """The cases of the whole cohort that have a stated reference and a grade."""
     systematic: list[Departure]
     """Undergrading comes first, and then the surest."""
 
 
 def rater_bias(ratings: Ratings) -> RaterBias | None:
-    """None where the table states no reference. A tied vote goes to each of its leading grades."""
+    """Measure how the raters' vote departs from the reference, or return None where the table states none.
+
+    A tied vote goes to each of its leading grades.
+    """
     task, reference = ratings.task, stated_reference(ratings)
     votes = ratings.counts[:, : len(task.classes)]
     known = (reference >= 0) & votes.any(axis=1)
@@ -47,7 +50,7 @@ def rater_bias(ratings: Ratings) -> RaterBias | None:
     leaders = votes[known] == votes[known].max(axis=1, keepdims=True)
     (cases, voted), directions = np.nonzero(leaders), list(_directions(task))
     sizes = np.bincount(reference, minlength=len(task.classes))
-    p_values = holm(
+    p_values = holm_adjust(
         [_one_way_p(reference[cases], voted, patients[cases], sizes, *each) for each in directions]
     )
 
@@ -71,7 +74,9 @@ def rater_bias(ratings: Ratings) -> RaterBias | None:
 
 
 def _directions(task: Task) -> Iterator[tuple[Bools, Bools]]:
-    """Down and up across each step of ordered classes, or else from each class to each other."""
+    """Yield the directions to test: down and up across each step of ordered classes, or else from each class
+    to each other.
+    """
     each = np.arange(len(task.classes))
     if task.ordered:
         for step in each[1:]:
@@ -83,7 +88,7 @@ def _directions(task: Task) -> Iterator[tuple[Bools, Bools]]:
 def _one_way_p(
     reference: Ints, voted: Ints, patients: Ints, sizes: Ints, source: Bools, target: Bools
 ) -> float:
-    """McNemar's exact test, one-sided, at the effective number of cases.
+    """Return the p-value of McNemar's exact test, one-sided, at the effective number of cases.
 
     Raters who slip at random take more cases out of a common class than into it. So the share of the
     departures that go one way must exceed both a half, and what the sizes of their two classes would give.
@@ -95,4 +100,4 @@ def _one_way_p(
     by_size = np.where(onward, own, other) / (own + other)
     trials = effective_cases(onward, departed, patients)
     hits = trials * float(onward[departed].mean())
-    return beta_cdf(max(0.5, float(by_size[departed].mean())), hits, trials - hits + 1)
+    return float(betainc(hits, trials - hits + 1, max(0.5, by_size[departed].mean())))

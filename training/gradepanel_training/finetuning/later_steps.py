@@ -5,17 +5,17 @@ from pathlib import Path
 import numpy as np
 
 from gradepanel.slides.formats.kinds import IMAGE_SUFFIXES
-from gradepanel_training.calibrating.triage import require_enough_patients
+from gradepanel_training.calibration.triage import require_enough_patients
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.exposure import Exposure
+from gradepanel_training.progress import Report
 from gradepanel_training.ratings.files import describe_missing, match_files
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.splits import assign_splits
-from gradepanel_training.reporting import Report
 
 
 def check_later_steps(ratings: Ratings, images: Path, tuned_on: Exposure, seed: int, report: Report) -> None:
-    """Raises if the table's own splits set patients aside, but too few for `train` and `evaluate`.
+    """Raise if the table's own splits set patients aside, but too few for `train` and `evaluate`.
 
     Without a split column `evaluate` can still cross-validate, and without the images of those who are set
     aside the encoder is likely meant for another cohort. So those only get a warning.

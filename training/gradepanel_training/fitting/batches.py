@@ -9,6 +9,7 @@ from torch import Tensor
 
 from gradepanel.values import Ints
 from gradepanel_training.cohorts.cohort import Cohort
+from gradepanel_training.cohorts.tile_sample import sample_tiles
 from gradepanel_training.networks.ensemble import Standardiser
 
 BATCH_VALUES = 2**24
@@ -26,16 +27,10 @@ class Batch(NamedTuple):
     """B × N, or None where nothing is padding."""
 
 
-def sample_tiles(cohort: Cohort, case: int, most: int | None, random: np.random.Generator) -> Tensor:
-    size = cohort.size(case)
-    rows = None if most is None or size <= most else np.sort(random.choice(size, most, replace=False))
-    return torch.from_numpy(cohort.tiles(case, rows))
-
-
 def make_batch(
     cohort: Cohort, cases: Ints, standardiser: Standardiser, most: int | None, random: np.random.Generator
 ) -> Batch:
-    """At most `most` random tiles of each case."""
+    """Batch at most `most` random tiles of each case."""
     bags = [sample_tiles(cohort, case, most, random) for case in cases.tolist()]
     device, sizes = standardiser.centre.device, [len(bag) for bag in bags]
     tiles = torch.nn.utils.rnn.pad_sequence(bags, batch_first=True).to(device)
@@ -45,7 +40,7 @@ def make_batch(
 
 
 def scoring_batches(cohort: Cohort, standardiser: Standardiser, most: int | None = None) -> Iterator[Batch]:
-    """Every case once, in order, with the same tiles at every call."""
+    """Yield every case once, in order, with the same tiles at every call."""
     random = np.random.default_rng(0)
     longest = max(cohort.size(case) for case in range(len(cohort)))
     step = int(np.clip(BATCH_VALUES // (min(longest, most or longest) * cohort.features), 1, 256))

@@ -6,8 +6,8 @@ from gradepanel_training.errors import TrainingError
 from gradepanel_training.fitting.methods import AUTO, METHODS, method_named
 from gradepanel_training.fitting.settings import Settings, settings_for
 from gradepanel_training.fitting.support_set import why_no_support_sets
+from gradepanel_training.ratings.phrases import count_of
 from gradepanel_training.ratings.ratings import Ratings
-from gradepanel_training.ratings.wording import counted
 
 CANDIDATES: dict[str, tuple[str, dict[str, object]]] = {
     "hod": ("hod", {}),
@@ -21,7 +21,7 @@ CANDIDATES: dict[str, tuple[str, dict[str, object]]] = {
 
 
 def why_unsuited(method: str, ratings: Ratings) -> str | None:
-    """Returns what a method needs and these ratings lack, if anything."""
+    """Return what a method needs and these ratings lack, if anything."""
     voices = "folds" if method == AUTO else METHODS[method].voices
     if voices != "folds" and not ratings.named_raters:
         return "it learns each rater's own grades, and a table of vote counts names no rater"
@@ -36,7 +36,7 @@ def require_suited(method: str, ratings: Ratings) -> None:
 def plan_fits(
     method: str, ratings: Ratings, *, paper: bool, changes: Mapping[str, object], shape: Mapping[str, object]
 ) -> dict[str, tuple[str, Settings]]:
-    """Returns each network's method and settings by label. `shape` is that of the starting model, if any."""
+    """Return each network's method and settings by label. `shape` is that of the starting model, if any."""
     name = method_named(method)
     require_suited(name, ratings)
     if clashing := shape.keys() & changes.keys():
@@ -48,7 +48,7 @@ def plan_fits(
         if ratings.patient_count < settings.fold_models:
             raise TrainingError(
                 f"Training takes a patient for each of its {settings.fold_models} fold models, and there are "
-                f"{counted(ratings.patient_count, 'patient')} to train on. Add patients."
+                f"{count_of(ratings.patient_count, 'patient')} to train on. Add patients."
             )
         worth_trying = candidate in (name, "hod") or (several_raters and not why_unsuited(candidate, ratings))
         if worth_trying and (candidate, settings) not in plans.values():

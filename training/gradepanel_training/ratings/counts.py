@@ -11,9 +11,9 @@ from gradepanel_training.ratings.cases import MAX_RATERS, Cases, blank_answers, 
 from gradepanel_training.ratings.columns import Column, is_bare
 from gradepanel_training.ratings.header import header_key
 from gradepanel_training.ratings.likeness import likeness_to_the_rest
+from gradepanel_training.ratings.phrases import count_of, first_few, quoted
 from gradepanel_training.ratings.ratings import RatingsError
 from gradepanel_training.ratings.spellings import GAP_KEYS
-from gradepanel_training.ratings.wording import counted, first_few, quoted
 
 COUNT_WORDS = r"(?:n|no|nr|num|number|votes?|counts?|raters|readers)"
 AROUND_GRADE = re.compile(
@@ -24,7 +24,7 @@ LEAST_TALLIED = 5
 
 
 def count_columns(columns: list[Column], declared: bool) -> dict[Column, int]:
-    """The columns that count votes, with the answer that each counts. Empty for any other table."""
+    """Return the columns that count votes, with the answer that each counts. Empty for any other table."""
     named = {column: answer for column in columns if (answer := _answer_counted(column)) is not None}
     classes = {answer for column, answer in named.items() if answer < len(column.spellings.task.classes)}
     if len(classes) < 2:
@@ -57,7 +57,7 @@ def count_columns(columns: list[Column], declared: bool) -> dict[Column, int]:
 
 
 def read_counts(named: dict[Column, int], others: list[Column], declared: bool) -> Ints:
-    """Votes as cases × answers. Columns that mean one grade, such as 4+4 and 3+5, add up."""
+    """Read the votes as cases × answers. Columns that mean one grade, such as 4+4 and 3+5, add up."""
     first = next(iter(named))
     counts = np.zeros((len(first.body), len(first.spellings.task.classes) + 1), np.int64)
     for column, answer in named.items():
@@ -76,7 +76,7 @@ def read_counts(named: dict[Column, int], others: list[Column], declared: bool) 
             if row.cell(column.at) and stated != total:
                 raise RatingsError(
                     f"Row {row.number} has {stated} in {quoted(column.name)}, but its counts add up to "
-                    f"{counted(total, 'vote')}. Mend the row, or give {column.option('--ignore-column')}."
+                    f"{count_of(total, 'vote')}. Mend the row, or give {column.option('--ignore-column')}."
                 )
     if not declared and not any(map(is_total, others)) and len(set(totals)) > 1:
         _refuse_hgpin_as_votes(named)
@@ -111,7 +111,9 @@ def is_total(column: Column) -> bool:
 
 
 def as_answers(counts: Ints, cases: Cases) -> Ints:
-    """Each case's votes in a row, shuffled by its name, so that no column leans to mild or severe grades."""
+    """Return each case's votes in a row, shuffled by its name, so that no column leans to mild or severe
+    grades.
+    """
     answers = blank_answers(len(counts), int(counts.sum(axis=1).max()))
     for row, own, name in zip(answers, counts, cases.names, strict=True):
         random = np.random.default_rng(zlib.crc32(name_key(name).encode()))
@@ -127,7 +129,10 @@ def _answer_counted(column: Column) -> int | None:
 
 
 def _is_numbered_rater(column: Column, grade: str) -> bool:
-    """The column "vote 1" is one person's, where "votes_1" counts those for grade 1."""
+    """Return whether a column's name numbers a rater.
+
+    The column "vote 1" is one person's, where "votes_1" counts those for grade 1.
+    """
     return is_bare(grade) and not re.search(r"(?i)votes|count|^n[\s_]", column.name)
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from gradepanel_training.ratings.phrases import count_of, first_few
 from gradepanel_training.ratings.ratings import Ratings, RatingsError
 from gradepanel_training.ratings.sheet import tidy
-from gradepanel_training.ratings.wording import counted, first_few
 
 # Only these come off a name, because the ".2" of "S1.2" tells one biopsy from another.
 EXTENSIONS = re.compile(
@@ -16,7 +16,9 @@ EXTENSIONS = re.compile(
 
 
 def match_files(ratings: Ratings, folder: Path, suffixes: Collection[str]) -> list[tuple[Path, ...]]:
-    """Each case's files: those under `slides`, or else the one of its own name. Empty if any is missing.
+    """Return each case's files: those under `slides`, or else the one of its own name.
+
+    Empty if any is missing.
 
     Names match in any letter case, with or without an extension, and the full name is preferred.
     """
@@ -47,13 +49,12 @@ def match_files(ratings: Ratings, folder: Path, suffixes: Collection[str]) -> li
 
 
 def describe_missing(ratings: Ratings, matches: Sequence[tuple[Path, ...]]) -> str | None:
-    """A sentence that names the cases without their files, or None if every case has them."""
+    """Return a sentence that names the cases without their files, or None if every case has them."""
     missing = [ratings.locate(case) for case, paths in enumerate(matches) if not paths]
     if not missing:
         return None
-    return (
-        f"A file is missing for {len(missing):,} of {counted(len(ratings), 'case')}: {first_few(missing, 5)}."
-    )
+    cases = count_of(len(ratings), "case")
+    return f"A file is missing for {len(missing):,} of {cases}: {first_few(missing, 5)}."
 
 
 def _index(folder: Path, suffixes: tuple[str, ...]) -> tuple[dict[str, list[Path]], dict[str, list[Path]]]:

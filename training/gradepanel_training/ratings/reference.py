@@ -8,8 +8,8 @@ from gradepanel_training.ratings.columns import Column
 from gradepanel_training.ratings.header import Header
 from gradepanel_training.ratings.layout import TableLayout
 from gradepanel_training.ratings.likeness import class_votes, likeness
+from gradepanel_training.ratings.phrases import first_few, quoted
 from gradepanel_training.ratings.ratings import RatingsError
-from gradepanel_training.ratings.wording import first_few, quoted
 
 
 class Reference(NamedTuple):
@@ -18,7 +18,7 @@ class Reference(NamedTuple):
 
 
 def read_reference(cases: Cases, others: list[Column], answers: Ints, layout: TableLayout) -> Reference:
-    """The header's consensus column, or else the one of the `others` that is called like a reference."""
+    """Read the header's consensus column, or else the one of the `others` that is called like a reference."""
     called = [column for column in others if column.suggestion == "reference" and column.texts]
     roles = {column.at: "left out: holds no grades" for column in called if not column.grades}
     found = [column for column in called if column.grades]

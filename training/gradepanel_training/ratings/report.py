@@ -7,6 +7,7 @@ import numpy as np
 
 from gradepanel.cohorts.table import OUTSIDE
 from gradepanel.scoring.shares import share_of
+from gradepanel.scoring.votes import agreed_grade, count_votes, misses_consensus, plurality_grade
 from gradepanel.values import Bools, Floats, Ints
 from gradepanel_training import agreement
 from gradepanel_training.agreement.difficulty import LEVELS
@@ -28,7 +29,9 @@ from gradepanel_training.ratings.ratings import NOT_RATED, Ratings
 
 
 def agreement_report(ratings: Ratings) -> AgreementReport:
-    """Nominal figures count abstention as an answer. Ordinal ones, which can't place it, leave it out.
+    """Measure how far a table's raters agree.
+
+    Nominal figures count abstention as an answer. Ordinal ones, which can't place it, leave it out.
 
     Vote counts are nobody's, so they give no figure that follows a rater from case to case.
     """
@@ -44,7 +47,7 @@ def agreement_report(ratings: Ratings) -> AgreementReport:
         nominal, ordinal = (_PairAlphas(ratings, resamples, ordinal=each) for each in (False, True))
         per_rater, pairs = _per_rater(ratings, resamples, nominal, ordinal), _pairs(ratings, nominal, ordinal)
     unanimous, unanimous_interval = _share(ratings, np.count_nonzero(counts, axis=1) == 1)
-    split, split_interval = _share(ratings, agreement.misses_consensus(counts, task))
+    split, split_interval = _share(ratings, misses_consensus(counts, task))
     return AgreementReport(
         task=task.name,
         cases=len(ratings),
@@ -88,7 +91,10 @@ class _PairAlphas:
         return None if np.isnan(self.values[rater]).all() else float(np.nanmean(self.values[rater]))
 
     def mean_interval(self, rater: int) -> Interval | None:
-        """A mean has no interval if one of its pairs shares too few patients to be resampled."""
+        """Return the interval of a rater's mean alpha.
+
+        A mean has no interval if one of its pairs shares too few patients to be resampled.
+        """
         if self._draws is None or self.mean(rater) is None:
             return None
         draws = np.ma.masked_invalid(self._draws[:, rater, np.isfinite(self.values[rater])])
@@ -96,7 +102,10 @@ class _PairAlphas:
 
 
 def _share(ratings: Ratings, hits: Bools) -> Estimate:
-    """A case with one rating would pass for unanimous, so it is left out."""
+    """Return a share of the cases, with its interval.
+
+    A case with one rating would pass for unanimous, so it is left out.
+    """
     share = share_of(hits, ratings.counts.sum(axis=1) > 1, ratings.patient_numbers)
     return share.share, Interval(low=share.low, high=share.high) if share.of else None
 
@@ -105,7 +114,7 @@ def _per_rater(
     ratings: Ratings, resamples: Resamples, nominal: _PairAlphas, ordinal: _PairAlphas
 ) -> Iterator[RaterFigures]:
     task, steps = ratings.task, np.arange(len(ratings.task.classes))
-    given = agreement.count_votes(ratings.answers.T, task.answers)
+    given = count_votes(ratings.answers.T, task.answers)
     by_class = agreement.lean_by_class(ratings.answers, len(steps))
     for at, draws in enumerate(resamples.lean_by_class(ratings.answers, len(steps))):
         yield RaterFigures(
@@ -145,8 +154,8 @@ def _per_case(ratings: Ratings) -> tuple[CaseFigures, ...]:
     difficulty = agreement.case_difficulty(ratings.counts, ratings.consensus)
     levels = agreement.difficulty_levels(difficulty)
     stated = np.full(len(ratings), NOT_RATED) if ratings.consensus is None else ratings.consensus
-    majority = agreement.plurality_grade(ratings.counts, ratings.task)
-    agreed = agreement.agreed_grade(ratings.counts, ratings.task)
+    majority = plurality_grade(ratings.counts, ratings.task)
+    agreed = agreed_grade(ratings.counts, ratings.task)
     staple = np.full(len(ratings), NOT_RATED)
     if ratings.named_raters:
         staple = agreement.staple_grade(ratings.answers, len(ratings.task.classes))

@@ -22,12 +22,12 @@ from gradepanel_training.evaluation.feature_folders import folder_labels
 from gradepanel_training.evaluation.plan import Plan, Request, plan_evaluation
 from gradepanel_training.evaluation.run import load_cohorts, require_room_for_reports
 from gradepanel_training.networks.torch_device import torch_device
+from gradepanel_training.progress import Report
 from gradepanel_training.ratings.files import describe_missing, match_files
-from gradepanel_training.ratings.joining import join_tables
+from gradepanel_training.ratings.phrases import count_of
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.ratings.table import read_ratings
-from gradepanel_training.ratings.wording import counted
-from gradepanel_training.reporting import Report
+from gradepanel_training.ratings.table_join import join_tables
 from gradepanel_training.studies.embedding_step import check_embedding, require_encoder_of
 from gradepanel_training.studies.study import Study
 from gradepanel_training.studies.tuning_step import PlannedTuning, plan_tuning
@@ -42,14 +42,14 @@ class CheckedStudy:
         methods = [variant.name for variant in self.evaluation.variants if variant.section == "methods"]
         steps = ["tune the encoder"] if self.tuning and not self.tuning.is_done else []
         steps.append(f"compare {', '.join(methods)}" if methods else "score the model")
-        cases = counted(len(self.evaluation.seen), "case")
+        cases = count_of(len(self.evaluation.seen), "case")
         return f"The study passes its check. It would {' and '.join(steps)}, with {cases}."
 
 
 def check_study(
     study: Study, ratings: Ratings, request: Request, device: Device, report: Report
 ) -> CheckedStudy:
-    """Raises what would stop the study later. It writes nothing."""
+    """Raise what would stop the study later. Nothing is written."""
     folders, bundle = study.feature_folders, request.model or request.start_from
     require_room_for_reports(study.out, folder_labels(folders))
     _require_apart(study)
@@ -84,7 +84,7 @@ def check_study(
 
 
 def _require_apart(study: Study) -> None:
-    """Tuning replaces its folder whole."""
+    """Refuse other work in the tuned encoder's folder, which tuning replaces whole."""
     if tuning := study.finetune:
         others = [study.out, Path(tuning.encoder), *(step.out for step in study.embed)]
         if any(other.resolve().is_relative_to(tuning.out.resolve()) for other in others):
@@ -96,7 +96,7 @@ def _require_apart(study: Study) -> None:
 def _cases_once_embedded(
     study: Study, ratings: Ratings, folder: Path, slides: Sequence[Path]
 ) -> tuple[Ratings, Ints]:
-    """Returns the table, and its rows that will have bags, by matching it with empty stand-ins for them."""
+    """Return the table, and its rows that will have bags, by matching it with empty stand-ins for them."""
     with tempfile.TemporaryDirectory() as scratch:
         for bag in (*folder.glob("*.h5"), *(bag_path(folder, slide) for slide in slides)):
             Path(scratch, bag.name).touch()

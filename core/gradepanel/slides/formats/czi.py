@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from gradepanel.reasons import NotGradable
-from gradepanel.slides.formats.layout import Picture, lay_out
+from gradepanel.slides.formats.layout import Picture, assemble_slide
 from gradepanel.slides.formats.samples import Samples
 from gradepanel.slides.formats.stored_image import StoredImage
 from gradepanel.slides.limits import MAX_TIFF_IMAGES, refuse_above
@@ -26,7 +26,10 @@ _NEEDS_EXTRA = (
 
 
 class CziImage(StoredImage):
-    """The library joins the scenes and camera fields at their places on the slide."""
+    """A CZI file's image at one scale.
+
+    The library joins the scenes and camera fields at their places on the slide.
+    """
 
     def __init__(
         self, read: Callable[[Box, int], Samples], fields: list[Box], canvas: Box, step: int
@@ -48,7 +51,10 @@ class CziImage(StoredImage):
 
 
 def open_czi(path: Path, stack: ExitStack) -> Slide:
-    """The file stays open until `stack` closes. Its label is an attachment, which is never read."""
+    """Open a CZI file as a slide.
+
+    The file stays open until `stack` closes. Its label is an attachment, which is never read.
+    """
     try:
         from pylibCZIrw import czi
     except ImportError:
@@ -85,7 +91,7 @@ def open_czi(path: Path, stack: ExitStack) -> Slide:
         Picture([image(step, depth) for depth in range(depths)], Header((), None), True, base)
         for step in sorted(fields)[1:]
     ]
-    return lay_out([base, *levels], math.prod(sizes.values()) - 1)
+    return assemble_slide([base, *levels], math.prod(sizes.values()) - 1)
 
 
 def _mpp(metadata: str) -> tuple[float, float] | None:

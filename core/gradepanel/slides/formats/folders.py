@@ -9,7 +9,7 @@ import openslide
 
 from gradepanel.reasons import NotGradable
 from gradepanel.slides.formats.archive import unpack
-from gradepanel.slides.formats.indexes import MIRAX_INDEX, check_mirax, check_vms, leads_out
+from gradepanel.slides.formats.indexes import MIRAX_INDEX, check_mirax, check_vms, escapes_folder
 from gradepanel.slides.formats.kinds import (
     SLIDE_SUFFIXES,
     TIFF_SIGNATURES,
@@ -28,7 +28,7 @@ _LINK_OUT = "The slide's folder holds a link that leads out of it. Put the files
 
 @contextmanager
 def slide_files(path: Path) -> Iterator[list[Path]]:
-    """The file to give to a reader, or the files of a DICOM series."""
+    """Yield the file to give to a reader, or the files of a DICOM series."""
     with ExitStack() as stack:
         if not path.is_dir() and signature_of(path) == ZIP_SIGNATURE:
             archive, path = path, stack.enter_context(scratch_folder())
@@ -48,7 +48,7 @@ def slide_files(path: Path) -> Iterator[list[Path]]:
 
 
 def is_series_file(path: Path) -> bool:
-    """Whether a file is DICOM, or is named so. One that is a TIFF too goes by its extension."""
+    """Return whether a file is DICOM, or is named so. One that is a TIFF too goes by its extension."""
     suffix = path.suffix.lower()
     return suffix == ".dcm" or (suffix not in (".svs", ".tif", ".tiff") and is_dicom(path))
 
@@ -78,7 +78,7 @@ def _mirax_folder(path: Path) -> Path | None:
     # Workflow tools link a file and its folder from elsewhere. Then that is where the slide lives.
     home = path.resolve().parent if path.with_suffix("").is_symlink() else path.parent
     folder = path.with_suffix("") if path.with_suffix("").exists() else path.resolve().with_suffix("")
-    if folder.is_symlink() and leads_out(folder, home):
+    if folder.is_symlink() and escapes_folder(folder, home):
         raise NotGradable("unreadable", _LINK_OUT)
     if not folder.is_dir():
         check_mirax(folder)
@@ -86,7 +86,7 @@ def _mirax_folder(path: Path) -> Path | None:
 
 
 def _only_slide_in(folder: Path) -> list[Path]:
-    """The levels of a DICOM series, a MIRAX data folder, or one file."""
+    """Return the levels of a DICOM series, a MIRAX data folder, or one file."""
     files = _files_under(folder)
     dicom = set(filter(is_series_file, files))
     series, unread = dicom_series_in(sorted(dicom)), 0
@@ -111,7 +111,7 @@ def _only_slide_in(folder: Path) -> list[Path]:
 
 
 def _files_under(folder: Path) -> list[Path]:
-    """Regular files, less the hidden ones."""
+    """Return the regular files under a folder, less the hidden ones."""
     files, waiting, count = [], [folder], 0
     while waiting:
         try:
@@ -123,7 +123,7 @@ def _files_under(folder: Path) -> list[Path]:
                     )
                     if is_hidden(entry.name):
                         continue
-                    if entry.is_symlink() and leads_out(Path(entry), folder):
+                    if entry.is_symlink() and escapes_folder(Path(entry), folder):
                         raise NotGradable("unreadable", _LINK_OUT)
                     if entry.is_dir(follow_symlinks=False):
                         waiting.append(Path(entry))

@@ -8,26 +8,29 @@ from functools import cache
 import cv2
 import numpy as np
 
+from gradepanel.slides.formats.derived_level import DerivedLevel
 from gradepanel.slides.formats.pyramid import Pyramid
-from gradepanel.slides.formats.redrawing import Redrawing
 from gradepanel.slides.plane import level_for
 from gradepanel.slides.slide import BACKGROUND, Box, Level, Size
 from gradepanel.values import Ints, Pixels
 
 GAP_UM = 500
-"""So that no tile spans two scans."""
+"""The gap between scans, so that no tile spans two."""
 _CHUNK_PX = 256
 
 
 class Scenes:
-    """The first scan lies at the corner. Every scan must state its scale, and the coarsest is used."""
+    """A file's scans on one canvas, as one slide.
+
+    The first scan lies at the corner. Every scan must state its scale, and the coarsest is used.
+    """
 
     def __init__(self, scans: Sequence[Pyramid]) -> None:
         scales = np.array([scan.header.mpp for scan in scans], float)
         mpp = scales.max(axis=0)
         self._scans, self._shrink = scans, mpp / scales
         sizes = np.rint([scan.header.size for scan in scans] / self._shrink).astype(int).clip(1)
-        self._places = _packed([(width, height) for width, height in sizes.tolist()], GAP_UM / mpp.min())
+        self._places = _pack_boxes([(width, height) for width, height in sizes.tolist()], GAP_UM / mpp.min())
         width, height = np.max([(x + w, y + h) for x, y, w, h in self._places], axis=0).tolist()
         shortest = min((scan.header.levels for scan in scans), key=len)
         steps = sorted({2 ** round(math.log2(max(level.downsample))) for level in shortest})
@@ -68,13 +71,13 @@ class Scenes:
                 chunk[top:bottom, left:right, : part.shape[2]] = part
         return np.asarray(cv2.cvtColor(chunk, cv2.COLOR_RGBA2RGB)) if chunk[..., 3].all() else chunk
 
-    def _new_drawing(self, number: int, downsample: float, reduction: int) -> Redrawing:
+    def _new_drawing(self, number: int, downsample: float, reduction: int) -> DerivedLevel:
         scan, (across, down) = self._scans[number], (self._shrink[number] * downsample).tolist()
         level = level_for(scan.header, min(across, down))
-        return Redrawing(scan, level, (across * reduction, down * reduction))
+        return DerivedLevel(scan, level, (across * reduction, down * reduction))
 
     def _chunk_bytes(self, width: int, height: int) -> Ints:
-        """Roughly what the scans store under each chunk of the canvas."""
+        """Return roughly what the scans store under each chunk of the canvas."""
         stored = np.zeros((-(-height // _CHUNK_PX), -(-width // _CHUNK_PX)), np.int64)
         for scan, place in zip(self._scans, self._places, strict=True):
             base = scan.header.levels[0]
@@ -85,8 +88,8 @@ class Scenes:
         return stored.ravel()
 
 
-def _packed(sizes: Sequence[Size], gap: float) -> list[Box]:
-    """In rows, on a canvas that is about square. Each box starts on a chunk's corner."""
+def _pack_boxes(sizes: Sequence[Size], gap: float) -> list[Box]:
+    """Pack the boxes in rows, on a canvas that is about square. Each box starts on a chunk's corner."""
     spaced = [[math.ceil((side + gap) / _CHUNK_PX) * _CHUNK_PX for side in size] for size in sizes]
     longest_row = 1.2 * math.sqrt(sum(width * height for width, height in spaced))
     places, x, y, bottom = [], 0, 0, 0

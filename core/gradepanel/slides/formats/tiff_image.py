@@ -17,14 +17,19 @@ _JPEG_2000 = (
     COMPRESSION.APERIO_JP2000_RGB,
     COMPRESSION.JPEG2000,
 )
-"""Its tags can't tell. All marked as RGB, 33003 is YCbCr from Aperio and RGB from Bio-Formats, and 33004 is
-either from libvips."""
+"""A JPEG 2000 page's tags can't tell its colour space.
+
+All marked as RGB, 33003 is YCbCr from Aperio and RGB from Bio-Formats, and 33004 is either from libvips.
+"""
 _DECODED_TO_RGB = (COMPRESSION.OJPEG, COMPRESSION.JPEG, COMPRESSION.ALT_JPEG, COMPRESSION.JPEG_LOSSY)
 
 
 class TiffImage(StoredImage):
     def __init__(self, pages: Sequence[TiffPage], read: Callable[[int, int], bytes], depth: int = 0) -> None:
-        """`read` gives the bytes at an offset and of a length. `depth` picks a plane of a volume."""
+        """Describe the image that these pages hold.
+
+        `read` gives the bytes at an offset and of a length. `depth` picks a plane of a volume.
+        """
         page = pages[0]
         chunk = (page.tilewidth, page.tilelength) if page.is_tiled else (page.imagewidth, page.rowsperstrip)
         super().__init__((page.imagewidth, page.imagelength), chunk)

@@ -6,11 +6,11 @@ Lengths are in pixels of 16 µm.
 import cv2
 import numpy as np
 
+from gradepanel.slides.hues import MIN_GLASS_BRIGHTNESS, UNLIKE_GLASS, glass_colour, unevenness
+from gradepanel.slides.masks import grown, joined_to, wide_parts
 from gradepanel.slides.plane import Plane
 from gradepanel.slides.quality.fills import within_scans
 from gradepanel.slides.slide import BACKGROUND, Box, Slide
-from gradepanel.slides.tissue.hues import MIN_GLASS_BRIGHTNESS, UNLIKE_GLASS, glass_colour, unevenness
-from gradepanel.slides.tissue.masks import grown, joined_to, wide
 from gradepanel.values import Bools, Ints, Pixels
 
 _FLAT_LEVELS = 1
@@ -21,13 +21,15 @@ _MIN_SHARE_ALONG_AXES = 0.85
 
 
 def find_filled_fragments(slide: Slide, colours: Pixels) -> Bools:
-    """Islands of one colour that glass can't have, with sides along the picture's rows and columns.
+    """Find islands of one colour that glass can't have, with sides along the picture's rows and columns.
 
     A fill that reaches the edge of a scan is the margin that a scanner skipped.
     """
     darkest, glass = np.minimum.reduce(cv2.split(colours)), min(glass_colour(colours))
     is_white = (darkest >= BACKGROUND - _FLAT_LEVELS) & (glass < BACKGROUND - UNLIKE_GLASS)
-    flat = wide((is_white | (darkest < MIN_GLASS_BRIGHTNESS)) & (unevenness(colours) <= _FLAT_LEVELS), 1)
+    flat = wide_parts(
+        (is_white | (darkest < MIN_GLASS_BRIGHTNESS)) & (unevenness(colours) <= _FLAT_LEVELS), 1
+    )
     if not flat.any():
         return flat
     outside = np.pad(~within_scans(slide.header, (flat.shape[1], len(flat))), 1, constant_values=True)
@@ -44,7 +46,10 @@ def find_filled_fragments(slide: Slide, colours: Pixels) -> Bools:
 
 
 def _is_blocky(outline: Ints) -> bool:
-    """A dot of ink, a lumen and a lake of colloid are rounded."""
+    """Return whether a shape has straight sides along rows and columns.
+
+    A dot of ink, a lumen and a lake of colloid are rounded.
+    """
     corners = np.asarray(cv2.approxPolyDP(outline, _RIM, closed=True))[:, 0]
     across, along = np.sort(np.abs(corners - np.roll(corners, 1, axis=0))).T
     share = along[across <= 1].sum() / max(1, along.sum())

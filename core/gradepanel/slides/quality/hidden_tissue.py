@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 
 from gradepanel.reasons import Place, Reason
+from gradepanel.slides.hues import EVEN, STRONG_STAIN, densities_of, stain_of, unevenness
+from gradepanel.slides.masks import bounding_slices, grown
 from gradepanel.slides.quality.bubbles import find_bubbles
 from gradepanel.slides.quality.detail import DetailMeter
 from gradepanel.slides.quality.filled_fragments import find_filled_fragments
@@ -16,16 +18,14 @@ from gradepanel.slides.quality.fills import find_fills
 from gradepanel.slides.quality.folds import find_folds
 from gradepanel.slides.resampling import resize_by_area
 from gradepanel.slides.tiling import Tiling
-from gradepanel.slides.tissue.hues import EVEN, STRONG_STAIN, densities_of, stain_of, unevenness
-from gradepanel.slides.tissue.masks import around, grown
 from gradepanel.values import Bools
 
 MIN_HIDDEN_MM2 = 0.015
 """A square of 120 µm, or an eighth of the smallest focus that must be caught: 0.3 mm of a thin core."""
 MAX_BLURRED_SHARE = 0.05
-"""However finely it is scattered."""
+"""A larger blurred share flags, however finely it is scattered."""
 MIN_LOCAL_SHARPNESS = 0.85
-"""Of the sharpest of nine neighbouring pixels."""
+"""This limit applies to the sharpest of nine neighbouring pixels."""
 _SMEAR_PX, _MIN_SMEARED_SHARE = 9, 0.7
 
 _FILLED = Reason(code="tiles_filled", message="is a flat colour in the file{}. Export it anew, or rescan it.")
@@ -38,18 +38,21 @@ _BLUR = Reason(code="out_of_focus", message="is out of focus{}. Rescan the slide
 @dataclass(frozen=True, eq=False)
 class HiddenTissue:
     masks: dict[str, Bools]
-    """By finding's code. They cover the canvas."""
+    """A mask for each finding's code. They cover the canvas."""
     findings: tuple[Reason, ...]
     blurred_share: float | None
-    """Of the tissue whose focus was measured. None if none was."""
+    """The blurred share of the tissue whose focus was measured, or None if none was."""
 
     def added_to(self, findings: tuple[Reason, ...]) -> tuple[Reason, ...]:
-        """Where both name a cause, the one with a place is kept."""
+        """Return other findings together with these.
+
+        Where both name a cause, the one with a place is kept.
+        """
         return tuple(finding for finding in findings if finding.code not in self.masks) + self.findings
 
 
 def map_hidden_tissue(tiling: Tiling, meter: DetailMeter) -> HiddenTissue:
-    """Call it once every tile has been read, while the slide is open."""
+    """Map the tissue that can't be judged. Call it once every tile has been read, while the slide is open."""
     found, size = tiling.found, meter.size
 
     def fitted(mask: Bools) -> Bools:
@@ -66,7 +69,7 @@ def map_hidden_tissue(tiling: Tiling, meter: DetailMeter) -> HiddenTissue:
     fills = find_fills(meter, found.colours, tissue) | fragments
     folds = find_folds(densities, tissue & ~grown(fills | bubbles | ink, 3))
     # Colloid and serum have nothing to be sharp. Even gross blur leaves tissue uneven.
-    blurred = _blurred(meter, judged & ~grown(unevenness(found.colours) <= EVEN, 1))
+    blurred = _find_blur(meter, judged & ~grown(unevenness(found.colours) <= EVEN, 1))
     # A place goes to the first cause that fits: a bubble blurs, too.
     suspects = (_FILLED, fills), (_BUBBLE, bubbles), (_INK, inked), (_FOLD, folds), (_BLUR, blurred)
     pixel_mm2 = found.pixel_mm2 * found.tissue.size / tissue.size
@@ -86,8 +89,10 @@ def map_hidden_tissue(tiling: Tiling, meter: DetailMeter) -> HiddenTissue:
     return HiddenTissue(masks, tuple(findings), share)
 
 
-def _blurred(meter: DetailMeter, judged: Bools) -> Bools:
-    """Stroma between nuclei is smooth too, so blur is where nothing at all is sharp within 50 µm.
+def _find_blur(meter: DetailMeter, judged: Bools) -> Bools:
+    """Return a mask of the blurred tissue.
+
+    Stroma between nuclei is smooth too, so blur is where nothing at all is sharp within 50 µm.
 
     A stage that moves blurs one way alone. Fibres lie one way too, but not so exactly along an axis.
     """
@@ -98,8 +103,10 @@ def _blurred(meter: DetailMeter, judged: Bools) -> Bools:
 
 
 def _places(suspect: Bools, wanted: Bools, least: float) -> tuple[Bools, Bools, int]:
-    """The pieces that are large enough and touch what is `wanted`, the largest of them, and their number."""
-    near = around(suspect, 4)
+    """Return the pieces that are large enough and touch what is `wanted`, the largest of them, and their
+    number.
+    """
+    near = bounding_slices(suspect, 4)
     count, labels = cv2.connectedComponents(grown(suspect[near], 1).view(np.uint8))
     pieces = np.asarray(labels, np.int32) * suspect[near]
     sizes = np.bincount(pieces[suspect[near]], minlength=count)

@@ -9,7 +9,7 @@ import numpy as np
 
 from gradepanel.embedding.device import Device
 from gradepanel.embedding.encoder import GRAPH_FILE, SPEC_FILE, Encoder, read_encoder_spec
-from gradepanel.embedding.fidelity import LEAST_COSINES, compare
+from gradepanel.embedding.fidelity import LEAST_COSINES, measure_fidelity
 from gradepanel.errors import EncoderError
 from gradepanel.files import sha256_of
 from gradepanel.recipe import EncoderSpec
@@ -26,7 +26,10 @@ MIN_INT8_TILES = 16
 def convert_encoder(
     folder: Path, precision: Literal["fp16", "int8"], tiles: Pixels, device: Device = "auto"
 ) -> EncoderSpec:
-    """Every fourth of `tiles` is kept out of calibration, to compare the result with fp32 on `device`."""
+    """Convert an encoder to a lower precision.
+
+    Every fourth of `tiles` is kept out of calibration, to compare the result with fp32 on `device`.
+    """
     spec = read_encoder_spec(folder)
     if spec.precision != "fp32":
         raise EncoderError(f"{spec.name} is {spec.precision}, and only an fp32 encoder can be converted.")
@@ -49,7 +52,7 @@ def convert_encoder(
         spec = spec.model_copy(update={"precision": precision, "calibration_sha256": calibration})
         _write_spec(spec, draft)
 
-        fidelity = compare(Encoder(draft, device).embed(tiles[checking]), expected)
+        fidelity = measure_fidelity(Encoder(draft, device).embed(tiles[checking]), expected)
         mean, lowest = LEAST_COSINES[precision]
         if fidelity.mean_cosine < mean or fidelity.lowest_cosine < lowest:
             raise EncoderError(f"{precision} moves {spec.name}'s features too far ({fidelity}). Use fp32.")

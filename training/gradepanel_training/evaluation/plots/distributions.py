@@ -7,14 +7,8 @@ from matplotlib.figure import Figure
 
 from gradepanel.scoring.divergence import vote_shares
 from gradepanel.triage.assessment import entropy
-from gradepanel_training.evaluation.held_out import HeldOut
-from gradepanel_training.evaluation.plots.style import (
-    GREY,
-    WIDTH,
-    method_colour,
-    name_ticks,
-    small_multiples,
-)
+from gradepanel_training.evaluation.held_out_predictions import HeldOut
+from gradepanel_training.pages.plot_style import GREY, WIDTH, method_colour, name_ticks, small_multiples
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.scoring.figures import hard_from, panel_entropy
 
@@ -36,7 +30,7 @@ def entropy_scatter(ratings: Ratings, methods: Mapping[str, HeldOut]) -> Figure 
 
 
 def example_distributions(ratings: Ratings, methods: Mapping[str, HeldOut], seed: int) -> Figure | None:
-    """A random case from each third of the raters' entropy. No model has a say in which."""
+    """Plot a random case from each third of the raters' entropy. No model has a say in which."""
     classes = ratings.task.classes
     shares, random = vote_shares(ratings.counts, len(classes)), np.random.default_rng(seed)
     graded = random.permutation(np.flatnonzero(np.isfinite(shares[:, 0])))

@@ -1,0 +1,84 @@
+"""From an order to a verdict or a failure, inside the grading child."""
+
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+
+from gradepanel.bags.bag import Bag
+from gradepanel.bundles.bundle import Bundle
+from gradepanel.embedding.device import Device
+from gradepanel.errors import BundleError, DeviceError, EncoderError, GradepanelError
+from gradepanel.grading import CaseSlide, Grader, grade_case
+from gradepanel_service.grading.messages import Failure, Graded, Order, Progress
+from gradepanel_service.infra.catalog import Catalog
+
+Report = Callable[[Progress], None]
+
+
+class _BundleReplaced(Exception):
+    """The bundle's files changed while it was in use."""
+
+
+class _SlideGone(Exception):
+    pass
+
+
+class CaseGrader:
+    """The core's grader, for stored slides and bundles, whose files may go or change at any moment."""
+
+    def __init__(self, device: Device, models: Path) -> None:
+        self._grader = Grader(device)
+        self.device = self._grader.device
+        self._catalog = Catalog(models)
+
+    def grade(self, order: Order, report: Report = lambda _: None) -> Graded | Failure:
+        while True:
+            try:
+                return self._grade(order, report)
+            except _BundleReplaced:
+                continue
+            except _SlideGone:
+                return Failure(code="slide_gone", message="The slide's file is gone. Submit it again.")
+            except (BundleError, EncoderError) as error:
+                return Failure(code="model_unavailable", message=str(error))
+            except DeviceError as error:
+                return Failure(code="device_unavailable", message=str(error))
+            except GradepanelError as error:
+                return Failure(code="invalid_input", message=str(error))
+
+    def _grade(self, order: Order, report: Report) -> Graded:
+        began = perf_counter()
+        bundle = self._catalog.get(order.model)
+        load_s = perf_counter() - began
+        if (recipe := bundle.manifest.recipe) is None:
+            raise BundleError(f"{order.model} was replaced by a bundle that can't take slides.")
+        slides = [CaseSlide(each.path, each.mpp, each.region, each.bag_path(recipe)) for each in order.slides]
+
+        def embed(slide: CaseSlide) -> Bag:
+            place = {"slide": slides.index(slide) + 1, "slides": len(slides)}
+            return self._embed(
+                slide, bundle, lambda done, tiles: report(Progress(**place, tiles_done=done, tiles=tiles))
+            )
+
+        case = grade_case(slides, bundle, embed, order.view)
+        return Graded(
+            verdict=case.verdict,
+            task=bundle.manifest.served_task,
+            device=self.device,
+            bags=case.bag_sources,
+            stage_seconds={"load": load_s, **case.stage_seconds},
+        )
+
+    def _embed(self, slide: CaseSlide, bundle: Bundle, progress: Callable[[int, int], None]) -> Bag:
+        if not all(path.is_file() for path in (slide.path, slide.region) if path):
+            raise _SlideGone
+        try:
+            return self._grader.embed(
+                slide.path, bundle, slide_mpp=slide.mpp, region=slide.region, progress=progress
+            )
+        finally:
+            # The encoder is read from the bundle's folder only when first needed. Had the folder been
+            # replaced by then, another encoder's features would be kept, and shared, under this recipe.
+            if not self._catalog.is_current(bundle):
+                self._grader = Grader(self.device)
+                raise _BundleReplaced

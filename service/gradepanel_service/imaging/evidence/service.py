@@ -1,0 +1,70 @@
+"""From an analysis to the folders that hold its evidence."""
+
+import hashlib
+from pathlib import Path
+
+from fastapi.concurrency import run_in_threadpool
+
+from gradepanel.evidence.summary import EVIDENCE_FORMAT, SUMMARY, Summary
+from gradepanel_service.cases.analyses.queries import load_analysis
+from gradepanel_service.cases.analyses.views import audited_view
+from gradepanel_service.cases.rules.blinding import require_unblinded
+from gradepanel_service.imaging.evidence.messages import SUMMARIES, SUMMARIES_FILE, EvidenceSource
+from gradepanel_service.imaging.evidence.process import write_in_child
+from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.problems import Problem
+from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.cases import UNFINISHED
+
+
+def find_source(context: Context, account: Account, analysis_id: str) -> EvidenceSource:
+    """Find what an analysis's evidence is made from. Whoever may read the verdict may see its evidence."""
+    with context.database.reading() as session:
+        row = load_analysis(session, account, analysis_id)
+        analysis = audited_view(session, account, row, "evidence.viewed")
+    if analysis.status == "erased":
+        raise Problem(410, "erased", "A slide of this analysis was erased, and its evidence with it.")
+    if analysis.report_state == "withdrawn":
+        raise Problem(409, "withdrawn", "The case was withdrawn.")
+    if analysis.withheld:
+        require_unblinded(account, row.case)
+        raise Problem(409, "withheld", "The grade is withheld until a pathologist has read the case.")
+    if analysis.status in UNFINISHED:
+        raise Problem(409, "analysis_unfinished", "The analysis has not finished. Ask again once it is done.")
+    if analysis.verdict is None:
+        raise Problem(409, "no_verdict", f"The analysis has no verdict: its status is {analysis.status}.")
+    if analysis.verdict.outcome != "graded":
+        raise Problem(409, "not_gradable", "The case could not be graded. Its verdict gives the reason.")
+    slides = tuple(context.store.locate(slide) for slide in row.slides)
+    # Pictures that were kept are withheld too, since a slide may have been deleted on purpose.
+    if any(slide.expired_at for slide in row.slides) or not all(slide.path.exists() for slide in slides):
+        raise Problem(410, "slide_gone", "The slide's file is gone. Submit it again.")
+    model, group = analysis.verdict.model, context.store.group_folder(row.case.id, row.slide_ids)
+    key = hashlib.sha256(repr((EVIDENCE_FORMAT, model.name, model.version)).encode()).hexdigest()[:32]
+    return EvidenceSource(model=model, slides=slides, folder=group / key)
+
+
+async def load_summaries(context: Context, source: EvidenceSource) -> list[Summary]:
+    """Return every slide's summary. They come from the bags alone, so no slide is drawn."""
+    path = source.folder / "case" / SUMMARIES_FILE
+    if not path.is_file():
+        await write_in_child(context.settings, source, None, path.parent)
+    return SUMMARIES.validate_json(await run_in_threadpool(path.read_bytes))
+
+
+async def load_summary(context: Context, source: EvidenceSource, index: int) -> Summary:
+    """Return one slide's summary, once the files that it names are drawn."""
+    path = await find_or_draw(context, source, index, SUMMARY)
+    return Summary.model_validate_json(await run_in_threadpool(path.read_bytes))
+
+
+async def find_or_draw(context: Context, source: EvidenceSource, index: int, name: str) -> Path:
+    """Return one of a slide's files. The first call for a slide draws them all."""
+    if index >= len(source.slides):
+        raise Problem(404, "not_found", f"The case's last slide has the index {len(source.slides) - 1}.")
+    folder = source.folder / str(index)
+    if not (folder / SUMMARY).is_file():
+        await write_in_child(context.settings, source, index, folder)
+    if not (folder / name).is_file():
+        raise Problem(404, "not_found", "This slide has no such evidence. The summary links all that it has.")
+    return folder / name

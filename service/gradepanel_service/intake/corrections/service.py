@@ -1,0 +1,51 @@
+"""What a caller can correct: cancel an analysis, withdraw a case, or change an accession's count."""
+
+from gradepanel_service.auth.audit_log import write_audit
+from gradepanel_service.cases import lifecycle
+from gradepanel_service.cases.accessions.schemas import Accession
+from gradepanel_service.cases.accessions.service import load_accession
+from gradepanel_service.cases.accessions.views import accession_view
+from gradepanel_service.cases.analyses import schemas
+from gradepanel_service.cases.analyses.queries import load_analysis
+from gradepanel_service.cases.analyses.views import analysis_view
+from gradepanel_service.cases.locks import lock_accession, lock_case_of
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.problems import Problem
+from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.cases import UNFINISHED, Analysis
+from gradepanel_service.intake.corrections.schemas import Withdrawal
+
+
+def cancel_analysis(database: Database, caller: Account, analysis_id: str) -> schemas.Analysis:
+    """A worker that is grading it sees the status within a second, and ends its child."""
+    with database.writing() as session:
+        lock_case_of(session, Analysis.id == analysis_id)
+        row = load_analysis(session, caller, analysis_id)
+        if row.status in UNFINISHED:
+            lifecycle.cancel_analysis(session, row)
+            write_audit(session, caller, "analysis.cancelled", row.id)
+        elif row.status != "cancelled":
+            raise Problem(409, "analysis_finished", f"It is too late to cancel: the status is {row.status}.")
+        return analysis_view(row, caller)
+
+
+def withdraw_case(
+    database: Database, caller: Account, analysis_id: str, asked: Withdrawal
+) -> schemas.Analysis:
+    with database.writing() as session:
+        lock_case_of(session, Analysis.id == analysis_id)
+        row = load_analysis(session, caller, analysis_id)
+        if row.case.withdrawn_at is None:
+            lifecycle.withdraw_case(session, row.case)
+            write_audit(session, caller, "analysis.withdrawn", row.id, case=row.case.id, reason=asked.reason)
+        return analysis_view(row, caller)
+
+
+def set_expected_cases(database: Database, caller: Account, accession_id: str, cases: int) -> Accession:
+    with database.writing() as session:
+        lock_accession(session, accession_id)
+        row = load_accession(session, caller, accession_id)
+        row.expected_cases = cases
+        lifecycle.advance_accession(session, row)
+        write_audit(session, caller, "accession.changed", row.id, expected_cases=cases)
+        return accession_view(session, row, caller)
