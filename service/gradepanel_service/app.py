@@ -24,6 +24,7 @@ from gradepanel_service.insights.colleagues import routes as colleagues
 from gradepanel_service.insights.quality import routes as quality
 from gradepanel_service.intake.corrections import routes as corrections
 from gradepanel_service.intake.submissions import routes as submissions
+from gradepanel_service.intake.submissions.pacing import PaceSubmissions
 from gradepanel_service.intake.uploads import routes as uploads
 from gradepanel_service.intake.uploads.protocol import OverrideMethod
 from gradepanel_service.lis.events import routes as events
@@ -70,6 +71,7 @@ def create_app(context: Context) -> FastAPI:
     app.state.open_slides = OpenSlides(context.settings.max_open_slides)
     app.state.request_metrics = RequestMetrics()
     app.add_middleware(CommonRules)
+    app.add_middleware(PaceSubmissions, path=submissions.router.prefix)
     app.add_middleware(RequestLogger, metrics=app.state.request_metrics)
     app.add_middleware(OverrideMethod)
     add_error_handlers(app)

@@ -33,6 +33,7 @@ from gradepanel_training.fitting import methods, settings
 from gradepanel_training.ratings.report import AgreementReport
 
 RELEASED = Path(__file__).parents[1] / "release" / "surface"
+CHANGELOG = (manual.ROOT / "CHANGELOG.md").read_text()
 NEEDS = " needs "
 """Joins a caller's duty to its owner. A duty may be lifted, but none added to an owner that is released."""
 MADE_BY_CALLERS = (gradepanel.Grader, gradepanel_training.Goal, gradepanel_training.TableLayout)
@@ -43,11 +44,12 @@ _SPELT = {
 }
 
 
-def breaks(released, present):
-    """What a program written against `released` would trip over."""
+def breaks(released, present, changelog=""):
+    """What a program written against `released` would trip over, unless an upgrade step quotes it."""
     gone = {fact for fact in released - present if NEEDS not in fact}
     duties = {fact for fact in present - released if NEEDS in fact and fact.split(NEEDS)[0] in released}
-    return sorted(gone | duties)
+    steps = changelog.partition("### Upgrade steps")[2]
+    return sorted(fact for fact in gone | duties if f"`{fact}`" not in steps)
 
 
 def commands(command=None, name="gradepanel"):
@@ -256,5 +258,7 @@ if __name__ == "__main__":
     RELEASED.mkdir(exist_ok=True)
     for part, facts in PARTS.items():
         before, present = released(part), set(facts())
-        kept = {fact for fact in before if NEEDS not in fact} | present - set(breaks(before, present))
+        kept = {fact for fact in before if NEEDS not in fact} | present - set(
+            breaks(before, present, CHANGELOG)
+        )
         (RELEASED / f"{part}.txt").write_text("".join(f"{fact}\n" for fact in sorted(kept)))

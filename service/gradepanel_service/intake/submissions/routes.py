@@ -17,6 +17,7 @@ from gradepanel_service.infra.tables.cases import UNFINISHED
 from gradepanel_service.infra.text import Line
 from gradepanel_service.intake.submissions.form import submit_form
 from gradepanel_service.intake.submissions.idempotency import begin_attempt
+from gradepanel_service.intake.submissions.pacing import let_next_start
 from gradepanel_service.intake.submissions.references import submit_references
 from gradepanel_service.intake.submissions.schemas import Grading
 from gradepanel_service.intake.submissions.service import rerun
@@ -68,6 +69,7 @@ async def submit_analysis(
             accepted = await to_thread.run_sync(submit_references, *arguments, limiter=_COPYING)
         else:
             accepted = await submit_form(context, account, attempt, request)
+    let_next_start(request.scope)
     return await _answer(watcher, account, accepted, wait_s, response)
 
 
