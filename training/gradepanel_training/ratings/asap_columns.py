@@ -9,7 +9,7 @@ from gradepanel.values import Bools, Ints
 from gradepanel_training.ratings.cases import YES_OR_NO, Cases
 from gradepanel_training.ratings.columns import Column
 from gradepanel_training.ratings.ratings import RatingsError
-from gradepanel_training.ratings.wording import counted, quoted
+from gradepanel_training.ratings.phrases import count_of, quoted
 
 _MENTION = re.compile(r"(?i)(?<![a-z])(?:asap|atypical small acinar)(?![a-z])")
 _DENIALS = ("absent", "negative", "neg", "none", "nein", "nee", "non", "unchecked")
@@ -46,4 +46,4 @@ def _describe(column: Column, texts: set[str], benign: Bools) -> str | None:
     rows = [row.number for at in np.flatnonzero(benign) if (row := column.body[at]).cell(column.at) in texts]
     if not rows:
         return None
-    return f"in {counted(len(rows), 'row')} whose ratings are all benign, first in row {rows[0]}"
+    return f"in {count_of(len(rows), 'row')} whose ratings are all benign, first in row {rows[0]}"
