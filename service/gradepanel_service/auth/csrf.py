@@ -11,7 +11,7 @@ SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 def token_for(cookie: str) -> str:
-    """Only who has the cookie can make it, and it does not give the cookie away."""
+    """Derive a form's token. Only who has the cookie can, and the token does not give the cookie away."""
     return hmac.new(cookie.encode(), b"csrf", "sha256").hexdigest()
 
 

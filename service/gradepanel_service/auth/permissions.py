@@ -58,7 +58,7 @@ AnyRole = Annotated[Account, Depends(_one_of(*get_args(Role)))]
 
 
 def visible_to(caller: Account, table: Any) -> ColumnElement[bool]:
-    """For any table with an `account_number`. A row that has none, a shadow's, is for administrators."""
+    """Select the rows that an account may see. One with no `account_number`, a shadow's, is for admins."""
     condition: ColumnElement[bool] = true()
     if caller.role == "pathologist":
         condition = table.account_number.is_not(None)

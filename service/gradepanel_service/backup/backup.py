@@ -35,7 +35,7 @@ class Saved:
 
 
 def back_up(settings: Settings, folder: Path, previous: Path | None = None) -> Saved:
-    """Files that are as they were in `previous` become hard links to its copies."""
+    """Copy the service into a folder. Files that are unchanged since `previous` become hard links to it."""
     if folder.exists():
         raise BackupError(f"{folder} exists. Name a new folder for each backup.")
     earlier, saved = read_contents(previous) if previous else {}, Saved()
@@ -69,7 +69,7 @@ def back_up(settings: Settings, folder: Path, previous: Path | None = None) -> S
 
 
 def _files(settings: Settings, copy: Database) -> Iterator[tuple[str, Path]]:
-    """Only those that the records name, since a restored service could never erase any other."""
+    """List the files that the records name. A restored service could never erase any other."""
     store = FileStore(settings.home)
     with copy.reading() as session:
         for slide in session.scalars(select(Slide).execution_options(yield_per=records.BATCH)):

@@ -42,7 +42,7 @@ def read_contents(folder: Path) -> Contents:
 
 
 def copy_hashed(source: Path, target: Path) -> str:
-    """The hash of what was copied, which is on the disk when this returns."""
+    """Copy a file and return its hash. The copy is on the disk when this returns."""
     digest = hashlib.sha256()
     with source.open("rb") as reading:
         target.parent.mkdir(parents=True, exist_ok=True)

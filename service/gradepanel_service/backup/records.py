@@ -23,7 +23,7 @@ KEPT_TABLES = [table for table in Table.metadata.sorted_tables if table.name in 
 
 @contextmanager
 def records_in(folder: Path) -> Iterator[Database]:
-    """The folder's `gradepanel.db`, made or brought up to date. Afterwards it is one whole file."""
+    """Open the folder's `gradepanel.db`, made or brought up to date. Afterwards it is one whole file."""
     try:
         database = open_database(Settings(home=folder, database_url=None))
     except NewerDatabase:

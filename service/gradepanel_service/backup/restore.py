@@ -27,7 +27,7 @@ from gradepanel_service.infra.tables.cases import UNFINISHED, Analysis
 
 
 def restore_from(settings: Settings, folder: Path) -> int:
-    """The number of unfinished analyses, which are queued again."""
+    """Restore a backup, and return the number of unfinished analyses, which are queued again."""
     contents = read_contents(folder)
     with database_errors(database := open_database(settings)):
         with database.reading() as session:
@@ -52,7 +52,7 @@ def _require_empty(session: Session) -> None:
 
 
 def _place_files(settings: Settings, folder: Path, contents: Contents) -> None:
-    """Only once the records are known not to be a newer release's, whose backup may have other folders."""
+    """Copy the files in. The records are checked first, since a newer release may have other folders."""
     places = {"slides": settings.home / "slides", "bags": settings.home / "bags", "models": settings.models}
     for name, sha256 in contents.items():
         top, *rest = Path(name).parts

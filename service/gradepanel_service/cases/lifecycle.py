@@ -73,7 +73,7 @@ def skip_analysis(session: Session, case: Case, analysis: Analysis) -> None:
 
 
 def supersede_analyses(session: Session, case: Case, earlier_slide_ids: Sequence[str]) -> None:
-    """The case has gained slides, so no analysis of fewer may clear it, or pass for its signed result."""
+    """Retire the analyses of fewer slides, so that none clears the case or passes for its result."""
     changes = {}
     for analysis in case.analyses:
         if analysis.id == case.current_analysis_id:
@@ -98,7 +98,7 @@ def start_analysis(analysis: Analysis, worker_id: str) -> None:
 
 
 def requeue_analysis(analysis: Analysis) -> None:
-    """Its worker will not finish it."""
+    """Show as queued an analysis that its worker will not finish."""
     analysis.status, analysis.worker_id, analysis.started_at, analysis.progress = "queued", None, None, None
 
 
@@ -136,7 +136,7 @@ def reveal_case(session: Session, case: Case, reader: Account) -> None:
 
 
 def add_read(session: Session, case: Case, read: Read) -> None:
-    """A read reveals the case to its reader, and releases any grade that was withheld from the LIS."""
+    """Store a read, which reveals the case to its reader and releases any grade withheld from the LIS."""
     case.review.reads.append(read)
     if read.account_number not in case.review.revealed_to:
         case.review.reveals.append(Reveal(account_number=read.account_number, early=False))
@@ -176,7 +176,7 @@ def add_signatures(session: Session, signatures: Mapping[Case, Signature]) -> No
 
 
 def cancel_analysis(session: Session, analysis: Analysis) -> None:
-    """A cancelled rerun gives way to the analysis before it, if that was of the same slides."""
+    """Cancel an analysis. A rerun gives way to the one before it, if that was of the same slides."""
     case = analysis.case
     analysis.status, analysis.finished_at = "cancelled", now()
     for other in case.analyses if case.current_analysis_id == analysis.id else ():
@@ -186,7 +186,7 @@ def cancel_analysis(session: Session, analysis: Analysis) -> None:
 
 
 def withdraw_case(session: Session, case: Case) -> None:
-    """All the case's analyses go, since what was wrong for one was wrong for the others."""
+    """Withdraw a case with all its analyses, since what was wrong for one was wrong for the others."""
     case.withdrawn_at = now()
     for analysis in case.analyses:
         analysis.flagged = True
@@ -221,7 +221,7 @@ def erase_slide(session: Session, case: Case, slide: Slide) -> list[Analysis]:
 
 
 def _erase_answers(review: Review, slide_id: str) -> None:
-    """Who was asked, and who saw the grades, stays on record."""
+    """Erase what readers said of a slide. Who was asked, and who saw the grades, stays on record."""
     review.reads = [read for read in review.reads if slide_id not in read.slide_ids]
     review.meetings = [meeting for meeting in review.meetings if slide_id not in meeting.slide_ids]
     for request in review.requests:

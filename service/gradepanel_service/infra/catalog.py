@@ -45,7 +45,7 @@ class Catalog:
         return sorted(set(map(model_of, self.names())))
 
     def get(self, name: str) -> Bundle:
-        """The bundle as it is on disk now. It stays the same object for as long as its files do."""
+        """Return the bundle as it is on disk now. It stays the same object for as long as its files do."""
         if name not in self.names():
             raise BundleError(f"The models folder has no bundle {name}.")
         with self._locks.setdefault(name, Lock()):
@@ -64,8 +64,8 @@ class Catalog:
         loaded = self._loaded[bundle.folder.name]
         return loaded.bundle is bundle and loaded.stamp == self._stamp(bundle.folder.name)
 
-    def survey(self, names: Iterable[str]) -> tuple[list[Bundle], dict[str, str]]:
-        """The bundles that load, and by name what is wrong with the others."""
+    def load_each(self, names: Iterable[str]) -> tuple[list[Bundle], dict[str, str]]:
+        """Return the bundles that load, and by name what is wrong with the others."""
         usable, damaged = [], {}
         for name in names:
             try:

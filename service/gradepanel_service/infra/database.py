@@ -100,12 +100,12 @@ def defer(session: Session, step: Step) -> None:
 
 
 def upsert(session: Session, table: type[Table]) -> postgresql.Insert | sqlite.Insert:
-    """An INSERT that takes `on_conflict_do_update`, which both databases spell alike."""
+    """Return an INSERT that takes `on_conflict_do_update`, which both databases spell alike."""
     return sqlite.insert(table) if session.get_bind().dialect.name == "sqlite" else postgresql.insert(table)
 
 
 def lift_timeouts(connection: Connection) -> None:
-    """For the rest of a transaction that is long by nature, such as a migration or a backup."""
+    """Let the rest of this transaction take as long as it needs, as a migration or a backup must."""
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql(
             "SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0"

@@ -45,7 +45,7 @@ class FileStore:
         return self._home / "slides" / sha256[:2] / f"{sha256}{extension}"
 
     def copies(self, sha256: str) -> list[Path]:
-        """The files that hold these bytes, which may have come with several extensions."""
+        """List the files that hold these bytes, which may have come with several extensions."""
         return [path for ending in ("", *EXTENSIONS) if (path := self.path(sha256, ending)).exists()]
 
     def bag_folder(self, sha256: str) -> Path:
@@ -66,7 +66,7 @@ class FileStore:
         return self._home / "cases" / case_id[:2] / case_id
 
     def group_folder(self, case_id: str, slide_ids: Collection[str]) -> Path:
-        """The folder for whatever is made from these slides of a case. It goes when any of them does."""
+        """Return the folder for what is made from these slides of a case. It goes when any of them does."""
         return self.case_folder(case_id) / _digest(" ".join(sorted(slide_ids)))
 
     def upload_path(self, upload_id: str) -> Path:
@@ -113,7 +113,7 @@ class FileStore:
 
     @contextmanager
     def _sweeping_lock(self, mode: int) -> Iterator[None]:
-        """A new file has no lock of its own yet, and another process would sweep it away."""
+        """Keep another process from sweeping away a new file, which has no lock of its own yet."""
         self._incoming.mkdir(parents=True, exist_ok=True)
         with (self._home / "incoming.lock").open("a+") as lock:
             fcntl.flock(lock, mode)

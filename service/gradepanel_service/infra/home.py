@@ -12,7 +12,7 @@ from gradepanel_service.infra.tables.operations import Home
 
 
 def require_own_home(database: Database, home: Path) -> None:
-    """The first process to start pairs the two."""
+    """Refuse a home that is not this database's. The first process to start pairs the two."""
     label = home / "home.id"
     with database.reading() as session:
         paired = session.scalar(select(Home.id))

@@ -22,7 +22,7 @@ class IncomingFile:
     """A file that is being received, on the volume where it will stay."""
 
     def __init__(self, path: Path, client_name: str) -> None:
-        """What the file already holds counts as received."""
+        """Open a file to add to. What it already holds counts as received."""
         self.extension = extension_of(client_name)
         self._path = path
         self._file = path.open("a+b")

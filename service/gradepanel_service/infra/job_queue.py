@@ -40,7 +40,7 @@ class JobQueue:
         self._client.register_queue(QUEUE, worker_concurrency=1, polling_interval_sec=POLL_S)
 
     def enqueue(self, session: Session, analysis_id: str, priority: str = "routine") -> None:
-        """The job commits or rolls back with the session's own rows."""
+        """Queue a job, which commits or rolls back with the session's own rows."""
         options = EnqueueOptions(
             workflow_name=WORKFLOW,
             queue_name=QUEUE,
@@ -85,7 +85,7 @@ class JobQueue:
             DBOS.destroy(destroy_registry=True)
 
     def holders(self) -> dict[str, str]:
-        """The id of the worker that has each started job."""
+        """Return, for each started job, the id of the worker that has it."""
         return {job.workflow_id: job.executor_id for job in self._jobs("PENDING") if job.executor_id}
 
     def recover(self, worker_ids: Collection[str]) -> None:
@@ -97,14 +97,14 @@ class JobQueue:
         self._client.resume_workflow(analysis_id, queue_name=QUEUE)
 
     def given_up(self) -> list[str]:
-        """Jobs that will not be run again, though they have not succeeded."""
+        """List the jobs that will not be run again, though they have not succeeded."""
         return [job.workflow_id for job in self._jobs("MAX_RECOVERY_ATTEMPTS_EXCEEDED", "ERROR")]
 
     def delete(self, analysis_ids: list[str]) -> None:
         self._client.delete_workflows(analysis_ids)
 
     def delete_finished(self) -> None:
-        """Our own tables are the record, and a small queue is a quick one."""
+        """Delete finished jobs. Our own tables are the record, and a small queue is a quick one."""
         while jobs := self._jobs("SUCCESS", limit=500):
             self.delete([job.workflow_id for job in jobs])
 

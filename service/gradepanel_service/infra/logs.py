@@ -38,7 +38,7 @@ JSON_LINES = ProcessorFormatter(processors=[_without_patient_data, merge_context
 
 
 class RepeatFilter(logging.Filter):
-    """Whatever polls would report a lost database many times a second."""
+    """Drops repeats of a line, since whatever polls would report a lost database many times a second."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -65,7 +65,7 @@ def log_to_stderr() -> None:
 
 
 def _chain(error: BaseException | None) -> Iterator[dict[str, object]]:
-    """The error, and then its causes."""
+    """List the error, and then its causes."""
     seen = set()
     while error is not None and id(error) not in seen:
         seen.add(id(error))

@@ -30,8 +30,9 @@ class NewerDatabase(SetupError):
 
 
 def open_database(settings: Settings, *, upgrade: bool = False) -> Database:
-    """An empty database gets its tables. Older ones on PostgreSQL, which other machines may be using, are
-    changed only with `upgrade`.
+    """Open the database, and make or update its tables.
+
+    Older tables on PostgreSQL, which other machines may be using, are changed only with `upgrade`.
     """
     database = Database(settings)
     try:
@@ -50,7 +51,7 @@ def open_database(settings: Settings, *, upgrade: bool = False) -> Database:
 
 @contextmanager
 def database_errors(database: Database) -> Iterator[None]:
-    """For a command, which reports a failing database in one line."""
+    """Turn a failing database into an error that a command can report in one line."""
     try:
         yield
     except DBAPIError as error:

@@ -19,7 +19,7 @@ def is_full(error: BaseException) -> bool:
 
 
 def describe_error(error: BaseException) -> str:
-    """The first line alone, since PostgreSQL's further lines quote the row."""
+    """Return an error's first line alone, since PostgreSQL's further lines quote the row."""
     return str(getattr(error, "orig", None) or error).partition("\n")[0]
 
 

@@ -26,7 +26,7 @@ class Page(BaseModel, Generic[T]):
 
 
 def cursor_position(session: Session, table: Any, visible: ColumnElement[bool], cursor: str) -> int:
-    """A cursor is the id of a row that the caller may see."""
+    """Return the number of the row that a cursor names. The caller must be allowed to see that row."""
     number: int | None = session.scalar(select(table.number).where(visible, table.id == cursor))
     if number is None:
         raise invalid("cursor: Not the next_cursor of any page. Leave it out to start again.")
@@ -41,7 +41,7 @@ def newest_first(
     *filters: Any,
     options: Sequence[ORMOption] = (),
 ) -> tuple[list[T], str | None]:
-    """One page of a table that has a `number` and an `id`, and the next page's cursor."""
+    """Return one page of a table that has a `number` and an `id`, and the next page's cursor."""
     columns: Any = table
     # The numbers alone, so that the search never leaves an index.
     query = select(columns.number).where(visible, *filters)

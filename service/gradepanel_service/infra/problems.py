@@ -62,7 +62,7 @@ def service_stopping() -> Problem:
 
 
 def invalid_fields(errors: Iterable[Mapping[str, Any]]) -> Problem:
-    """From pydantic's errors, without the values, which may be identifiers."""
+    """Turn pydantic's errors into a problem, without the values, which may be identifiers."""
     first = list(islice(errors, 10))
     # Pydantic also calls a list too short when its items were refused.
     around = {error["loc"][:depth] for error in first for depth in range(len(error["loc"]))}
@@ -77,7 +77,7 @@ def _place(location: tuple[str | int, ...]) -> str:
 
 
 def problem_responses(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    """A route's `responses` in the OpenAPI document."""
+    """Return a route's `responses` for the OpenAPI document."""
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/ProblemDocument"}}}
     return {status: {"description": HTTPStatus(status).phrase, "content": content} for status in statuses}
 

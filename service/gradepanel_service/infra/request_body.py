@@ -14,7 +14,7 @@ BATCH_BYTES = 2**20
 
 
 async def next_chunk(chunks: AsyncIterator[bytes], silence_s: float, stopping: Event) -> bytes:
-    """Empty at the end of the body."""
+    """Wait for the body's next bytes, which are empty at its end."""
     arrival, deadline = asyncio.ensure_future(anext(chunks, b"")), monotonic() + silence_s
     try:
         while not stopping.is_set():
@@ -30,5 +30,5 @@ async def next_chunk(chunks: AsyncIterator[bytes], silence_s: float, stopping: E
 
 
 def allow_streaming(scope: Scope) -> None:
-    """For a route that has authenticated its caller, and counts the body's bytes itself."""
+    """Lift the limit on a body, for a route that knows its caller and counts the bytes itself."""
     scope["gradepanel.streaming"] = True

@@ -98,7 +98,7 @@ def load_settings(device: Device | None = None) -> Settings:
 
 
 def _refuse_misspelt_names() -> None:
-    """Not every unknown name: Kubernetes, for one, sets GRADEPANEL_PORT and others after a service's name."""
+    """Refuse near misses only: Kubernetes, for one, sets GRADEPANEL_PORT after a service's name."""
     known = [name.upper() for name in Settings.model_fields]
     for variable in os.environ:
         before, _, name = variable.upper().partition(PREFIX)

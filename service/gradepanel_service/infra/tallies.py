@@ -44,7 +44,7 @@ class Counter:
         return Increment(self.name, key(*labels), "sum", 1)
 
     def family(self, totals: Totals, *expected: Sequence[str]) -> Metric:
-        """Each label's `expected` values start at 0, or Prometheus would see no rise in their first count."""
+        """Return the metric. `expected` labels start at 0, or Prometheus would miss their first count."""
         family = CounterMetricFamily(self.name, self.documentation, labels=self.labels)
         zeros = {key(*labels): {"sum": 0.0} for labels in product(*expected)}
         for labels, parts in (zeros | totals).items():

@@ -20,7 +20,7 @@ class Patient(NamedTuple):
 
 
 def name_patients(cases: Sequence[Identity]) -> list[Patient]:
-    """Cases that share a key, an accession or a slide get one name, whichever account sent them.
+    """Give one name to the cases that share a key, an accession or a slide, whichever account sent them.
 
     It stands for their first key, which another cohort may know them by, or else for their first case.
     """

@@ -22,7 +22,7 @@ RECOUNT_S = 30
 
 
 def recount(database: Database, catalog: Catalog) -> None:
-    """For every version on disk, so that a promotion or a rollback finds its counts ready."""
+    """Count the audit sample of every version on disk, so that a promotion or a rollback finds it ready."""
     with database.reading() as session:
         stored = tallies.read(session)[AUDIT]
         cases = load_cases(session, latest_drawn(session, true()))

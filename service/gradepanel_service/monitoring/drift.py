@@ -16,7 +16,7 @@ FIGURES = ("entropy", "unfamiliar", "flagged")
 
 
 def record_verdict(session: Session, verdict: Verdict) -> None:
-    """Validation has only cases that could be graded, so only those are compared."""
+    """Count a verdict toward drift. Validation has only graded cases, so only those are compared."""
     if verdict.entropy is None:
         return
     parts = {

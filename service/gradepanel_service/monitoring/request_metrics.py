@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 class RequestMetrics:
-    """Of this process alone."""
+    """The counts and times of the requests that this process alone has answered."""
 
     def __init__(self) -> None:
         self.registry = CollectorRegistry()

@@ -26,7 +26,7 @@ def readiness(context: RequestContext) -> Readiness:
 
 @router.get("/metrics", response_class=PlainTextResponse)
 def metrics(context: RequestContext, request: Request) -> PlainTextResponse:
-    """In Prometheus's text format."""
+    """The service's metrics, in Prometheus's text format."""
     text = generate_latest(ServiceMetrics(context)) + generate_latest(
         request.app.state.request_metrics.registry
     )

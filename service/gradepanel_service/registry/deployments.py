@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def deployment_of(session: Session, name: str) -> Deployment:
-    """A model that was never changed gets one that is not in the session."""
+    """Return a model's deployment. One that was never changed gets a new row, outside the session."""
     return session.get(Deployment, name) or Deployment(name=name, live_folder=name, stopped=False, earlier=[])
 
 
@@ -48,7 +48,7 @@ def require_encoder(bundle: Bundle) -> Bundle:
 
 
 def live_bundles(database: Database, catalog: Catalog) -> tuple[list[Bundle], dict[str, str]]:
-    """The live bundles of the models that are not stopped, and by folder what is wrong with any of those."""
+    """Return the live bundles of the models that are not stopped, and by folder what is wrong with any."""
     live = {name: name for name in catalog.names() if name == model_of(name)}
     with database.reading() as session:
         for deployment in session.scalars(select(Deployment)):
@@ -56,7 +56,7 @@ def live_bundles(database: Database, catalog: Catalog) -> tuple[list[Bundle], di
                 live.pop(deployment.name, None)
             elif deployment.live_folder != deployment.name and deployment.name in catalog.models():
                 live[deployment.name] = deployment.live_folder
-    return catalog.survey(sorted(live.values()))
+    return catalog.load_each(sorted(live.values()))
 
 
 def log_models(database: Database, catalog: Catalog) -> None:

@@ -41,7 +41,7 @@ def list_models(_: AnyRole, context: RequestContext) -> Models:
 
 @router.get("/{name}", responses=_REFUSALS)
 def get_model_versions(model: Control) -> Lifecycle:
-    """Its versions, and how the one in shadow compares with the live one."""
+    """A model's versions, and how the one in shadow compares with the live one."""
     return model.state()
 
 

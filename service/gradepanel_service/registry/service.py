@@ -31,7 +31,7 @@ class ModelControl:
 
     def state(self) -> Lifecycle:
         versions = require_model(self.catalog, self.name)
-        _, damaged = self.catalog.survey(versions)
+        _, damaged = self.catalog.load_each(versions)
         with self.database.reading() as session:
             row = deployment_of(session, self.name)
             comparison = _compare_shadow(session, row.shadow_folder) if row.shadow_folder else None
@@ -48,7 +48,7 @@ class ModelControl:
         )
 
     def add(self, source: Path) -> str:
-        """The new version, which serves nothing until it is promoted."""
+        """Keep a bundle as a new version, which serves nothing until it is promoted."""
         version = add_version(self.catalog, self.name, source)
         with self.database.writing() as session:
             write_audit(session, self.actor, "model.added", self.name, version=version)

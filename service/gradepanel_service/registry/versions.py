@@ -15,7 +15,7 @@ from gradepanel_service.registry.deployments import require_encoder
 
 
 def versions_of(catalog: Catalog, name: str) -> dict[str, str | None]:
-    """By folder. None if its manifest can't be read."""
+    """Return a model's versions by folder, with None for one whose manifest can't be read."""
     versions: dict[str, str | None] = {}
     for folder in catalog.names():
         if model_of(folder) == name:
@@ -44,7 +44,7 @@ def load_version(catalog: Catalog, name: str, version: str) -> Bundle:
 
 
 def add_version(catalog: Catalog, name: str, source: Path) -> str:
-    """The version. The copy is checked before it gets its name, so a damaged one is never seen."""
+    """Copy a bundle in and return its version. It is checked first, so a damaged one is never seen."""
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", name):
         raise invalid("A model's name is up to 100 letters, digits, dots, hyphens and underscores.")
     try:

@@ -38,7 +38,7 @@ class WholeAccession:
 
     @property
     def patient_key(self) -> str | None:
-        """A submission with another is refused, so the cases that count have one at most."""
+        """The patient's key. A submission with another is refused, so there is one at most."""
         return next(filter(None, (case.analysis.patient_key for case in self.counted)), None)
 
     @property
@@ -47,17 +47,17 @@ class WholeAccession:
 
     @property
     def all_signed(self) -> bool:
-        """Every case is here and signed, and the caller may see all their results."""
+        """Whether every case is here and signed, and the caller may see all their results."""
         return bool(self.counted) and not (self.unsigned or self.withheld or self.missing)
 
     @property
     def final(self) -> bool:
-        """Never while the LIS is told otherwise, as when it has not said how many cases to expect."""
+        """Whether the report is final. It is not while the LIS is told otherwise, as for want of a count."""
         return self.all_signed and self.summary.report_state != "preliminary"
 
     @property
     def highest_grade(self) -> str | None:
-        """Of the signed results alone. While one is outstanding, a higher grade may yet come."""
+        """The highest signed grade. It is None while a case is outstanding, since a higher may come."""
         grades = [
             (case.scale, case.result.grade) for case in self.counted if case.result and case.result.grade
         ]

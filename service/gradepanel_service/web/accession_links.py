@@ -26,7 +26,7 @@ class Candidate(NamedTuple):
 
 
 def candidates_for(database: Database, link: Link) -> list[Candidate]:
-    """Those with exactly its number, from any issuer. A near match could be another patient's."""
+    """List the accessions with exactly this number, from any issuer. A near match may be another patient."""
     query = (
         select(Accession.id, Accession.issuer, Account.name, Accession.created_at, func.count())
         .join(Accession.account)

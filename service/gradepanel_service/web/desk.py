@@ -60,7 +60,7 @@ def load_desk(context: Context, caller: Account, case_id: str) -> Desk:
 
 
 def _tray(context: Context, caller: Account, review: Review) -> list[TrayCase]:
-    """A withdrawn case's slides may be another patient's, so they are never on it."""
+    """List the accession's cases. A withdrawn case's slides may be another patient's, so it is left out."""
     if review.accession_id is None:
         return [] if review.analysis.report_state == "withdrawn" else [TrayCase(review, review.slides)]
     held = accessions.get_accession(context.database, caller, review.accession_id).cases

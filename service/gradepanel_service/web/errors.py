@@ -14,7 +14,7 @@ FOR_PROGRAMS = ("v1", "healthz", "readyz", "metrics", "openapi.json", "static", 
 
 
 def add_error_handlers(app: FastAPI) -> None:
-    """Those that FastAPI would answer in its own way. The envelope answers all others."""
+    """Answer the errors that FastAPI would answer in its own way. The middleware answers all others."""
 
     async def handle(request: Request, error: Exception) -> Response:
         return error_response(request, error)

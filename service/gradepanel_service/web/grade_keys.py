@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 
 def grade_keys(classes: Sequence[str]) -> dict[str, str]:
-    """A class whose name has a digit of its own gets that key, or 3 would choose G5 of benign, G3, G4, G5.
+    """Give each class a key: the digit in its name if it has one, or 3 would choose G5 of benign, G3, G4, G5.
 
     The others get the remaining digits in order, as far as those go.
     """

@@ -32,7 +32,7 @@ def render(visitor: Visit | None, template: str, status: int = 200, **context: o
 
 
 class FormQuery(Value):
-    """Both send a field that nobody filled in, where a program would leave it out."""
+    """A query from a form or a link, in which a blank field means that none was given."""
 
     @model_validator(mode="before")
     @classmethod

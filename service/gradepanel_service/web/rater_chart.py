@@ -42,7 +42,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Chart:
-    """In pixels from the centre, with y downwards. Both axes have one scale, so distances are true."""
+    """The map in pixels from its centre, with y downwards. The axes share a scale, so distances are true."""
 
     scale: float
     ticks: list[float]

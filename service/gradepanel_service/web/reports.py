@@ -24,7 +24,7 @@ def reported_accession(context: Context, caller: Account, accession_id: str) -> 
 
 
 def _as_signed(context: Context, caller: Account, case: Review) -> Review:
-    """With the analysis that its signer saw, and the reads that counted then."""
+    """Return a case with the analysis that its signer saw, and the reads that counted then."""
     if not case.shows_signed_result:
         return case
     with context.database.reading() as session:

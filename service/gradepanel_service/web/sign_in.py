@@ -54,7 +54,7 @@ def sign_in(
         csrf.require_token(request, SIGN_IN_FORM.read(request), csrf_token)
         token = credentials.sign_in(context.database, context.settings, name, password, address)
     except Problem as problem:
-        return _refusing(_sign_in_form(request, destination, name=name, problem=problem), problem)
+        return _with_status_of(_sign_in_form(request, destination, name=name, problem=problem), problem)
     if earlier := SESSION.read(request):
         end_session(context.database, earlier)
     SESSION.write(request, response := _go_to(destination), token)
@@ -92,7 +92,7 @@ def change_password(
         change = PasswordChange(current_password=current_password, new_password=new_password)
         credentials.change_password(context.database, visitor.account, change, address)
     except Problem as problem:
-        return _refusing(_account_form(visitor, context, problem), problem)
+        return _with_status_of(_account_form(visitor, context, problem), problem)
     SESSION.delete(request, response := RedirectResponse("/sign-in?news=password-changed", 303))
     return response
 
@@ -128,7 +128,7 @@ def _account_form(visitor: Visitor, context: RequestContext, problem: Problem | 
     )
 
 
-def _refusing(page: Response, problem: Problem) -> Response:
+def _with_status_of(page: Response, problem: Problem) -> Response:
     page.status_code = problem.document.status
     page.headers.update(problem.headers or {})
     return page

@@ -21,7 +21,7 @@ class Visit:
 
 
 class SignInNeeded(Exception):
-    """Is answered with a redirect to `location`."""
+    """The visitor must sign in first, and is redirected to `location`."""
 
     def __init__(self, request: Request) -> None:
         # A browser leaves a backslash in a query as it is, and no destination may hold one.

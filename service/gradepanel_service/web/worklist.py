@@ -15,7 +15,7 @@ from gradepanel_service.web.pages import FormQuery
 
 class WorklistQuery(FormQuery, WorklistFilter):
     def address(self, **changes: object) -> str:
-        """Of the first page of these filters, with some changed. None takes one away."""
+        """Return the first page's address with some filters changed. None takes a filter away."""
         unsaid = {"cursor": None} | ({"limit": None} if self.limit == WorklistQuery().limit else {})
         fields = self.model_dump() | unsaid | changes
         said = {name: value for name, value in fields.items() if value is not None}

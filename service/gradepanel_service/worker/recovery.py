@@ -23,7 +23,7 @@ class Recovery:
         self._heard_at, self._trust_from = monotonic(), 0.0
         self._dropped_since: dict[str, float] = {}
 
-    def beat(self) -> None:
+    def send_heartbeat(self) -> None:
         heartbeats.record_heartbeat(self._runner.database, self._runner.worker_id, self._device)
         if monotonic() - self._heard_at > self._silence_s - BEAT_S:
             # What kept this worker from the database may have kept all, so they get time to be heard again.
@@ -31,7 +31,7 @@ class Recovery:
         self._heard_at = monotonic()
 
     def check_workers(self) -> None:
-        self.beat()
+        self.send_heartbeat()
         if monotonic() < self._trust_from:
             return
         runner = self._runner
@@ -54,7 +54,8 @@ class Recovery:
             heartbeats.delete_workers(database, [worker.id for worker in silent])
 
     def _hand_back_dropped(self, own: set[str]) -> None:
-        """If the database fails just after the queue has given this worker a job, the job is never started.
+        """Queue again a job that this worker got just as the database failed, and so never started.
+
         Nobody else would take it, since its worker lives.
         """
         idle = own - self._runner.queue.in_hand

@@ -47,7 +47,7 @@ def run_schedule(settings: Settings, database: Database, queue: JobQueue) -> Ite
 
 
 def repeat(name: str, chore: Callable[[], None], every_s: float, stopped: Event) -> None:
-    """Of a run of failures, the log gets the first and the end."""
+    """Run a chore at intervals. Of a run of failures, the log gets the first and the end."""
     pause, failing = 0.0, False
     while not stopped.wait(pause):
         try:

@@ -33,8 +33,8 @@ def run_worker(
     device = grading.wait_until_ready()
     runner = JobRunner(uuid4().hex, settings, database, queue, grading, stopping)
     recovery, stopped = Recovery(runner, device), Event()
-    # The first beat comes before the first job, or another worker would take that job over.
-    recovery.beat()
+    # The first heartbeat comes before the first job, or another worker would take that job over.
+    recovery.send_heartbeat()
     with ExitStack() as stack:
         stack.callback(_shut_down, runner)
         stack.enter_context(queue.consumed_by(runner.worker_id, runner.run))

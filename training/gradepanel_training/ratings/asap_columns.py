@@ -8,8 +8,8 @@ from gradepanel.tasks.task import spelling_key
 from gradepanel.values import Bools, Ints
 from gradepanel_training.ratings.cases import YES_OR_NO, Cases
 from gradepanel_training.ratings.columns import Column
-from gradepanel_training.ratings.ratings import RatingsError
 from gradepanel_training.ratings.phrases import count_of, quoted
+from gradepanel_training.ratings.ratings import RatingsError
 
 _MENTION = re.compile(r"(?i)(?<![a-z])(?:asap|atypical small acinar)(?![a-z])")
 _DENIALS = ("absent", "negative", "neg", "none", "nein", "nee", "non", "unchecked")

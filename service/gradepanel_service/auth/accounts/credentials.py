@@ -18,7 +18,7 @@ from gradepanel_service.infra.tables.accounts import Account, Password
 
 
 def sign_in(database: Database, settings: Settings, name: str, password: str, address: str) -> str:
-    """The token of a new session."""
+    """Check the password, and return the token of a new session."""
     refusal = Problem(403, "wrong_password", "The name or the password is wrong, or the account is disabled.")
     with _password_checked(database, name, password, address, refusal) as (session, stored):
         write_audit(session, stored.account, "account.signed_in", stored.account.id, address=address)
@@ -26,7 +26,7 @@ def sign_in(database: Database, settings: Settings, name: str, password: str, ad
 
 
 def change_password(database: Database, account: Account, change: PasswordChange, address: str) -> None:
-    """Ends all the account's sessions."""
+    """Replace the caller's password, and end all the account's sessions."""
     passwords.require_strong(change.new_password, account.name)
     if change.new_password == change.current_password:
         raise invalid("The new password is the same as the current one.")
@@ -49,7 +49,7 @@ def change_password(database: Database, account: Account, change: PasswordChange
 def _password_checked(
     database: Database, name: str, password: str, address: str, refusal: Problem
 ) -> Iterator[tuple[Session, Password]]:
-    """A transaction in which the password is right and the account enabled."""
+    """Open a transaction in which the password is right and the account enabled."""
     # No account's name is unprintable, and PostgreSQL can't be asked for one that is.
     query = select(Password).filter_by(folded_name=passwords.fold_name(name) if name.isprintable() else "")
     with passwords.hashing_slot():

@@ -20,12 +20,12 @@ _hashing, _waiting = BoundedSemaphore(MAX_HASHING), BoundedSemaphore(MAX_WAITING
 
 
 def fold_name(name: str) -> str:
-    """A name as it is compared at sign-in."""
+    """Return a name in the form in which it is compared at sign-in."""
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def random_password() -> str:
-    """About 99 bits, without the characters that are mistaken for each other."""
+    """Make a password of about 99 bits, without the characters that are mistaken for each other."""
     letters = "abcdefghjkmnpqrstuvwxyz23456789"
     return "-".join("".join(secrets.choice(letters) for _ in range(5)) for _ in range(4))
 
@@ -45,7 +45,7 @@ def hash_password(password: str) -> str:
 
 
 def matches(stored: str | None, password: str) -> bool:
-    """With nothing stored it does the same work, so the time taken does not tell that a name is unknown."""
+    """Check a password. With none stored it takes as long, so the time does not betray an unknown name."""
     if stored is None:
         hash_password(password)
         return False
@@ -58,7 +58,7 @@ def matches(stored: str | None, password: str) -> bool:
 
 @contextmanager
 def hashing_slot() -> Iterator[None]:
-    """For hashing on behalf of a caller who is not yet known."""
+    """Limit how many passwords are hashed at once for callers who are not yet known."""
     if not _waiting.acquire(blocking=False):
         detail = "Many people are signing in. Try again in a moment."
         raise Problem(429, "too_many_attempts", detail, {"Retry-After": "2"})

@@ -35,7 +35,7 @@ def create_account(admin: Admin, context: RequestContext, asked: AccountRequest)
 
 @router.get("/accounts")
 def list_accounts(_: Admin, context: RequestContext) -> Accounts:
-    """People's and systems', oldest first."""
+    """The accounts of people and of systems, oldest first."""
     return Accounts(items=service.all_accounts(context.database))
 
 
@@ -49,13 +49,13 @@ def reset_password(
 
 @router.post("/accounts/{id}/disable", responses=problem_responses(404, 409))
 def disable_account(admin: Admin, context: RequestContext, id: Line) -> Account:
-    """End its sessions, and refuse its password and its keys. Its reads and analyses stay."""
+    """End an account's sessions, and refuse its password and its keys. Its reads and analyses stay."""
     return service.set_disabled(context.database, admin, id, True)
 
 
 @router.post("/accounts/{id}/enable", responses=problem_responses(404))
 def enable_account(admin: Admin, context: RequestContext, id: Line) -> Account:
-    """Accept its password and its keys again."""
+    """Accept an account's password and keys again."""
     return service.set_disabled(context.database, admin, id, False)
 
 

@@ -25,7 +25,7 @@ def create_account(
 def add_account(
     database: Database, actor: Actor, asked: schemas.AccountRequest
 ) -> schemas.AccountWithPassword:
-    """An account of this name and role that has only keys gains the password."""
+    """Make an account with a password. One of this name and role that has only keys gains it."""
     hashed, made_up = _hash_given_or_random(asked.password, asked.name)
     with changing_accounts(database) as session:
         account, folded_name = (
@@ -48,7 +48,7 @@ def all_accounts(database: Database) -> list[schemas.Account]:
 
 
 def account_id_by_name(database: Database, name: str, role: str | None = None) -> str:
-    """A name as people type it. The role is needed only where accounts share the name."""
+    """Find an account by its name as people type it. The role is needed only for a shared name."""
     candidates = [each for each in all_accounts(database) if role in (None, each.role)]
     found = [each for each in candidates if each.name == name] or [
         each for each in candidates if passwords.fold_name(each.name) == passwords.fold_name(name)
@@ -91,7 +91,7 @@ def set_disabled(database: Database, actor: Actor, account_id: str, disabled: bo
 
 
 def _hash_given_or_random(password: str | None, name: str) -> tuple[str, str | None]:
-    """The hash, and the password if it had to be made up."""
+    """Return the password's hash, and the password too if it had to be made up."""
     chosen = passwords.random_password() if password is None else password
     passwords.require_strong(chosen, name)
     return passwords.hash_password(chosen), chosen if password is None else None

@@ -20,7 +20,7 @@ PER_NAME_AND_ADDRESS, PER_NAME, PER_ADDRESS = 5, 20, 100
 
 
 def count_attempt(database: Database, name: str, address: str) -> None:
-    """Or refuse it. It counts before the password is checked, so guesses sent at once gain nothing."""
+    """Count an attempt or refuse it, before the password is checked, so parallel guesses gain nothing."""
     # A flood that is being refused must not hold the lock.
     with database.reading() as session:
         _require_under_limit(session, name, address)
@@ -31,7 +31,7 @@ def count_attempt(database: Database, name: str, address: str) -> None:
 
 
 def clear_attempts(session: Session, name: str, address: str | None = None) -> None:
-    """The attempts at this name: from one address, or from all."""
+    """Forget the attempts at this name: from one address, or from all."""
     attempts = delete(SignInAttempt).filter_by(name_sha256=_digest(name))
     session.execute(attempts if address is None else attempts.filter_by(address=address))
 

@@ -37,7 +37,7 @@ class Selection(Value):
 
 
 def export_entries(database: Database, actor: Actor, selection: Selection) -> Iterator[str]:
-    """Oldest first, up to the entry that records this export."""
+    """Return the entries as text, oldest first, up to the one that records this export."""
     with database.writing() as session:
         # An entry with a lower number must not commit later, or the next export would skip it.
         lock(session, AUDIT_LOG)

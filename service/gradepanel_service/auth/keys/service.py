@@ -17,7 +17,7 @@ from gradepanel_service.infra.tables.base import now
 
 
 def find_or_create_account(session: Session, name: str, role: Role) -> Account:
-    """To give a key or a password to. It is made if there is none."""
+    """Return the account of this name and role, which is made if there is none."""
     if not (0 < len(name := name.strip()) <= MAX_NAME_LENGTH and name.isprintable()):
         raise invalid(f"An account's name is 1 to {MAX_NAME_LENGTH} printable characters.")
     if (account := session.scalar(select(Account).filter_by(name=name, role=role))) is None:
@@ -33,7 +33,7 @@ def create_key(database: Database, name: str, role: Role) -> str:
 
 
 def issue_key(database: Database, actor: Actor, asked: schemas.KeyRequest) -> schemas.KeyWithSecret:
-    """A new key for the account of this name and role, which is made if there is none."""
+    """Make a key for the account of this name and role, which is made if there is none."""
     key = f"gp_{secrets.token_urlsafe(32)}"
     with changing_accounts(database) as session:
         row = Key(

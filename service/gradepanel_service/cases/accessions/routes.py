@@ -24,5 +24,5 @@ def list_accessions(
 
 @router.get("/{id}", responses=problem_responses(404))
 def get_accession(account: Recipient, context: RequestContext, id: Line) -> Accession:
-    """Its cases, their highest grade, and what keeps it open. The id is an analysis's `accession_id`."""
+    """An accession's cases, highest grade, and what keeps it open. The id is an `accession_id`."""
     return service.get_accession(context.database, account, id)

@@ -53,7 +53,7 @@ def filters_of(caller: Account, listing: Listing) -> list[ColumnElement[bool]]:
 
 @lru_cache(1024)
 def _by_id(account_number: int, role: Role) -> Select[Analysis]:
-    """The query is kept, since polling clients would spend more on building it than on running it."""
+    """Build the query once, since polling clients would spend more on building it than on running it."""
     visible = visible_to(Account(number=account_number, role=role), Analysis)
     with_slides = joinedload(Analysis.case).joinedload(Case.slides)
     return (

@@ -53,7 +53,7 @@ def analysis_view(row: Analysis, caller: Account) -> schemas.Analysis:
 
 
 def audited_view(session: Session, caller: Account, row: Analysis, action: str) -> schemas.Analysis:
-    """The analysis as the caller may see it. Seeing a result goes in the audit log."""
+    """Return the analysis as the caller may see it. Seeing a result goes in the audit log."""
     analysis = analysis_view(row, caller)
     if analysis.verdict or analysis.signed:
         audit_view(session, caller, action, analysis.id)

@@ -16,7 +16,7 @@ POLL_S = 0.05
 
 
 class AnalysisWatcher:
-    """Any process may finish an analysis, so the database is asked: in one query for all who wait."""
+    """Wakes the requests that wait for analyses. Any process may finish one, so it polls the database."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -24,7 +24,7 @@ class AnalysisWatcher:
         self._polling: asyncio.Task[None] | None = None
 
     async def wait(self, caller: Account, analysis: schemas.Analysis, seconds: float) -> schemas.Analysis:
-        """The analysis once it has finished, or as it stands when the time is up or the server stops."""
+        """Return the analysis once finished, or as it stands when the time is up or the server stops."""
         deadline, context = monotonic() + seconds, self._context
         while analysis.status in UNFINISHED and monotonic() < deadline and not context.stopping.is_set():
             self._waiting[woken := asyncio.get_running_loop().create_future()] = analysis.id
@@ -40,7 +40,7 @@ class AnalysisWatcher:
         return analysis
 
     async def _poll(self) -> None:
-        """If it ends early, as in an outage, every request wakes and finds the cause for itself."""
+        """Ask for all who wait in one query. If that fails, each one wakes and meets the cause itself."""
         while self._waiting and not self._context.stopping.is_set():
             await asyncio.sleep(POLL_S)
             finished = await run_in_threadpool(self._finished_among, set(self._waiting.values()))

@@ -14,7 +14,7 @@ from gradepanel_service.infra.tables.reviews import Review
 
 
 def load_cases(session: Session, *conditions: ColumnElement[bool]) -> list[Analysis]:
-    """The cases' current analyses, oldest first, in the same number of queries however many there are."""
+    """Load the cases' current analyses, oldest first, in a fixed number of queries."""
     parts = (Review.reads, Review.requests, Review.meetings, Review.signatures)
     review = contains_eager(Analysis.case).contains_eager(Case.review)
     query = (
@@ -43,7 +43,7 @@ def load_accession_cases(session: Session, accession_id: str) -> list[Analysis]:
 
 @contextmanager
 def locked_case(database: Database, case_id: str) -> Iterator[tuple[Session, Analysis]]:
-    """A transaction in which nobody else changes the case, so what it checks still holds when it commits."""
+    """Open a transaction in which nobody else changes the case, so what it checks holds when it commits."""
     with database.writing() as session:
         lock_cases(session, Case.id == case_id)
         yield session, load_case(session, case_id)

@@ -10,7 +10,7 @@ from gradepanel_service.infra.tables.reviews import UNSIGNED, Review
 
 
 def adopt_quorum(database: Database, quorum: int | None) -> None:
-    """Runs as the API starts. Otherwise a case could wait for good on more readers than the site has."""
+    """Apply the site's quorum as the API starts, or a case could wait on more readers than the site has."""
     outdated = Review.quorum.is_distinct_from(quorum)
     with database.reading() as session:
         if session.scalar(select(Review.number).where(outdated).limit(1)) is None:

@@ -28,7 +28,7 @@ Version = Annotated[int, Field(ge=0, description="That of the review as you last
 
 
 class Answering(Value):
-    """Either `grade` or `outside`."""
+    """A pathologist's answer, which is either `grade` or `outside`."""
 
     grade: Line | None = Field(default=None, description="One of the review's `scale.classes`")
     outside: Outside | None = None

@@ -87,7 +87,7 @@ def list_readers(context: Context) -> list[schemas.Reader]:
 
 
 def request_reads(context: Context, caller: Account, case_id: str, asked: NewReadRequest) -> schemas.Review:
-    """Asking is doubt, so the case needs a quorum from then on."""
+    """Ask colleagues to read a case. Asking is doubt, so the case needs a quorum from then on."""
     with locked_case(context.database, case_id) as (session, analysis):
         review = analysis.case.review
         require_unsigned(review)
@@ -111,7 +111,7 @@ def request_reads(context: Context, caller: Account, case_id: str, asked: NewRea
 
 
 def record_meeting(context: Context, caller: Account, case_id: str, held: NewMeeting) -> schemas.Review:
-    """Until the case is signed, a later record takes the place of an earlier one. Both are kept."""
+    """Store a meeting's decision. Until the case is signed a later one overrides it, and both are kept."""
     with locked_case(context.database, case_id) as (session, analysis):
         review = analysis.case.review
         require_unblinded(caller, analysis.case)

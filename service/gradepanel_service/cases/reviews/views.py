@@ -67,7 +67,7 @@ def review_summary(analysis: Analysis, caller: Account) -> schemas.ReviewSummary
 
 
 def review_view(session: Session, analysis: Analysis, caller: Account) -> schemas.Review:
-    """A review in full, as the caller may see it. The view goes in the audit log."""
+    """Return a review in full, as the caller may see it. The view goes in the audit log."""
     case, review, task = analysis.case, analysis.case.review, analysis.task.task
     brief = review_summary(analysis, caller)
     # What was said of a withdrawn case may be of another patient.
@@ -92,7 +92,7 @@ def review_view(session: Session, analysis: Analysis, caller: Account) -> schema
 
 
 def accession_review(analyses: Sequence[Analysis], caller: Account) -> schemas.AccessionReview:
-    """The view of one accession's cases, or of a single case that has none."""
+    """Return the reviews of one accession's cases, or of a single case that has no accession."""
     first, accession = analyses[0].case, analyses[0].case.accession
     cases = [review_summary(analysis, caller) for analysis in analyses]
     return schemas.AccessionReview(
@@ -113,7 +113,7 @@ def _result(review: Review, outcome: votes.Outcome | None) -> schemas.Answer | N
 
 
 def _requests(review: Review, caller: Account, hidden: bool) -> list[schemas.ReadRequest]:
-    """A blind reader sees only their own, since the others would tell why the case needs a quorum."""
+    """List the requests to read. A blind reader sees their own, since others' would tell of the doubt."""
     return [
         schemas.ReadRequest(
             asker=request.asker.name,
@@ -127,13 +127,13 @@ def _requests(review: Review, caller: Account, hidden: bool) -> list[schemas.Rea
     ]
 
 
-def _said(row: Answered) -> dict[str, Any]:
+def _answer_fields(row: Answered) -> dict[str, Any]:
     return {"grade": row.grade, "outside": row.outside, "comment": row.comment}
 
 
 def _read(row: Read, caller: Account) -> schemas.Read:
     return schemas.Read(
-        **_said(row),
+        **_answer_fields(row),
         id=row.id,
         reader=row.account.name,
         own=row.account_number == caller.number,
@@ -145,5 +145,8 @@ def _read(row: Read, caller: Account) -> schemas.Read:
 
 def _meeting(row: Meeting) -> schemas.Meeting:
     return schemas.Meeting(
-        **_said(row), recorded_by=row.account.name, attendees=row.attendees, created_at=row.created_at
+        **_answer_fields(row),
+        recorded_by=row.account.name,
+        attendees=row.attendees,
+        created_at=row.created_at,
     )

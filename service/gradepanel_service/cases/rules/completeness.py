@@ -49,7 +49,7 @@ class Completeness(BaseModel):
 
     @property
     def missing_cases(self) -> int:
-        """While any case is missing, the accession can't be signed as a whole."""
+        """Count the expected cases that have not come. While any is missing, the whole can't be signed."""
         return self.count_open("missing", "erased")
 
     def count_open(self, *codes: OpenCode) -> int:
@@ -77,7 +77,7 @@ def completeness_of(session: Session, accession: Accession, caller: Account) -> 
 
 
 def is_complete_for(caller: Account) -> ColumnElement[bool]:
-    """For a query of accessions. A blind reader may see a flag on a case that is cleared for the LIS."""
+    """Select the complete accessions. A blind reader may see a flag where the LIS sees none."""
     complete = Accession.status == "complete"
     if caller.role != "pathologist":
         return complete
@@ -93,7 +93,7 @@ def is_counted(analysis: Analysis | type[Analysis], of_case: Case | type[Case]) 
 
 
 def _open_code(caller: Account) -> ColumnElement[Any]:
-    """Why a case keeps its accession open, or null."""
+    """Select the reason why a case keeps its accession open, or null."""
     flagged = flag_for(caller, Analysis, is_blind(caller, Review))
     by_status = case(_CODES, value=Analysis.status, else_=Analysis.status)
     return case((_IS_SIGNED, None), (flagged, by_status), (is_held_back(Analysis), "withheld"))

@@ -43,19 +43,19 @@ def store_flags(analysis: Analysis) -> None:
 
 
 def flag_for(caller: Account, row: Analysis | Review | type[Analysis | Review], blind: Any) -> Any:
-    """The flag that the caller sees, of a row or in a query. `blind` is `is_blind` of the same case."""
+    """Return the flag that a caller sees, of a row or in a query. `blind` is `is_blind` of the same case."""
     if caller.role == "lis":
         return row.flagged_for_lis  # type: ignore[union-attr]  # A LIS sees no review.
     return row.needs_panel | (row.flagged_when_blind & blind)
 
 
 def flag_tells_grade(analysis: Analysis) -> bool:
-    """Where some grades are always flagged, a cleared case is known to have none of them."""
+    """Whether a flag hints at the grade: where some grades always flag, a cleared case has none."""
     return bool(analysis.task.task.always_flagged)
 
 
 def _contradicts(grade: str | None, slide_ids: list[str], current: Analysis) -> bool:
-    """A further slide can show worse disease. It can't take away what an earlier one showed."""
+    """Whether two grades conflict. A further slide can show worse disease, but can't take any away."""
     task = current.task.task
     on_fewer = set(slide_ids) < set(current.slide_ids)
     if on_fewer and task.ordinal and grade in task.classes and current.grade in task.classes:

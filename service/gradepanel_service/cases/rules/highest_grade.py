@@ -14,7 +14,7 @@ class Scale(Protocol):
 
 
 def highest_of(grades: Sequence[tuple[Scale, str]]) -> str | None:
-    """None unless they all lie on one ordered scale."""
+    """Return the most severe grade, or None unless they all lie on one ordered scale."""
     orders = {
         tuple(scale.classes) if scale.ordinal and grade in scale.classes else None for scale, grade in grades
     }

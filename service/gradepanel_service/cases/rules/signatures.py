@@ -11,7 +11,7 @@ ReportState = Literal["waiting", "preliminary", "final", "amended", "withdrawn",
 
 
 def report_state(analysis: Analysis) -> ReportState:
-    """Only a pathologist's signature can make a report final or amended, never a model."""
+    """Return a report's state. Only a pathologist's signature makes it final or amended, never a model."""
     if analysis.case.withdrawn_at is not None or analysis.status == "erased":
         return "withdrawn"
     if signature := signature_on(analysis):
@@ -22,7 +22,7 @@ def report_state(analysis: Analysis) -> ReportState:
 
 
 def signature_on(analysis: Analysis) -> Signature | None:
-    """The latest signature of just these slides. A rerun has it too, or a model would overrule it."""
+    """Return the latest signature of just these slides. A rerun has it too, or a model would overrule it."""
     if analysis.shadow_of is not None or analysis.case.withdrawn_at is not None or not analysis.slide_ids:
         return None
     current = analysis.case.current_analysis_id == analysis.id
@@ -36,14 +36,14 @@ def signature_on(analysis: Analysis) -> Signature | None:
 
 
 def reported_task(analysis: Analysis) -> Task:
-    """The task of an analysis's reported grade. A rerun may have another than the signed result."""
+    """Return the task of an analysis's reported grade. A rerun may have another than the signed result."""
     if (signature := signature_on(analysis)) and signature.analysis_id != analysis.id:
         analysis = next(each for each in analysis.case.analyses if each.id == signature.analysis_id)
     return analysis.task.task
 
 
 def late_doubts(review: Review, signature: Signature) -> list[str]:
-    """A sentence for each flag and each other grade that no verdict had given when it was signed.
+    """Return a sentence for each flag and each other grade that no verdict had given when it was signed.
 
     A further rerun takes none of them back. Only a pathologist does, by signing an amendment.
     """
@@ -69,18 +69,18 @@ def late_doubts(review: Review, signature: Signature) -> list[str]:
 
 
 def _came_after(analysis: Analysis, signed: Analysis, signature: Signature) -> bool:
-    """The order of the rows holds even if a worker's clock is behind."""
+    """Whether a verdict followed a signature. The rows' order holds even if a worker's clock is behind."""
     finished_after = analysis.finished_at is not None and analysis.finished_at > signature.created_at
     return analysis.number > signed.number or finished_after
 
 
 def _model_flagged(analysis: Analysis) -> bool:
-    """`Analysis.flagged` is also set for causes that are not the model's."""
+    """Whether the model itself flagged. `Analysis.flagged` is also set for other causes."""
     return bool(analysis.verdict and analysis.verdict["flagged"])
 
 
 def standing_signature(review: Review) -> Signature | None:
-    """The latest revision, unless the case has other graded slides by now, or was withdrawn."""
+    """Return the latest revision, unless the case has other graded slides by now, or was withdrawn."""
     if not review.signatures or review.case.withdrawn_at is not None:
         return None
     latest = review.signatures[-1]

@@ -17,7 +17,7 @@ class Vote(NamedTuple):
 
 
 def consensus(votes: Sequence[Vote], quorum: int, share: float) -> Vote | None:
-    """The answer that has `share` of all the votes, once there are `quorum` of them."""
+    """Return the answer that has `share` of all the votes, once there are `quorum` of them."""
     if len(votes) < quorum:
         return None
     ((leader, count),) = Counter(votes).most_common(1)
@@ -48,7 +48,7 @@ def reads_needed(review: Review, task: Task) -> int:
 
 
 def outcome_of(review: Review, task: Task) -> Outcome | None:
-    """What the reads, or a meeting about them, have come to."""
+    """Return what the reads, or a meeting about them, have come to."""
     votes, needed = votes_of(review), reads_needed(review, task)
     if len(votes) < needed:
         return None

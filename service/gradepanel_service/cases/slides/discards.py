@@ -38,7 +38,7 @@ def delete_discarded(database: Database, store: FileStore) -> None:
 
 
 def _unneeded_shared(session: Session, store: FileStore, sha256: str) -> list[Path]:
-    """A file goes once no unexpired slide has it. Its bags stay, for reruns and retraining, until erasure."""
+    """List a slide's files once no unexpired row has it. Its bags stay, for reruns, until erasure."""
     files, bags = store.copies(sha256), list(filter(Path.exists, [store.bag_folder(sha256)]))
     users = select(Slide.expired_at).where((Slide.sha256 == sha256) | (Slide.region_sha256 == sha256))
     if not (files or bags) or not all(expiries := session.scalars(users).all()):
@@ -47,7 +47,7 @@ def _unneeded_shared(session: Session, store: FileStore, sha256: str) -> list[Pa
 
 
 def _unneeded_of_case(database: Database, store: FileStore, case_id: str) -> list[Path]:
-    """What was made from several slides goes with any one of them, since each had a share in it."""
+    """List a case's files. What was made from several slides goes with any one of them."""
     # Listed before the case is read, or the folder of an analysis that came in between would seem unneeded.
     if not (found := list(store.case_folder(case_id).glob("*"))):
         return []

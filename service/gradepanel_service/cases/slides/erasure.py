@@ -14,7 +14,7 @@ from gradepanel_service.infra.tables.cases import Case, IdempotencyKey, Slide
 
 
 def erase_slide(context: Context, caller: Account, slide_id: str) -> None:
-    """Every submission of the same bytes goes, as far as the caller may see them."""
+    """Erase every submission of the same bytes, as far as the caller may see them."""
     visible = visible_to(caller, Case)
     with context.database.writing() as session:
         sha256 = session.scalar(select(Slide.sha256).join(Case).where(visible, Slide.id == slide_id))

@@ -18,7 +18,7 @@ _OTHER = aliased(Review)
 
 
 def expire_slides(database: Database, days: float) -> None:
-    """A reviewer needs the accession's other slides too, so one case that awaits review spares them all."""
+    """Give up old slides' files. One case that awaits review spares all its accession's slides."""
     due = (
         select(Slide)
         .join(Case)

@@ -24,7 +24,7 @@ def claim_case(context: Context, caller: Account, case_id: str) -> schemas.Revie
     with locked_case(context.database, case_id) as (session, analysis):
         review = analysis.case.review
         if review.state in UNSIGNED and caller.number not in review.voters:
-            _take(context, session, review, caller)
+            _take_claim(context, session, review, caller)
         return review_view(session, analysis, caller)
 
 
@@ -49,13 +49,13 @@ def claim_next(context: Context, caller: Account, after: str | None) -> NextCase
                 lock_cases(session, Case.number == number)
                 # A colleague may have got there first.
                 if review := session.scalar(select(Review).where(Review.case_number == number, wanted)):
-                    _take(context, session, review, caller)
+                    _take_claim(context, session, review, caller)
                     return NextCase(case_id=review.case.id)
     return NextCase(case_id=None)
 
 
 def _in_order_of_preference(caller: Account, left: Review | None) -> Iterator[ColumnElement[bool]]:
-    """The accession just left comes first, then what is urgent, what colleagues asked for, and the rest.
+    """List what to read next: the accession just left, the urgent, the asked for, the rest.
 
     A case that a colleague holds comes last, and only if it needs a panel, whose readers need not queue.
     """
@@ -75,7 +75,7 @@ def _in_order_of_preference(caller: Account, left: Review | None) -> Iterator[Co
             yield wanted & urgency
 
 
-def _take(context: Context, session: Session, review: Review, reader: Account) -> None:
+def _take_claim(context: Context, session: Session, review: Review, reader: Account) -> None:
     if review.claim_holder is None or review.claimant_number == reader.number:
         review.claimant = session.get_one(Account, reader.number)
         review.claimed_until = now() + timedelta(minutes=context.settings.claim_minutes)

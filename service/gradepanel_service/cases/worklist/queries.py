@@ -64,7 +64,7 @@ def passes_filters(caller: Account, asked: WorklistFilter) -> ColumnElement[bool
 def first_places(
     session: Session, asked: WorklistFilter, passes: ColumnElement[bool], most: int
 ) -> list[Place]:
-    """The places that follow the cursor. An accession is urgent if any of its listed cases is."""
+    """Select the places that follow the cursor. An accession is urgent if any of its listed cases is."""
     rank, last = map(int, asked.cursor.split("-")) if asked.cursor else (URGENT, -1)
     positions = select(Review.position).where(passes).distinct()
     if asked.show in ARCHIVES:

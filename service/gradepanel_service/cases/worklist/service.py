@@ -19,7 +19,7 @@ MOST_COUNTED = 1000
 
 
 def list_worklist(context: Context, caller: Account, asked: WorklistFilter) -> Worklist:
-    """An accession is listed with those of its cases that pass the filters."""
+    """List accessions, each with those of its cases that pass the filters."""
     passes = passes_filters(caller, asked)
     with context.database.reading() as session:
         places = first_places(session, asked, passes, asked.limit + 1)

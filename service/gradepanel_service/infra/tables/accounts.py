@@ -53,7 +53,7 @@ MAX_ADDRESS_LENGTH = 64
 
 
 class Password(Table):
-    """An account that has one can sign in."""
+    """An account's password, without which it can't sign in."""
 
     __tablename__ = "passwords"
 
@@ -91,7 +91,7 @@ class SignInAttempt(Table):
 
 
 class AuditEntry(Table):
-    """The migration adds triggers that refuse any change or deletion."""
+    """One line of the audit log. The migration adds triggers that refuse any change or deletion."""
 
     __tablename__ = "audit_entries"
     __table_args__ = (Index(None, "subject", "number"),)

@@ -20,7 +20,7 @@ from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 
 class UtcTime(TypeDecorator[datetime]):
-    """SQLite drops time zones, so times are stored in UTC and come back saying so."""
+    """A time that is stored in UTC and comes back saying so, since SQLite drops time zones."""
 
     impl = DateTime(timezone=True)
     cache_ok = True

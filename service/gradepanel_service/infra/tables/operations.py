@@ -39,7 +39,7 @@ class Tally(Table):
 
 
 class Upload(Table):
-    """Its offset is its file's size, which is still right after a crash."""
+    """An unsubmitted upload. Its offset is its file's size, which is right even after a crash."""
 
     __tablename__ = "uploads"
 

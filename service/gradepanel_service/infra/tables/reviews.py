@@ -25,7 +25,7 @@ _FILTERS = ("state", "task_name", "accession_number", "needs_panel", "flagged_wh
 
 
 def _worklist_index(among: str) -> Index:
-    """An index of the reviews that have a flag, in the worklist's order and with its filters."""
+    """Make an index of the reviews that have a flag, in the worklist's order and with its filters."""
     where = column(among, Boolean) == true()
     return Index(
         f"ix_reviews_{among}", "urgent", "position", *_FILTERS, sqlite_where=where, postgresql_where=where

@@ -19,8 +19,8 @@ Source = tuple[Bundle, Recipe]
 
 
 def sources_for(database: Database, catalog: Catalog, asked: CohortRequest) -> list[Source]:
-    """Every version of the task's models, live ones first. Of a model that is named, the live one alone."""
-    bundles, _ = catalog.survey(catalog.names())
+    """List every version of the task's models, live ones first; of a named model, the live one alone."""
+    bundles, _ = catalog.load_each(catalog.names())
     with database.reading() as session:
         live = [each for each in bundles if deployment_of(session, each.name).live_folder == each.folder.name]
     ordered = [*live, *(each for each in bundles if each not in live)]
@@ -39,7 +39,7 @@ def sources_for(database: Database, catalog: Catalog, asked: CohortRequest) -> l
 
 
 def commonest_source(sources: Sequence[Source], cases: Sequence[ReadCase]) -> Source:
-    """The first of those whose recipe the most cases have bags of."""
+    """Return the first source whose recipe the most cases have bags of."""
     recipes = {recipe.key: recipe for _, recipe in sources}
     covered = {
         key: sum(all(path.is_file() for path in bags_of(case, recipe).values()) for case in cases)
@@ -49,12 +49,12 @@ def commonest_source(sources: Sequence[Source], cases: Sequence[ReadCase]) -> So
 
 
 def bags_of(case: ReadCase, recipe: Recipe) -> dict[str, Path]:
-    """By slide id."""
+    """Find a case's bags of one recipe, by slide id."""
     return {slide_id: slide.bag_path(recipe) for slide_id, slide in case.slides.items()}
 
 
 def find_bag_fault(case: ReadCase, recipe: Recipe) -> Reason | None:
-    """The readers saw all the case's slides, so it needs every bag."""
+    """Say why a case's bags can't be used. The readers saw all its slides, so it needs every bag."""
     for path in bags_of(case, recipe).values():
         if not path.is_file():
             return (

@@ -22,12 +22,12 @@ COLUMNS = {
 }
 
 
-def contents_of(sifted: Sequence[CaseRatings], source: Source, summary: Summary) -> Contents:
+def contents_of(selected: Sequence[CaseRatings], source: Source, summary: Summary) -> Contents:
     bundle, recipe = source
-    kept = [each for each in sifted if each.kept]
+    kept = [each for each in selected if each.kept]
     left_out = (
         (each.case.id, _yes(each.case.audit_sample), read.id, reason)
-        for each in sifted
+        for each in selected
         for read, reason in each.left_out
     )
     return {
@@ -48,10 +48,10 @@ def contents_of(sifted: Sequence[CaseRatings], source: Source, summary: Summary)
     }
 
 
-def _rows(sifted: CaseRatings) -> list[tuple[str, ...]]:
-    case, consensus = sifted.case, OUTSIDE if sifted.outside else ""
+def _rows(selected: CaseRatings) -> list[tuple[str, ...]]:
+    case, consensus = selected.case, OUTSIDE if selected.outside else ""
     facts = (case.id, case.patient, ";".join(case.slides), _yes(case.may_judge), consensus)
-    return [(*facts, as_text(rater), grade) for _, rater, grade in sifted.ratings] or [(*facts, "", "")]
+    return [(*facts, as_text(rater), grade) for _, rater, grade in selected.ratings] or [(*facts, "", "")]
 
 
 def _yes(it_is: bool) -> str:
@@ -71,7 +71,7 @@ def _task_file(task: Task) -> str:
 
 
 def _toml(value: object) -> str:
-    """TOML writes text, numbers and lists as JSON does."""
+    """Write a value for TOML, which spells text, numbers and lists as JSON does."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_toml(key)} = {_toml(inner)}" for key, inner in value.items()) + "}"
     return json.dumps(value, ensure_ascii=False)

@@ -39,7 +39,7 @@ class ReadCase:
 
     @property
     def may_judge(self) -> bool:
-        """With few blind reads, a focus that the model and one reader both miss would pass for right."""
+        """Whether a case can test a model. With few blind reads, a focus missed by all goes unnoticed."""
         reads = [read for read in self.reads if self.slides.keys() == set(read.slide_ids)]
         readers, blind = {read.account for read in reads}, {read.account for read in reads if read.blind}
         return self.audit_sample and not self.awaits_reads and 2 * len(blind) > len(readers)
@@ -98,7 +98,7 @@ def _read_cases(connection: Connection, task: str) -> dict[int, ReadCase]:
 
 
 def _identities(connection: Connection) -> Iterator[tuple[int, Identity]]:
-    """A withdrawn case's identifiers may be another patient's, so it ties nothing together."""
+    """Load what ties cases to patients. A withdrawn case's identifiers may be wrong, so it ties none."""
     hashes = defaultdict(list)
     for number, sha256 in connection.execute(select(Slide.case_number, Slide.sha256)):
         hashes[number].append(sha256)

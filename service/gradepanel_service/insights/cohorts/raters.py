@@ -10,7 +10,7 @@ from gradepanel_service.infra.problems import invalid
 def name_raters(
     readers: Collection[str], accounts: Collection[str], asked: Mapping[str, str]
 ) -> dict[str, str]:
-    """By account. Two accounts are one rater only if that was asked for."""
+    """Give each account its rater name. Two accounts are one rater only if that was asked for."""
     given = {_account(typed, accounts): rater for typed, rater in asked.items()}
     if len(given) < len(asked):
         raise invalid("raters: An account is named twice. Keep one.")

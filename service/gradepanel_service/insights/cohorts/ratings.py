@@ -35,28 +35,28 @@ class CaseRatings:
 
 
 def select_ratings(case: ReadCase, task: Task, raters: Mapping[str, str]) -> CaseRatings:
-    sifted, heard, outside = CaseRatings(case), set(), 0
+    selected, heard, outside = CaseRatings(case), set(), 0
     for read in case.reads:
         rater = raters[read.account]
         if reason := _reason_to_leave_out(case, read, task) or ("same_rater" if rater in heard else None):
-            sifted.left_out.append((read, reason))
+            selected.left_out.append((read, reason))
             continue
         heard.add(rater)
         if grade := read.grade or _abstention(read, task):
-            sifted.ratings.append((read, rater, grade))
+            selected.ratings.append((read, rater, grade))
         else:
-            sifted.left_out.append((read, "outside"))
+            selected.left_out.append((read, "outside"))
             outside += 1
-    votes = Counter(task.answer(grade) for _, _, grade in sifted.ratings)
-    sifted.outside = outside >= max(votes.values(), default=1)
-    if outside and outside >= len(sifted.ratings):
+    votes = Counter(task.answer(grade) for _, _, grade in selected.ratings)
+    selected.outside = outside >= max(votes.values(), default=1)
+    if outside and outside >= len(selected.ratings):
         # The few grades that remain would pass for a panel in full accord.
-        sifted.leave_out_ratings("mostly_outside")
+        selected.leave_out_ratings("mostly_outside")
         # A promise that never met such cases would be kept on the easy ones alone.
-        sifted.reason = None if case.may_judge else "mostly_outside"
-    elif not sifted.ratings:
-        sifted.leave_out(sifted.left_out[0][1])
-    return sifted
+        selected.reason = None if case.may_judge else "mostly_outside"
+    elif not selected.ratings:
+        selected.leave_out(selected.left_out[0][1])
+    return selected
 
 
 def _reason_to_leave_out(case: ReadCase, read: StoredRead, task: Task) -> Reason | None:
@@ -70,7 +70,7 @@ def _reason_to_leave_out(case: ReadCase, read: StoredRead, task: Task) -> Reason
 
 
 def _abstention(read: StoredRead, task: Task) -> str | None:
-    """A task's own word for the answer, or else any by which a rater declines to grade."""
+    """Return the task's own word for the answer, or else any by which a rater declines to grade."""
     answer = task.answer((read.outside or "").replace("_", " "))
     if answer is not None and answer < len(task.classes):
         return task.classes[answer]

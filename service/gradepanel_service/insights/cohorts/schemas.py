@@ -53,7 +53,7 @@ class LeftOut(Value):
 
 
 class Summary(Value):
-    """`summary.json`. Each read of the task is either among `reads` or in `left_out`."""
+    """An export's `summary.json`. Each read of the task is either among `reads` or in `left_out`."""
 
     id: str
     """The subject of the export's entry in the audit log."""

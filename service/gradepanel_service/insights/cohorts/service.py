@@ -43,7 +43,7 @@ def export_folder(
 def export_zip(
     database: Database, catalog: Catalog, home: Path, actor: Actor, asked: CohortRequest
 ) -> Iterable[bytes]:
-    """Any refusal comes before the first byte. It takes no room on the disk."""
+    """Stream a cohort as a zip, which takes no room on the disk. Any refusal comes before the first byte."""
     summary, contents = _gather(database, catalog, home, actor, asked)
     members = (
         (name, summary.created_at, S_IFREG | 0o600, ZIP_64, _blocks(each)) for name, each in contents.items()
@@ -60,20 +60,20 @@ def _gather(
     readers = {read.account for case in records.cases for read in case.reads}
     raters = name_raters(readers, records.pathologists, asked.raters)
     source = bundle, recipe = bags.commonest_source(sources, records.cases)
-    sifted = [select_ratings(case, bundle.manifest.task, raters) for case in records.cases]
-    for each in sifted:
+    selected = [select_ratings(case, bundle.manifest.task, raters) for case in records.cases]
+    for each in selected:
         if each.kept and (fault := bags.find_bag_fault(each.case, recipe)):
             each.leave_out(fault)
-    summary = summarise(sifted, source, records.erased_cases)
+    summary = summarise(selected, source, records.erased_cases)
     if not summary.reads:
         causes = " ".join(left_out_sentences(summary)) or "Nobody has read a case of this task yet."
         raise Problem(409, "nothing_to_export", f"There is no blind read to export. {causes}")
     with database.writing() as session:
         # The cases are named, so that whoever must erase one can find each export that holds it.
-        cases = [each.case.id for each in sifted if each.kept]
+        cases = [each.case.id for each in selected if each.kept]
         facts = summary.model_dump(include={"task", "model", "reads"})
         write_audit(session, actor, "cohort.exported", summary.id, **facts, raters=raters, cases=cases)
-    return summary, contents_of(sifted, source, summary)
+    return summary, contents_of(selected, source, summary)
 
 
 def _blocks(content: str | Path) -> Iterator[bytes]:

@@ -9,11 +9,11 @@ from gradepanel_service.insights.cohorts.ratings import CaseRatings
 from gradepanel_service.insights.cohorts.schemas import REASONS, LeftOut, Reason, Summary
 
 
-def summarise(sifted: Sequence[CaseRatings], source: Source, erased_cases: int) -> Summary:
+def summarise(selected: Sequence[CaseRatings], source: Source, erased_cases: int) -> Summary:
     bundle, recipe = source
-    cases = [each.case for each in sifted if each.kept]
+    cases = [each.case for each in selected if each.kept]
     audit = [case for case in cases if case.may_judge]
-    by_rater = Counter(rater for each in sifted for _, rater, _ in each.ratings)
+    by_rater = Counter(rater for each in selected for _, rater, _ in each.ratings)
     holders = Counter(slide.sha256 for case in cases for slide in case.slides.values())
     return Summary(
         id=new_id(),
@@ -34,12 +34,12 @@ def summarise(sifted: Sequence[CaseRatings], source: Source, erased_cases: int) 
         ),
         cases_without_patient_key=sum(not case.has_patient_key for case in cases),
         erased_cases=erased_cases,
-        left_out=_left_out(sifted),
+        left_out=_left_out(selected),
     )
 
 
 def describe_summary(summary: Summary) -> Iterator[str]:
-    """For a terminal."""
+    """Put the summary in words, for a terminal."""
     yield f"Task {summary.task}. Bags of {summary.recipe}, as for {summary.model}."
     yield f"Blind reads: {summary.reads:,}. Cases: {summary.cases:,}. Patients: {summary.patients:,}."
     yield "Raters: " + ", ".join(f"{name} ({reads:,})" for name, reads in summary.reads_by_rater.items())
@@ -66,10 +66,10 @@ def left_out_sentences(summary: Summary) -> Iterator[str]:
         yield f"Left out (reads: {each.reads:,}, whole cases: {each.cases:,}): {REASONS[reason]}."
 
 
-def _left_out(sifted: Sequence[CaseRatings]) -> dict[Reason, LeftOut]:
-    reads = Counter(reason for each in sifted for _, reason in each.left_out)
-    cases = Counter(each.reason for each in sifted)
-    audit = Counter(each.reason for each in sifted if each.case.audit_sample)
+def _left_out(selected: Sequence[CaseRatings]) -> dict[Reason, LeftOut]:
+    reads = Counter(reason for each in selected for _, reason in each.left_out)
+    cases = Counter(each.reason for each in selected)
+    audit = Counter(each.reason for each in selected if each.case.audit_sample)
     return {
         reason: LeftOut(reads=reads[reason], cases=cases[reason], audit_cases=audit[reason])
         for reason in REASONS

@@ -37,7 +37,7 @@ def rater_map(context: Context, caller: Account, model: str) -> RaterMap:
 
 
 def why_no_map_by_model(context: Context) -> dict[str, str | None]:
-    """For each model that takes slides. None if it has a map."""
+    """Say why each model that takes slides has no map of raters, or None if it has one."""
     usable, _ = live_bundles(context.database, context.catalog)
     return {bundle.name: why_no_placement(bundle) for bundle in usable if bundle.manifest.recipe}
 
@@ -68,7 +68,7 @@ def predict_personal_grade(context: Context, caller: Account, case_id: str) -> P
 
 
 def _bundle_or_why_not(context: Context, analysis: Analysis) -> Bundle | str:
-    """The version that gave the verdict. With another, a change of model would pass for a habit."""
+    """Load the version that gave the verdict. With another, a change of model would pass for a habit."""
     if analysis.case.withdrawn_at is not None:
         return "The case was withdrawn."
     if analysis.grade is None or analysis.model_version is None:

@@ -32,9 +32,9 @@ class CaseBags(NamedTuple):
 
 
 def kept_summary(bundle: Bundle, case: CaseBags) -> CaseSummary | None:
-    """The summary that is on disk, or None if it is missing or damaged."""
+    """Return the summary that is on disk, or None if it is missing or damaged."""
     try:
-        with _kept_as(bundle, case).open("rb") as file:
+        with _summary_path(bundle, case).open("rb") as file:
             return CaseSummary(bundle.manifest.version, **np.load(file))
     except (OSError, ValueError, EOFError, BadZipFile):
         return None
@@ -53,12 +53,12 @@ def make_summary(bundle: Bundle, case: CaseBags) -> CaseSummary | None:
     except BagError:
         return None
     # A full disk only makes the next request slower.
-    with suppress(OSError), renamed_into_place(_kept_as(bundle, case)) as draft:
+    with suppress(OSError), renamed_into_place(_summary_path(bundle, case)) as draft:
         np.savez(draft, case=summary.case, surprises=summary.surprises, panel=summary.panel)
     return summary
 
 
-def _kept_as(bundle: Bundle, case: CaseBags) -> Path:
-    """The name holds the bags' times, since a bag can be made again."""
+def _summary_path(bundle: Bundle, case: CaseBags) -> Path:
+    """Return a summary's path. Its name holds the bags' times, since a bag can be made again."""
     sources = bundle.manifest.version, [path.stat().st_mtime_ns for path in case.bags]
     return case.folder / f"summary-{hashlib.sha256(repr(sources).encode()).hexdigest()[:32]}.npz"

@@ -32,7 +32,7 @@ class SupportSet:
 def support_set(
     context: Context, reader: Account, bundle: Bundle, without: Collection[str] = ()
 ) -> SupportSet:
-    """No case that holds a slide with one of the hashes in `without` is in it."""
+    """Load a reader's support set, less any case that holds a slide with a hash in `without`."""
     if reader.role != "pathologist":
         return SupportSet([], why_not="Only a pathologist reads cases, so only a pathologist can be placed.")
     with context.database.reading() as session:
@@ -67,7 +67,7 @@ def bags_of(context: Context, bundle: Bundle, case_id: str, slides: Sequence[Sli
 def _latest_blind_reads(
     session: Session, reader: Account, task: Task, without: Collection[str]
 ) -> list[tuple[str, list[Slide], str]]:
-    """Each read's case id, slides and grade, newest first. One that has lost a slide is left out."""
+    """List each read's case id, slides and grade, newest first, unless it has lost a slide."""
     holders = select(Slide.case_number).where(Slide.sha256.in_(without))
     reads = session.execute(
         select(Review.case_number, Case.id, Read.slide_ids, Read.grade)

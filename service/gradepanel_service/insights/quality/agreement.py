@@ -14,7 +14,7 @@ from gradepanel_service.insights.quality.panels import VersionVerdicts
 
 
 def agreement(trial: VersionVerdicts) -> schemas.Agreement:
-    """Each of the trial's cases has a blind read."""
+    """Compare a version's grades with the blind reads. Each of its cases must have one."""
     panels, grade, graded = trial.panels, trial.grade, trial.graded
     first, classes, patients = panels.first_read, len(panels.task.classes), panels.patients
     by_panel = graded & panels.settled & (panels.counts.sum(axis=1) > 1)

@@ -17,7 +17,7 @@ DEFAULT_ERROR = 0.05
 
 
 class Counts(NamedTuple):
-    """In patients."""
+    """The audit sample's counts, in patients."""
 
     errors: int = 0
     cleared: int = 0
@@ -55,7 +55,7 @@ def count(trial: VersionVerdicts) -> Counts:
 
 
 def bounds(manifest: Manifest, counts: Counts) -> tuple[schemas.AuditBound, schemas.AuditBound | None]:
-    """On the error among cleared cases, and on missed disease if that is promised."""
+    """Check the promised bounds: on the error among cleared cases, and on missed disease if there is one."""
     promise, validated = _promise(manifest), _validated_error(manifest)
     errors, missed = exact_share(counts.errors, counts.cleared), exact_share(counts.missed, counts.at_risk)
     if promise.max_error is not None:
@@ -84,7 +84,7 @@ def compare_with_bound(
 
 
 def _promise(manifest: Manifest) -> Promise:
-    """One that calibration fell short of was asked for, but never made."""
+    """Return a bound that was promised. One that calibration fell short of was never made."""
     policy = manifest.policy
     return policy.promise if policy.promise and policy.shortfall is None else Promise()
 
@@ -107,7 +107,7 @@ def _wrong(trial: VersionVerdicts) -> Bools:
 
 
 def _one_case_a_patient(trial: VersionVerdicts) -> Bools:
-    """The one with the lowest id, which is random, owes nothing to the flag, and is the same at each look."""
+    """Pick each patient's lowest id, which is random, owes nothing to the flag, and stays the same."""
     by_id = np.argsort([case.id for case in trial.panels.cases])
     audited = by_id[_audited(trial)[by_id]]
     _, first = np.unique(trial.panels.patients[audited], return_index=True)

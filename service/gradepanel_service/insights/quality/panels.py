@@ -25,7 +25,7 @@ class StoredVerdict(NamedTuple):
 
 @dataclass(slots=True)
 class ReadCase:
-    """Here an answer outside the classes is None."""
+    """A case with its reads. An answer outside the classes is None."""
 
     id: str
     created_at: datetime
@@ -125,15 +125,15 @@ class VersionVerdicts:
 
     @cached_property
     def grade(self) -> Ints:
-        """Means nothing where the case was not `graded`. Such a case is flagged."""
+        """Each case's grade. It means nothing where the case was not `graded`, and such a case is flagged."""
         return np.where(self.graded, self.panels.answers(verdict.grade for verdict in self.verdicts), 0)
 
     @cached_property
     def flagged(self) -> Bools:
-        """By the model itself, whatever the audit sample or a reader has added."""
+        """Whether the model itself flagged each case, whatever the audit sample or a reader has added."""
         return np.array([verdict.flagged for verdict in self.verdicts], bool)
 
 
 def scale_of(task: Task) -> tuple[str, tuple[str, ...]]:
-    """Reads made under one task hold for another that has the same."""
+    """Return what two tasks must share for reads under one to hold for the other."""
     return task.name, task.classes

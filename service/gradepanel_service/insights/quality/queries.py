@@ -24,7 +24,7 @@ _READ = ("meeting", "ready", *SIGNED)
 
 
 def latest_read(session: Session, visible: ColumnElement[bool]) -> Sequence[int]:
-    """Numbers of reviews, newest first."""
+    """List the numbers of the latest reviews that have a read, newest first."""
     read = exists().where(Read.review_number == Review.number, Read.blind)
     return _latest(session, visible & read, LATEST)
 
@@ -34,20 +34,20 @@ def latest_drawn(session: Session, visible: ColumnElement[bool]) -> Sequence[int
 
 
 def load_cases(session: Session, numbers: Sequence[int]) -> list[ReadCase]:
-    """In the order of `numbers`. From plain rows, which are far quicker than mapped objects."""
+    """Load cases in the order of `numbers`, from plain rows, which are far quicker than mapped objects."""
     cases = _bare_cases(session, numbers)
 
-    def said(table: type[Read | Signature], *more: Any) -> Iterator[tuple[Any, ...]]:
+    def answers_in(table: type[Read | Signature], *more: Any) -> Iterator[tuple[Any, ...]]:
         columns = table.review_number, table.task_name, table.slide_ids, table.grade
         query = select(*columns, *more).where(table.review_number.in_(numbers)).order_by(table.number)
         for number, task_name, slide_ids, *rest in session.connection().execute(query).all():
             if (task_name, set(slide_ids)) == (cases[number].task.name, cases[number].slide_ids):
                 yield cases[number], *rest
 
-    for case, grade, account, blind in said(Read, Read.account_number, Read.blind):
+    for case, grade, account, blind in answers_in(Read, Read.account_number, Read.blind):
         if blind:
             case.reads[account] = grade
-    for case, grade in said(Signature):
+    for case, grade in answers_in(Signature):
         case.signed.append(grade)
     _add_verdicts(session, cases)
     return [cases[number] for number in numbers]
@@ -56,7 +56,7 @@ def load_cases(session: Session, numbers: Sequence[int]) -> list[ReadCase]:
 def load_distributions(
     session: Session, verdicts: Sequence[StoredVerdict]
 ) -> dict[int, dict[str, float] | None]:
-    """By the analyses' numbers. None for one that has been erased just now."""
+    """Load distributions by their analyses' numbers. One that was erased just now is None."""
     query = select(Analysis.number, Analysis.verdict["distribution"])
     return dict(session.execute(query.where(Analysis.number.in_([each.number for each in verdicts]))).all())
 
@@ -99,7 +99,7 @@ def _patients(session: Session, numbers: Sequence[int]) -> dict[int, str]:
 
 
 def _add_verdicts(session: Session, cases: dict[int, ReadCase]) -> None:
-    """Not only the current one, or a rerun under another model would take an error off the books."""
+    """Add all of a case's verdicts, or a rerun under another model would take an error off the books."""
     query = (
         select(Review.number, Analysis.slide_ids, Analysis.status, Analysis.shadow_folder)
         .add_columns(Analysis.model, Analysis.model_version)

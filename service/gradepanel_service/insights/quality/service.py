@@ -37,7 +37,7 @@ def _model(
     context: Context, session: Session, live: Bundle, read: Sequence[ReadCase], drawn: Sequence[ReadCase]
 ) -> schemas.ModelQuality:
     folder = deployment_of(session, live.name).shadow_folder
-    shadows, _ = context.catalog.survey([folder] if folder else [])
+    shadows, _ = context.catalog.load_each([folder] if folder else [])
     return schemas.ModelQuality(
         model=live.identity,
         classes=list(live.manifest.task.classes),

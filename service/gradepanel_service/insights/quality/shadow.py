@@ -25,7 +25,7 @@ LEAST_PATIENTS = 30
 def compare(
     session: Session, live: Bundle, shadow: Bundle, read: Sequence[ReadCase]
 ) -> schemas.ShadowQuality:
-    """`read` runs from the newest."""
+    """Score both versions on the cases that both have graded. `read` runs from the newest."""
     pairs, ungraded = [], 0
     for case in VersionVerdicts.of(live.name, live.manifest, read).panels.cases:
         if case.verdicts[live.name, live.manifest.version].grade is not None:
@@ -46,21 +46,21 @@ def compare(
     return schemas.ShadowQuality(
         cases=len(pairs),
         ungraded=ungraded,
-        live=_contender(trials[0], losses[0]),
-        shadow=_contender(trials[1], losses[1]),
+        live=_score_version(trials[0], losses[0]),
+        shadow=_score_version(trials[1], losses[1]),
         gain=_mean_gain(losses[0] - losses[1], trials[0].panels.patients),
     )
 
 
 def _log_losses(session: Session, trial: VersionVerdicts) -> Floats:
-    """NaN where the first read gave no grade."""
+    """Return each case's log loss against its first read, or NaN where that gave no grade."""
     classes, stored = trial.panels.task.classes, load_distributions(session, trial.verdicts)
     rows = [[(stored[each.number] or {}).get(name, np.nan) for name in classes] for each in trial.verdicts]
     votes = np.eye(len(classes) + 1, dtype=int)[trial.panels.first_read]
     return kl_by_case(votes, np.reshape(rows, (-1, len(classes))))
 
 
-def _contender(trial: VersionVerdicts, losses: Floats) -> schemas.Contender:
+def _score_version(trial: VersionVerdicts, losses: Floats) -> schemas.Contender:
     return schemas.Contender(
         version=trial.manifest.version,
         agreement=agreement(trial),

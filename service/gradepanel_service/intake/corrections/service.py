@@ -17,7 +17,7 @@ from gradepanel_service.intake.corrections.schemas import Withdrawal
 
 
 def cancel_analysis(database: Database, caller: Account, analysis_id: str) -> schemas.Analysis:
-    """A worker that is grading it sees the status within a second, and ends its child."""
+    """Cancel an analysis. A worker that is grading it sees that within a second, and ends its child."""
     with database.writing() as session:
         lock_case_of(session, Analysis.id == analysis_id)
         row = load_analysis(session, caller, analysis_id)

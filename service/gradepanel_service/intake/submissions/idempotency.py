@@ -26,11 +26,11 @@ class Attempt:
     key_sha256: str | None
 
     def is_repeat(self, session: Session) -> bool:
-        return self._first(session) is not None
+        return self._stored_key(session) is not None
 
     def _earlier(self, session: Session, request: object) -> schemas.Analysis | None:
-        """The analysis that this request has already made, as it stands now."""
-        if (first := self._first(session)) is None:
+        """Return the analysis that this request has already made, as it stands now."""
+        if (first := self._stored_key(session)) is None:
             return None
         if first.request_sha256 != _digest(request):
             detail = "This Idempotency-Key was used for another request. Give each request its own."
@@ -55,13 +55,13 @@ class Attempt:
             row.analysis_number = analysis.number
             session.add(row)
 
-    def _first(self, session: Session) -> IdempotencyKey | None:
+    def _stored_key(self, session: Session) -> IdempotencyKey | None:
         return session.get(IdempotencyKey, self.key_sha256) if self.key_sha256 else None
 
 
 @contextmanager
 def begin_attempt(home: Path, caller: Account, key: str | None) -> Iterator[Attempt]:
-    """Refuses a key that is in flight. A file lock ends with its process, so a crash blocks no retry."""
+    """Refuse a key that is in flight. A file lock ends with its process, so a crash blocks no retry."""
     if key is None:
         yield Attempt(caller, None)
         return

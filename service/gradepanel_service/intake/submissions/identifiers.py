@@ -85,7 +85,7 @@ def add_slides(session: Session, case: Case, slides: Sequence[Slide]) -> None:
 
 
 def _require_no_duplicate(session: Session, case: Case, slides: Sequence[Slide]) -> None:
-    """A slide counts once in an accession, and belongs to one patient. A withdrawn case is no hindrance."""
+    """Refuse a slide that this accession or another patient has, unless that case is withdrawn."""
     others = (
         select(Case.id)
         .join(Slide)

@@ -25,7 +25,7 @@ MAX_OVERHEAD_BYTES = MEGABYTE
 
 
 class StreamedForm(ExitStack):
-    """Leaving its `with` block deletes every file that the store has not been told to keep.
+    """A form in transit. Leaving its `with` block deletes every file that the store was not told to keep.
 
     `file_limits` gives each file field's largest size in bytes. `before_file` gets the text fields so far as
     a file begins, so that a request can be refused before the file is sent. `before_write` gets the number

@@ -70,7 +70,7 @@ async def submit_analysis(
         else:
             accepted = await submit_form(context, account, attempt, request)
     let_next_start(request.scope)
-    return await _answer(watcher, account, accepted, wait_s, response)
+    return await _wait_and_respond(watcher, account, accepted, wait_s, response)
 
 
 @router.post("/{id}/rerun", **_ACCEPTING)
@@ -87,10 +87,10 @@ async def rerun_analysis(
     """A new analysis of the same case, under any model. It becomes the one that counts."""
     with begin_attempt(context.settings.home, account, key) as attempt:
         accepted = await run_in_threadpool(rerun, context, account, attempt, id, grading)
-    return await _answer(watcher, account, accepted, wait_s, response)
+    return await _wait_and_respond(watcher, account, accepted, wait_s, response)
 
 
-async def _answer(
+async def _wait_and_respond(
     watcher: Watcher, account: Account, accepted: Analysis, wait_s: float, response: Response
 ) -> Analysis:
     # This line leads from a request's id to what the workers log.

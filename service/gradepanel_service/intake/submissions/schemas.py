@@ -54,7 +54,7 @@ class Form(SlideFields, CaseFields):
 
 
 class Source(Value):
-    """Either `upload` or `path`."""
+    """Where a slide's file comes from: either `upload` or `path`."""
 
     upload: Line | None = Field(default=None, max_length=2048, description="A tus upload's id or address")
     path: Line | None = Field(default=None, max_length=4096, description="Absolute, under a slide root")

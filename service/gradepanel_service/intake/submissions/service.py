@@ -148,7 +148,7 @@ def checked_bundle(context: Context, grading: Grading) -> Bundle:
 
 
 def require_room_in_queue(context: Context, session: Session, priority: str | None) -> None:
-    """Urgent work has a limit of its own, so that a routine backlog can't shut it out."""
+    """Refuse work past the queue's limit. Urgent work has its own, so no backlog shuts it out."""
     waiting = select(func.count()).where(Analysis.status == "queued", Analysis.account_number.is_not(None))
     most = context.settings.max_queue
     if session.scalars(waiting).one() < most:

@@ -20,7 +20,7 @@ Stamps = dict[Path, tuple[int, int]]
 
 
 def copy_from_roots(context: Context, path: Path, most_bytes: int, cleanup: ExitStack) -> IncomingFile:
-    """A folder becomes one uncompressed zip, which is the same each time its content is."""
+    """Copy a slide in. A folder becomes one uncompressed zip, which is the same for the same content."""
     if path.suffix.lower() == ".mrxs":
         # The file is only a preview of the folder beside it.
         path = path.with_suffix("")
@@ -85,7 +85,7 @@ def _still_changing() -> Problem:
 
 @contextmanager
 def open_under_roots(settings: Settings, path: Path) -> Iterator[int]:
-    """The descriptor of a regular file or a folder. No message names the path, which may name a patient."""
+    """Open a regular file or a folder. No message names the path, which may name a patient."""
     real = Path(os.path.realpath(path)) if path.is_absolute() else path
     roots = [Path(os.path.realpath(root)) for root in settings.slide_roots]
     root = next((root for root in roots if real.is_relative_to(root)), None)

@@ -14,7 +14,7 @@ def is_graded(stain: str | None, graded_stains: Iterable[str]) -> bool:
 
 
 def _plain(stain: str) -> str:
-    """Letters and digits alone, and the same for every plain name of H&E."""
+    """Reduce a stain's name to letters and digits, and to the same for every plain name of H&E."""
     words = re.findall(r"[^\W_]+", stain.casefold())
     if words[:2] == ["he", "4"]:  # HE-4 is an antibody, and no fourth level.
         return "".join(words)

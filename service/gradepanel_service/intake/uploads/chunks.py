@@ -18,7 +18,7 @@ from gradepanel_service.intake.uploads.service import GONE, extend_expiry
 
 
 async def append_chunk(context: Context, upload: Upload, offset: int, request: Request) -> int:
-    """The new offset. Whatever arrived before a cut is kept."""
+    """Add the body to an upload, and return the new offset. Whatever arrived before a cut is kept."""
     if request.headers.get("content-type") != CHUNK_TYPE:
         raise Problem(415, "unsupported_media_type", f"Send 'Content-Type: {CHUNK_TYPE}'.")
     allow_streaming(request.scope)

@@ -18,7 +18,7 @@ CHUNK_TYPE = "application/offset+octet-stream"
 
 
 class OverrideMethod:
-    """Clients that can't send a PATCH, such as Java's, name it in a header, which tus has a server obey."""
+    """Obeys the header in which a client that can't send a PATCH, such as Java's, names the method."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

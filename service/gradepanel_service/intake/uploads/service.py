@@ -44,7 +44,7 @@ def create_upload(context: Context, caller: Account, length: int, client_name: s
 
 
 def find_upload(context: Context, caller: Account, upload_id: str) -> tuple[Upload, int]:
-    """The caller's own upload, and its offset."""
+    """Return the caller's own upload, and its offset."""
     own = select(Upload).filter_by(id=upload_id, account_number=caller.number)
     with context.database.reading() as session:
         upload = session.scalar(own.where(Upload.expires_at > now()))

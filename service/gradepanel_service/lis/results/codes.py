@@ -47,7 +47,7 @@ def class_term(task: Task, name: str) -> Term:
 
 
 def outside_term(answer: str) -> Term:
-    """For a pathologist's answer that is none of the classes."""
+    """Return the code of a pathologist's answer that is none of the classes."""
     return Term(answer, answer.replace("_", " ").capitalize())
 
 

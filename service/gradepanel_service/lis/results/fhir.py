@@ -27,7 +27,7 @@ def fhir_bundle(report: Report) -> Json:
     analysis, entries = report.analysis, []
 
     def add(name: str, kind: str, **fields: Any) -> Json:
-        """Returns a reference. Ids are the same each time, so that a later bundle replaces an earlier."""
+        """Add a resource and return its reference. Ids never change, so a new bundle replaces an old."""
         own_id = analysis.id if name == "report" else str(uuid5(UUID(analysis.id), name))
         entries.append(
             {"fullUrl": f"urn:uuid:{own_id}", "resource": {"resourceType": kind, "id": own_id} | fields}
@@ -65,7 +65,7 @@ def fhir_bundle(report: Report) -> Json:
             f"{finding.item} {finding.of_class.text}" if finding.of_class else finding.item,
             "Observation",
             **shared,
-            **_observed(finding),
+            **_observation_fields(finding),
             specimen=specimen,
             **source,
         )
@@ -89,7 +89,7 @@ def fhir_bundle(report: Report) -> Json:
     return bundle
 
 
-def _observed(finding: Finding) -> Json:
+def _observation_fields(finding: Finding) -> Json:
     code, value = _concept(finding.term), finding.value
     if isinstance(value, tuple):
         parts = [{"code": code, "valueCodeableConcept": _concept(term)} for term in value]
@@ -119,7 +119,7 @@ def _concept(term: Term) -> Json:
 
 
 def _pruned(value: Any) -> Any:
-    """FHIR allows no null and nothing empty."""
+    """Drop nulls and empty values, which FHIR does not allow."""
     if isinstance(value, dict):
         return {key: kept for key, item in value.items() if (kept := _pruned(item)) not in (None, "", [], {})}
     if isinstance(value, list):

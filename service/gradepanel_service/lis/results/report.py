@@ -55,7 +55,7 @@ class Report:
 
     @property
     def findings(self) -> list[Finding]:
-        """Each has the report's state. A final report may hold nothing preliminary, so not the model's."""
+        """List the findings. A final report may hold nothing preliminary, and so none of the model's."""
         if (signed := self.analysis.signed) is None:
             return self._of_model()
         answer = class_term(self.task, signed.grade) if signed.grade else outside_term(str(signed.outside))
@@ -77,7 +77,7 @@ class Report:
         return [*notes, NOTICE]
 
     def _of_model(self) -> list[Finding]:
-        """The same ones with or without values, so that a withdrawal empties all that was ever sent."""
+        """List the model's findings, even without values, so that a withdrawal empties all that was sent."""
         analysis, task, verdict = self.analysis, self.task, self.analysis.verdict
 
         def finding(item: str, value: FindingValue, of_class: Term | None = None) -> Finding:
@@ -109,7 +109,7 @@ class Report:
 
 
 def _reason_text(code: str, message: str, analysis: Analysis) -> str:
-    """Most messages name the grade."""
+    """Put a reason in words. Most messages name the grade, which is not reported for an unfamiliar slide."""
     if analysis.unfamiliar and code not in {*OF_THE_SLIDE, "unfamiliar"}:
         return code.replace("_", " ").capitalize()
     return message

@@ -37,5 +37,5 @@ def get_hl7_message(account: Recipient, context: RequestContext, request: Reques
 
 
 def _base_url(request: Request) -> str:
-    """The address that the caller reached the service by."""
+    """Return the address that the caller reached the service by."""
     return str(request.base_url.replace(scheme="https" if is_https(request) else "http"))

@@ -34,7 +34,7 @@ class Claim:
 
 
 class WebhookSender:
-    """One thread for each endpoint that is owed something, so that a slow one holds up no other."""
+    """Sends with one thread for each endpoint that is owed something, so a slow one holds up no other."""
 
     def __init__(self, database: Database, retry_s: Sequence[float], stopped: Event) -> None:
         self._database, self._retry_s, self._stopped = database, retry_s, stopped
@@ -109,5 +109,5 @@ async def _post(claim: Claim) -> str:
 
 @cache
 def _system_trust() -> ssl.SSLContext:
-    """A hospital's own certificate authority is in the system's store, and not in httpx's."""
+    """Trust the system's store, since a hospital's own certificate authority is there and not in httpx's."""
     return ssl.create_default_context()
