@@ -95,3 +95,20 @@ def test_every_dependency_and_preset_has_its_licence_listed():
     }
     names |= {preset.name for preset in PRESETS}
     assert names - set(re.findall(r"[\w-]+", manual.page("licences"))) == set()
+
+
+def test_the_architecture_page_has_the_layers_that_are_enforced():
+    contracts = tomllib.loads((manual.ROOT / "pyproject.toml").read_text())["tool"]["importlinter"][
+        "contracts"
+    ]
+    [enforced] = [each["layers"] for each in contracts if each.get("containers") == ["gradepanel_service"]]
+    section = manual.page("architecture").partition("## The service's layers")[2].partition("###")[0]
+    first_cells = " ".join(re.findall(r"^\| (.*?) \|", section, re.MULTILINE))
+    assert re.findall(r"`(\w+)`", first_cells) == enforced
+
+
+def test_an_upload_reaches_its_verdict_through_at_most_15_files_that_exist():
+    files = re.findall(r"^\| \d+ \| `(.*?)`", manual.page("architecture"), re.MULTILINE)
+    folders = manual.ROOT / "service" / "gradepanel_service", manual.ROOT
+    assert 0 < len(files) <= 15
+    assert [name for name in files if not any((folder / name).is_file() for folder in folders)] == []

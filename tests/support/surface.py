@@ -258,7 +258,6 @@ if __name__ == "__main__":
     RELEASED.mkdir(exist_ok=True)
     for part, facts in PARTS.items():
         before, present = released(part), set(facts())
-        kept = {fact for fact in before if NEEDS not in fact} | present - set(
-            breaks(before, present, CHANGELOG)
-        )
+        # A break that the changelog doesn't explain is not recorded, so that its test goes on failing.
+        kept = present ^ set(breaks(before, present, CHANGELOG))
         (RELEASED / f"{part}.txt").write_text("".join(f"{fact}\n" for fact in sorted(kept)))
