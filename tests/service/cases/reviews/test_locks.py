@@ -2,15 +2,19 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from uuid import uuid4
 
 import pytest
-from tests.support.reviews import read, review_of
+from tests.support.reviews import read, read_by_all, review_of, sign
 from tests.support.waiting import PATIENCE_S, at_once
 
 from gradepanel_service.auth.audit_log import write_audit
+from gradepanel_service.cases import lifecycle
 from gradepanel_service.cases.reviews.queries import locked_case
+from gradepanel_service.infra.database import Database
 
 on_postgresql = pytest.mark.only("postgresql")
 
@@ -62,3 +66,26 @@ def test_an_export_of_the_audit_log_passes_no_entry_that_has_yet_to_commit(lab, 
         export = pool.submit(admin, "GET", "/v1/audit", params={"subject": subject})
         assert not wait([export], 0.3).done
     assert json.loads(export.result().text)["action"] == "slow"
+
+
+@on_postgresql
+def test_a_flag_keeps_an_accession_open_whatever_the_servers_isolation(lab, readers, postgres, monkeypatch):
+    doubted, last = (lab.cleared(accession="S1", expected_cases=2) for _ in range(2))
+    read_by_all(readers[:3], last, "GG2")
+    before, add_read, signing = len(lab.lis.events()), lifecycle.add_read, []
+
+    def read_while_a_signer_waits(*arguments):
+        signing.append(pool.submit(sign, readers[0], last))
+        assert not wait(signing, 0.5).done
+        add_read(*arguments)
+
+    monkeypatch.setattr(lifecycle, "add_read", read_while_a_signer_waits)
+    setting = f"ALTER DATABASE {lab.database.engine.url.database} SET default_transaction_isolation ="
+    postgres().execute(f"{setting} 'repeatable read'")
+    try:
+        with closing(Database(lab.settings)) as database, ThreadPoolExecutor() as pool:
+            monkeypatch.setattr(lab.client.app.state, "context", replace(lab.context, database=database))
+            read(readers[3], doubted, "GG5")
+    finally:
+        postgres().execute(f"{setting} DEFAULT")
+    assert [event["type"] for event in lab.lis.events()[before:]] == ["analysis.flagged", "analysis.signed"]
