@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, contains_eager, defer, selectinload
 
-from gradepanel_service.cases.locks import lock_cases
-from gradepanel_service.infra.database import Database
+from gradepanel_service.cases.locks import QUORUM, lock_cases
+from gradepanel_service.infra.database import Database, lock
 from gradepanel_service.infra.problems import not_found
 from gradepanel_service.infra.tables.cases import Accession, Analysis, Case
 from gradepanel_service.infra.tables.reviews import Review
@@ -45,5 +45,6 @@ def load_accession_cases(session: Session, accession_id: str) -> list[Analysis]:
 def locked_case(database: Database, case_id: str) -> Iterator[tuple[Session, Analysis]]:
     """A transaction in which nobody else changes the case, so what it checks still holds when it commits."""
     with database.writing() as session:
+        lock(session, QUORUM, shared=True)
         lock_cases(session, Case.id == case_id)
         yield session, load_case(session, case_id)

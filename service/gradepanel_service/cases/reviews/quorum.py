@@ -3,8 +3,9 @@
 from sqlalchemy import select, update
 
 from gradepanel_service.cases import lifecycle
+from gradepanel_service.cases.locks import QUORUM
 from gradepanel_service.cases.reviews.queries import locked_case
-from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.database import Database, lock
 from gradepanel_service.infra.tables.cases import Case
 from gradepanel_service.infra.tables.reviews import UNSIGNED, Review
 
@@ -15,13 +16,15 @@ def adopt_quorum(database: Database, quorum: int | None) -> None:
     with database.reading() as session:
         if session.scalar(select(Review.number).where(outdated).limit(1)) is None:
             return
-        begun = (
-            select(Case.id).join(Case.review).where(outdated, Review.state.in_(UNSIGNED), Review.reads.any())
-        )
-        case_ids = session.scalars(begun).all()
-    for case_id in case_ids:
-        with locked_case(database, case_id) as (session, analysis):
-            analysis.case.review.quorum = quorum
-            lifecycle.advance_case(session, analysis.case)
-    with database.writing() as session:
-        session.execute(update(Review).where(outdated).values(quorum=quorum))
+    begun = select(Case.id).join(Case.review).where(outdated, Review.state.in_(UNSIGNED), Review.reads.any())
+    # Through another server, a case may get its first read meanwhile.
+    while True:
+        with database.writing() as session:
+            lock(session, QUORUM)
+            if not (case_ids := session.scalars(begun).all()):
+                session.execute(update(Review).where(outdated).values(quorum=quorum))
+                return
+        for case_id in case_ids:
+            with locked_case(database, case_id) as (session, analysis):
+                analysis.case.review.quorum = quorum
+                lifecycle.advance_case(session, analysis.case)

@@ -13,6 +13,7 @@ from tests.support.waiting import PATIENCE_S, at_once
 
 from gradepanel_service.auth.audit_log import write_audit
 from gradepanel_service.cases import lifecycle
+from gradepanel_service.cases.reviews import quorum
 from gradepanel_service.cases.reviews.queries import locked_case
 from gradepanel_service.infra.database import Database
 
@@ -89,3 +90,18 @@ def test_a_flag_keeps_an_accession_open_whatever_the_servers_isolation(lab, read
     finally:
         postgres().execute(f"{setting} DEFAULT")
     assert [event["type"] for event in lab.lis.events()[before:]] == ["analysis.flagged", "analysis.signed"]
+
+
+def test_a_case_that_is_first_read_while_a_new_quorum_is_adopted_follows_it(lab, readers, monkeypatch):
+    begun, unread = lab.flagged(), lab.flagged()
+    read(readers[0], begun, "GG1")
+
+    def after_reads_through_another_server(database, case_id):
+        if case_id == begun["case_id"]:
+            for reader in readers[:2]:
+                read(reader, unread, "GG1")
+        return locked_case(database, case_id)
+
+    monkeypatch.setattr(quorum, "locked_case", after_reads_through_another_server)
+    quorum.adopt_quorum(lab.database, 2)
+    assert review_of(readers[0], unread)["state"] == "ready"
