@@ -90,8 +90,10 @@ def requeue_running(database: Database, worker_ids: Collection[str]) -> None:
     """Show as queued the analyses that these workers will not finish."""
     theirs = Analysis.status == "running", Analysis.worker_id.in_(worker_ids)
     with database.writing() as session:
-        lock_case_of(session, *theirs)
-        for analysis in session.scalars(select(Analysis).where(*theirs)):
+        # A worker that was only frozen may start another analysis, whose case would not be locked.
+        found = Analysis.number.in_(session.scalars(select(Analysis.number).where(*theirs)).all())
+        lock_case_of(session, found)
+        for analysis in session.scalars(select(Analysis).where(found, *theirs)):
             lifecycle.requeue_analysis(analysis)
 
 

@@ -16,6 +16,7 @@ from gradepanel_service.cases import lifecycle
 from gradepanel_service.cases.reviews import quorum
 from gradepanel_service.cases.reviews.queries import locked_case
 from gradepanel_service.infra.database import Database
+from gradepanel_service.worker import steps
 
 on_postgresql = pytest.mark.only("postgresql")
 
@@ -105,3 +106,22 @@ def test_a_case_that_is_first_read_while_a_new_quorum_is_adopted_follows_it(lab,
     monkeypatch.setattr(quorum, "locked_case", after_reads_through_another_server)
     quorum.adopt_quorum(lab.database, 2)
     assert review_of(readers[0], unread)["state"] == "ready"
+
+
+@on_postgresql
+def test_taking_over_from_a_worker_requeues_no_analysis_that_it_has_not_locked(lab, monkeypatch):
+    case, worker, lock_case_of = lab.queued(), uuid4().hex, steps.lock_case_of
+
+    def lock_just_before_the_worker_wakes(*arguments):
+        lock_case_of(*arguments)
+        monkeypatch.setattr(steps, "lock_case_of", lock_case_of)
+        steps.start_grading(lab.database, lab.context.store, case["id"], worker)
+
+    def requeue_just_after_its_result(analysis, requeue=lifecycle.requeue_analysis):
+        lab.finish(case, grade=None)
+        requeue(analysis)
+
+    monkeypatch.setattr(steps, "lock_case_of", lock_just_before_the_worker_wakes)
+    monkeypatch.setattr(lifecycle, "requeue_analysis", requeue_just_after_its_result)
+    steps.requeue_running(lab.database, [worker])
+    assert lab.lis.read(case)["status"] == "running"
