@@ -2,15 +2,21 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from uuid import uuid4
 
 import pytest
-from tests.support.reviews import read, review_of
+from tests.support.reviews import read, read_by_all, review_of, sign
 from tests.support.waiting import PATIENCE_S, at_once
 
 from gradepanel_service.auth.audit_log import write_audit
+from gradepanel_service.cases import lifecycle
+from gradepanel_service.cases.reviews import quorum
 from gradepanel_service.cases.reviews.queries import locked_case
+from gradepanel_service.infra.database import Database
+from gradepanel_service.worker import steps
 
 on_postgresql = pytest.mark.only("postgresql")
 
@@ -62,3 +68,60 @@ def test_an_export_of_the_audit_log_passes_no_entry_that_has_yet_to_commit(lab, 
         export = pool.submit(admin, "GET", "/v1/audit", params={"subject": subject})
         assert not wait([export], 0.3).done
     assert json.loads(export.result().text)["action"] == "slow"
+
+
+@on_postgresql
+def test_a_flag_keeps_an_accession_open_whatever_the_servers_isolation(lab, readers, postgres, monkeypatch):
+    doubted, last = (lab.cleared(accession="S1", expected_cases=2) for _ in range(2))
+    read_by_all(readers[:3], last, "GG2")
+    before, add_read, signing = len(lab.lis.events()), lifecycle.add_read, []
+
+    def read_while_a_signer_waits(*arguments):
+        signing.append(pool.submit(sign, readers[0], last))
+        assert not wait(signing, 0.5).done
+        add_read(*arguments)
+
+    monkeypatch.setattr(lifecycle, "add_read", read_while_a_signer_waits)
+    setting = f"ALTER DATABASE {lab.database.engine.url.database} SET default_transaction_isolation ="
+    postgres().execute(f"{setting} 'repeatable read'")
+    try:
+        with closing(Database(lab.settings)) as database, ThreadPoolExecutor() as pool:
+            monkeypatch.setattr(lab.client.app.state, "context", replace(lab.context, database=database))
+            read(readers[3], doubted, "GG5")
+    finally:
+        postgres().execute(f"{setting} DEFAULT")
+    assert [event["type"] for event in lab.lis.events()[before:]] == ["analysis.flagged", "analysis.signed"]
+
+
+def test_a_case_that_is_first_read_while_a_new_quorum_is_adopted_follows_it(lab, readers, monkeypatch):
+    begun, unread = lab.flagged(), lab.flagged()
+    read(readers[0], begun, "GG1")
+
+    def after_reads_through_another_server(database, case_id):
+        if case_id == begun["case_id"]:
+            for reader in readers[:2]:
+                read(reader, unread, "GG1")
+        return locked_case(database, case_id)
+
+    monkeypatch.setattr(quorum, "locked_case", after_reads_through_another_server)
+    quorum.adopt_quorum(lab.database, 2)
+    assert review_of(readers[0], unread)["state"] == "ready"
+
+
+@on_postgresql
+def test_taking_over_from_a_worker_requeues_no_analysis_that_it_has_not_locked(lab, monkeypatch):
+    case, worker, lock_case_of = lab.queued(), uuid4().hex, steps.lock_case_of
+
+    def lock_just_before_the_worker_wakes(*arguments):
+        lock_case_of(*arguments)
+        monkeypatch.setattr(steps, "lock_case_of", lock_case_of)
+        steps.start_grading(lab.database, lab.context.store, case["id"], worker)
+
+    def requeue_just_after_its_result(analysis, requeue=lifecycle.requeue_analysis):
+        lab.finish(case, grade=None)
+        requeue(analysis)
+
+    monkeypatch.setattr(steps, "lock_case_of", lock_just_before_the_worker_wakes)
+    monkeypatch.setattr(lifecycle, "requeue_analysis", requeue_just_after_its_result)
+    steps.requeue_running(lab.database, [worker])
+    assert lab.lis.read(case)["status"] == "running"
