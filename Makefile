@@ -1,19 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SERVER_TESTS := tests/service/web/browser tests/service/worker/test_cluster.py tests/service/worker/test_processes.py tests/cli/test_demo.py
+FAST_TESTS := tests/core tests/release $(addprefix tests/service/,auth cases intake lis registry) \
+	$(addprefix tests/training/,agreement calibration ratings scoring)
 # With a worker on each core, torch's own threads would only spin.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 # Modules are compiled once, when first imported. pip would compile all 7 GB on one core.
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-servers lint
+.PHONY: demo test test-fast test-servers lint
 
 demo: .venv/train
 	@$(BIN)/gradepanel demo $(ARGS)
 
 test: .venv/dev
 	$(PYTEST) $(addprefix --ignore=,$(SERVER_TESTS)) $(ARGS)
+
+test-fast: .venv/dev
+	$(PYTEST) $(FAST_TESTS) -k "not postgresql" $(ARGS)
 
 test-servers: .venv/dev node_modules/axe-core
 	$(PYTEST) $(SERVER_TESTS) $(ARGS)

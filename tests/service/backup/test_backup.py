@@ -119,7 +119,7 @@ def test_a_damaged_backup_restores_no_record_and_a_restore_replaces_none(own, ne
 
 
 def test_a_newer_releases_backup_is_refused_as_such_whatever_else_it_holds(tmp_path):
-    with records.records_in(backup := tmp_path / "backup") as saved, saved.reading() as session:
+    with records.records_in(backup := tmp_path / "backup") as saved, saved.writing() as session:
         session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     write_contents(backup, {"novelties/a": "0" * 64, RECORDS: sha256_of(backup / RECORDS)})
     with pytest.raises(BackupError, match="backup is from a newer gradepanel"):

@@ -51,7 +51,7 @@ def test_a_new_home_can_be_opened_by_several_at_once_and_uses_wal(tmp_path):
 
 
 def test_a_database_from_a_newer_release_or_a_damaged_one_is_a_clear_error(tmp_path):
-    with open_database(Settings(home=tmp_path, database_url=None)).reading() as session:
+    with open_database(Settings(home=tmp_path, database_url=None)).writing() as session:
         session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(SetupError, match="newer"):
         open_database(Settings(home=tmp_path, database_url=None))
