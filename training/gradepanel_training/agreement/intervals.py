@@ -68,7 +68,7 @@ class Resamples:
             sums = count_pairs(self._groups[cases], cells, (self._times.shape[1], classes**2))
             tables = self._totals(sums.astype(float)).reshape(DRAWS, classes, classes)
             alphas[:, first, second] = alpha_of(tables + tables.swapaxes(1, 2), ordinal)
-        return np.fmax(alphas, alphas.swapaxes(1, 2))
+        return np.asarray(np.fmax(alphas, alphas.swapaxes(1, 2)))
 
     def lean_by_class(self, answers: Ints, classes: int) -> Iterator[Floats]:
         """Yield each rater's lean, as resamples × classes."""
@@ -92,4 +92,4 @@ class Resamples:
         present = sums.any(axis=1)
         if present.sum() < LEAST_PATIENTS:
             return np.full((DRAWS, sums.shape[1]), np.nan)
-        return self._times @ sums if present.all() else self._times[:, present] @ sums[present]
+        return np.asarray(self._times @ sums if present.all() else self._times[:, present] @ sums[present])

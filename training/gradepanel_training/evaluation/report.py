@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from gradepanel.tasks.disease import describe_classes, guarded_grades
-from gradepanel_training.bootstrap import DRAWS
-from gradepanel_training.evaluation.estimates import LEAST_PATIENTS
+from gradepanel_training.bootstrap import DRAWS, LEAST_PATIENTS
 from gradepanel_training.evaluation.metrics import Metrics
 from gradepanel_training.evaluation.plots import accuracy, curves, distributions, latent, raters
 from gradepanel_training.evaluation.report_columns import report_columns

@@ -24,7 +24,8 @@ def is_blind(caller: Account, review: Review | type[Review]) -> Any:
 
 def is_held_back(analysis: Analysis | type[Analysis]) -> Any:
     """Whether the LIS waits for a first read. A slide that has no grade is told at once, for its rescan."""
-    return analysis.withheld & (analysis.grade != None)  # noqa: E711
+    has_grade: Any = analysis.grade != None  # noqa: E711
+    return analysis.withheld & has_grade
 
 
 def is_withheld(caller: Account, analysis: Analysis) -> bool:

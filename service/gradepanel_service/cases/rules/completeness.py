@@ -89,7 +89,8 @@ def is_complete_for(caller: Account) -> ColumnElement[bool]:
 
 def is_counted(analysis: Analysis | type[Analysis], of_case: Case | type[Case]) -> Any:
     """A case counts unless it was withdrawn, or has only other stains."""
-    return (analysis.status != "skipped") & (of_case.withdrawn_at == None)  # noqa: E711
+    stands: Any = of_case.withdrawn_at == None  # noqa: E711
+    return (analysis.status != "skipped") & stands
 
 
 def _open_code(caller: Account) -> ColumnElement[Any]:
@@ -99,12 +100,12 @@ def _open_code(caller: Account) -> ColumnElement[Any]:
     return case((_IS_SIGNED, None), (flagged, by_status), (is_held_back(Analysis), "withheld"))
 
 
-def _counted(*columns: Any) -> Select[Any]:
+def _counted(*columns: Any) -> Select[*tuple[Any, ...]]:
     with_analysis = select(*columns).join_from(Case, Analysis, Analysis.id == Case.current_analysis_id)
     return with_analysis.join(Case.review).where(is_counted(Analysis, Case))
 
 
 @lru_cache(1024)
-def _summary_query(account_number: int, role: Role) -> Select[Any]:
+def _summary_query(account_number: int, role: Role) -> Select[*tuple[Any, ...]]:
     cases = _counted(Case.id, _open_code(Account(number=account_number, role=role)), _IS_SIGNED)
     return cases.where(Case.accession_number == bindparam("number")).order_by(Case.number)

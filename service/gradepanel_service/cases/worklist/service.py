@@ -26,7 +26,8 @@ def list_worklist(context: Context, caller: Account, asked: WorklistFilter) -> W
         order = {position: index for index, (_, position) in enumerate(places[: asked.limit])}
         rows = session.execute(select(Review.case_number, passes).where(Review.position.in_(order)))
         # Written into the statement, since a page can hold more cases than a database takes parameters.
-        numbers = bindparam("numbers", [number for number, listed in rows if listed], literal_execute=True)
+        listed = [number for number, passed in rows if passed]
+        numbers = bindparam("numbers", listed, Case.number.type, literal_execute=True)
         groups: dict[tuple[int, int], list[Analysis]] = defaultdict(list)
         for analysis in load_cases(session, Case.number.in_(numbers)):
             # An erased case keeps its position, but leaves its accession.
