@@ -19,7 +19,9 @@ class Receiver(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.rfile.read(length := int(self.headers["Content-Length"]))
+        if len(body) < length:
+            return  # Its sender was killed.
         self.server.requests.append((self.path, dict(self.headers), body))
         self.send_response(self.server.answer())
         self.send_header("Location", "/elsewhere")
