@@ -58,6 +58,8 @@ services:
     command: [postgres, -c, log_error_verbosity=terse]
     environment:
       POSTGRES_USER: gradepanel
+      # Without them, a damaged page can be read as if it were sound.
+      POSTGRES_INITDB_ARGS: --data-checksums
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in .env}
     volumes: ["postgres:/var/lib/postgresql/data"]
     healthcheck:
@@ -71,6 +73,7 @@ services:
     volumes:
       - ./deploy/prometheus:/etc/prometheus:ro
       - prometheus:/prometheus
+    secrets: [metrics_key]
     ports: ["127.0.0.1:9090:9090"]
     restart: unless-stopped
 
@@ -87,6 +90,9 @@ services:
       - grafana:/var/lib/grafana
     ports: ["127.0.0.1:3000:3000"]
     restart: unless-stopped
+
+secrets:
+  metrics_key: {environment: METRICS_KEY}
 
 volumes:
   home:

@@ -31,7 +31,10 @@ COMMANDS = (
     "webhooks",
     "audit",
     "export_cohort",
+    "pseudonyms",
+    "verify",
     "backup",
+    "backup_key",
     "restore",
     "migrate",
 )
@@ -46,7 +49,7 @@ app = typer.Typer(
 for name in COMMANDS:
     command = getattr(import_module(f"gradepanel_cli.commands.{name}"), name)
     if isinstance(command, typer.Typer):
-        app.add_typer(command, name=name)
+        app.add_typer(command, name=name.replace("_", "-"))
     else:
         app.command()(command)
 

@@ -6,7 +6,7 @@ groups:
         expr: up{job="gradepanel"} == 0 or absent(up{job="gradepanel"})
         for: 2m
         labels: {severity: critical}
-        annotations: {summary: An API process does not answer.}
+        annotations: {summary: "An API process does not answer, or refuses the scraper's key."}
 
       - alert: GradepanelDatabaseDown
         expr: min(gradepanel_database_up) == 0
@@ -56,9 +56,36 @@ groups:
 
       - alert: GradepanelModelDamaged
         expr: max(gradepanel_models{state="damaged"}) > 0
-        for: 5m
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "A live bundle is missing or damaged, and its analyses wait. /v1/models says why."}
+
+      - alert: GradepanelHomeAway
+        expr: min(gradepanel_home_up) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: The home's volume can't be reached. Slides get 503.}
+
+      - alert: GradepanelFilesDamaged
+        expr: max by (kind) (gradepanel_damaged_files) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "There is damage in the stored {{ $labels.kind }}. Run gradepanel verify."}
+
+      - alert: GradepanelVerificationLate
+        expr: max(gradepanel_verification_late_seconds) > 7 * 86400
         labels: {severity: warning}
-        annotations: {summary: A live bundle is refused. /v1/models says why.}
+        annotations: {summary: The check of all stored files is a week overdue.}
+
+      - alert: GradepanelErasureUnfinished
+        expr: max(gradepanel_erasure_oldest_seconds) > 3600
+        labels: {severity: warning}
+        annotations: {summary: Erased rows are still in the database's files. It needs free room and a worker.}
+
+      - alert: GradepanelBackupKeyUnconfirmed
+        expr: max(gradepanel_backup_key_unconfirmed) > 0
+        labels: {severity: critical}
+        annotations: {summary: No copy of the backups' key is known of. See gradepanel backup-key.}
 
       - alert: GradepanelWebhooksLate
         expr: max(gradepanel_webhook_oldest_seconds) > 1800

@@ -7,6 +7,9 @@ rule_files:
 
 scrape_configs:
   - job_name: gradepanel
+    authorization:
+      # It holds what `gradepanel keys create prometheus --role monitor --days 0` prints.
+      credentials_file: /run/secrets/metrics_key
     # List each API process, and not a load balancer: its request metrics are its own.
     static_configs:
       - targets: ["api:8000"]

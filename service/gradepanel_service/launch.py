@@ -63,6 +63,7 @@ def _start_up(
     settings: Settings, stack: ExitStack, stopping: Event, with_worker: bool
 ) -> tuple["Database", "JobQueue"]:
     grading = stack.enter_context(closing(GradingProcess(settings))) if with_worker else None
+    from gradepanel_service.infra.disk_space import hold_reserve
     from gradepanel_service.infra.home import require_own_home
     from gradepanel_service.infra.job_queue import JobQueue
     from gradepanel_service.infra.migration import database_errors, open_database
@@ -70,6 +71,7 @@ def _start_up(
 
     with database_errors(database := open_database(settings)):
         require_own_home(database, settings.home)
+        hold_reserve(settings)
         queue = JobQueue(database)
         if grading:
             stack.enter_context(run_worker(settings, database, queue, grading, stopping))

@@ -117,7 +117,7 @@ def addresses_of(analyses):
 
 
 def metric_names(site):
-    return set(re.findall(r"^# TYPE (gradepanel_\w+)", site.client.get("/metrics").text, re.MULTILINE))
+    return set(re.findall(r"^# TYPE (gradepanel_\w+)", site.scrape(), re.MULTILINE))
 
 
 def as_postgresql_dump(work):

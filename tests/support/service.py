@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 import httpx
@@ -213,9 +214,18 @@ class Site:
         assert result.exit_code == 0, result.output
         return result.stdout
 
+    @cached_property
+    def monitor(self):
+        return self.key("prometheus", "monitor")
+
+    def scrape(self):
+        answer = self.client.get("/metrics", headers=self.monitor)
+        assert answer.is_success, answer.text
+        return answer.text
+
     def metric(self, name, **labels):
         """The sum of the samples that have these labels."""
-        lines = [line for line in self.client.get("/metrics").text.splitlines() if line.startswith(name)]
+        lines = [line for line in self.scrape().splitlines() if line.startswith(name)]
         families = text_string_to_metric_families("\n".join(lines))
         samples = [sample for family in families for sample in family.samples if sample.name == name]
         return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())

@@ -6,19 +6,13 @@ import numpy as np
 from pydantic import ValidationError
 
 from gradepanel.bundles.manifest import ENCODER
-from gradepanel.cohorts.patients import fingerprint
+from gradepanel.cohorts.patients import TUNED_ON, fingerprint
 from gradepanel.errors import first_problem
 from gradepanel.recipe import ForeignRecipe, Recipe
 from gradepanel.values import Bools, Value
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.ratings.files import EXTENSIONS
 from gradepanel_training.ratings.ratings import Ratings
-
-TUNED_ON = "tuned_on.json"
-"""This file is in an encoder's folder."""
-TRAINED_ON = "trained_on.json"
-CALIBRATED_ON = "calibrated_on.json"
-"""These two are in a bundle's folder."""
 
 
 class Exposure(Value):

@@ -9,7 +9,7 @@ accounts = typer.Typer(help="Personal accounts for the review desk.", no_args_is
 
 Name = Annotated[str, typer.Argument(help="The name to sign in with.")]
 WhichRole = Annotated[
-    Literal["lis", "pathologist", "ops", "admin"] | None,
+    Literal["lis", "pathologist", "ops", "monitor", "admin"] | None,
     typer.Option(case_sensitive=False, help="Needed only if accounts share the name."),
 ]
 AskPassword = Annotated[

@@ -12,13 +12,25 @@ def backup(
         typer.Option(help="An earlier backup on the same volume. Unchanged files are linked to it."),
     ] = None,
 ) -> None:
-    """Copy the service's records, slides, bags and models, while it runs."""
+    """Save an encrypted, verified copy of the records, slides, bags and models, while the service runs."""
     from gradepanel_service.backup.backup import back_up
+    from gradepanel_service.infra.backup_key import awaits_confirmation
     from gradepanel_service.infra.settings import load_settings
 
-    saved = back_up(load_settings(), folder, previous)
-    print(f"Saved {len(saved.contents)} files in {folder}, {saved.linked} of them as links.")
-    for name in saved.unsound:
-        print(f"Missing or damaged in the home, unless it has just been erased: {name}", file=sys.stderr)
+    saved = back_up(settings := load_settings(), folder, previous)
+    print(f"Saved and verified {len(saved.files)} files in {folder}, {saved.linked} of them as links.")
+    notes = [f"Damaged in {previous}, and so not linked: {name}" for name in saved.damaged_in_previous]
+    if previous and not saved.previous:
+        notes.append(f"Nothing was linked to {previous}: it is not encrypted with this key, or is damaged.")
+    if awaits_confirmation(settings.home):
+        notes.append(
+            f"Only this machine is known to have the backup's key ({saved.key.id}), without which it is "
+            "useless. Store elsewhere what `gradepanel backup-key show` prints, then give that copy to "
+            "`gradepanel backup-key confirm`."
+        )
+    for name, fault in saved.unsound:
+        outcome = "The backup has its earlier copy" if name in saved.files else "The backup is INCOMPLETE"
+        notes.append(f"{fault.capitalize()} in the service: {name}. {outcome}.")
+    sys.stderr.writelines(f"{note}\n" for note in notes)
     if saved.unsound:
         raise typer.Exit(3)

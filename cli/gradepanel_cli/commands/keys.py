@@ -11,7 +11,7 @@ keys = typer.Typer(help="Keys for the HTTP API.", no_args_is_help=True)
 def create(
     name: Annotated[str, typer.Argument(help="The account. Keys of one name and role share their analyses.")],
     role: Annotated[
-        Literal["lis", "pathologist", "ops", "admin"],
+        Literal["lis", "pathologist", "ops", "monitor", "admin"],
         typer.Option(case_sensitive=False, help="Decides which routes the key may call."),
     ],
     days: Annotated[int, typer.Option(min=0, max=3650, help="Until it expires. 0 is never.")] = 365,

@@ -19,8 +19,12 @@ def list_models() -> None:
     """Print every model's versions, and how a shadow compares with the live one."""
     from dataclasses import replace
 
+    from gradepanel_service.infra.catalog import model_of
+    from gradepanel_service.registry.deployments import live_bundles
+
     control = _control("", create=True)
-    if not (names := control.catalog.models()):
+    _, damaged = live_bundles(control.database, control.catalog)
+    if not (names := sorted({*control.catalog.models(), *map(model_of, damaged)})):
         print(f"No model in {control.catalog.folder}. Put a bundle there, or set GRADEPANEL_MODELS.")
     for name in names:
         _print(replace(control, name=name))

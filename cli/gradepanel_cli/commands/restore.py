@@ -1,12 +1,47 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+KeyFile = Annotated[
+    Path | None,
+    typer.Option(exists=True, dir_okay=False, help="The backup's key.", show_default="found on this machine"),
+]
 
-def restore(folder: Annotated[Path, typer.Argument(help="From `gradepanel backup`.")]) -> None:
-    """Fill a new home and an empty database, of either kind, from a backup."""
+
+def restore(
+    folder: Annotated[Path, typer.Argument(help="From `gradepanel backup`.")],
+    key: KeyFile = None,
+    erasures: Annotated[
+        list[Path] | None,
+        typer.Option(
+            exists=True, dir_okay=False, help="A further erasures.log, or audit export, to obey. Repeatable."
+        ),
+    ] = None,
+    without_erasure_log: Annotated[
+        bool, typer.Option("--without-erasure-log", help="Go on although later erasures can't be repeated.")
+    ] = False,
+) -> None:
+    """Fill a new home and an empty database, of either kind, from a backup, less what was erased since."""
     from gradepanel_service.backup.restore import restore_from
+    from gradepanel_service.infra.backup_key import BackupKey
     from gradepanel_service.infra.settings import load_settings
 
-    print(f"Restored. Unfinished analyses, now queued again: {restore_from(load_settings(), folder)}.")
+    given = BackupKey.read(key) if key else None
+    done = restore_from(
+        load_settings(), folder, given, erasures or (), without_erasure_log=without_erasure_log
+    )
+    print(f"Restored. Unfinished analyses, now queued again: {done.queued_again}.")
+    if done.erasure_logs:
+        logs = " and ".join(map(str, done.erasure_logs))
+        print(f"Slides erased since the backup, and left out: {done.erased_again}, going by {logs}.")
+    else:
+        print(
+            "No erasure log was found: ANY SLIDE ERASED SINCE THE BACKUP IS BACK. Erase it again.",
+            file=sys.stderr,
+        )
+    for name, fault in done.lacking:
+        print(f"Already {fault} when the backup was made: {name}", file=sys.stderr)
+    if done.lacking:
+        raise typer.Exit(3)

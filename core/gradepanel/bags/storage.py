@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from gradepanel.bags import foreign_recipe
 from gradepanel.bags.bag import Bag, SlideFacts
+from gradepanel.bags.checksum import USER_BLOCK_BYTES, verify_checksum, write_checksum
 from gradepanel.errors import BagError, is_newer, needs_upgrade
 from gradepanel.files import renamed_into_place
 from gradepanel.reasons import Reason
@@ -43,11 +44,17 @@ def write_bag(bag: Bag, path: str | Path) -> None:
     """Write a bag that `read_bag`, `train` and `gradepanel grade` can read."""
     if not isinstance(bag.recipe, Recipe):
         raise BagError("Only bags with a full recipe are written; another tool's bag stays in its own file.")
-    with renamed_into_place(Path(path)) as draft, h5py.File(draft, "w") as file:
+    with renamed_into_place(Path(path)) as draft:
+        _write_hdf5(bag, bag.recipe, draft)
+        write_checksum(draft)
+
+
+def _write_hdf5(bag: Bag, recipe: Recipe, path: Path) -> None:
+    with h5py.File(path, "w", userblock_size=USER_BLOCK_BYTES) as file:
         file["features"] = np.asarray(bag.features, np.float32)
         file["coords"] = np.asarray(bag.coords, np.int64)
         file.attrs["gradepanel_format"] = BAG_FORMAT
-        file.attrs["recipe"] = bag.recipe.model_dump_json()
+        file.attrs["recipe"] = recipe.model_dump_json()
         file.attrs["slide"] = bag.slide.model_dump_json()
         file.attrs["findings"] = _FINDINGS.dump_json(bag.findings).decode()
         file.attrs["reader_version"] = bag.reader_version
@@ -57,7 +64,9 @@ def write_bag(bag: Bag, path: str | Path) -> None:
 
 def read_bag(path: str | Path) -> Bag:
     """Read a bag written by gradepanel, TRIDENT, CLAM or STAMP."""
-    with _opened(Path(path)) as (file, features):
+    with _read_errors(path := Path(path)):
+        is_verified = verify_checksum(path)
+    with _opened(path) as (file, features):
         header = _header(file, features)
         tiles = header.slide.tiles
         coords = file.get("coords", np.zeros((tiles, 2)))
@@ -70,8 +79,16 @@ def read_bag(path: str | Path) -> Bag:
             header.slide,
             header.findings,
             header.source,
-            reader_version=int(file.attrs.get("reader_version", 1)),
+            # Without a checksum it could be damaged, so it must not be taken in its slide's place.
+            reader_version=int(file.attrs.get("reader_version", 1)) if is_verified else 1,
         )
+
+
+def check_bag(path: Path) -> None:
+    """Raise if a bag is damaged, as far as can be told without loading its features."""
+    with _read_errors(path):
+        if not verify_checksum(path):
+            read_bag_header(path)
 
 
 def read_bag_header(path: Path) -> BagHeader:
@@ -79,28 +96,33 @@ def read_bag_header(path: Path) -> BagHeader:
         return _header(file, features)
 
 
-def read_tiles(path: Path, rows: Ints) -> Floats:
-    """Read the features of some tiles alone. `rows` must increase."""
+def read_tiles(path: Path, rows: Ints | None) -> Floats:
+    """Read some tiles' features, or all, of a bag that has been verified. `rows` must increase."""
     with _opened(path) as (_, features):
-        return _finite(_rows(features, rows) if len(rows) < features.shape[-2] else _rows(features))
+        return _finite(_rows(features, ... if rows is None or len(rows) == features.shape[-2] else rows))
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[h5py.File, h5py.Dataset]]:
+    # Bags are never changed in place, and cluster file systems often have no locks.
+    with _read_errors(path), h5py.File(path, "r", locking=False) as file:
+        if file.attrs.get("gradepanel_format", 0) > BAG_FORMAT:
+            raise BagError(needs_upgrade(path))
+        features = file.get("features", file.get("feats"))
+        if not isinstance(features, h5py.Dataset):
+            raise ValueError("it has no 'features' or 'feats'")
+        if not features.size or features.ndim < 2 or features.shape[:-2] not in ((), (1,)):
+            raise ValueError(f"its features have shape {features.shape}, not tiles × features")
+        if features.size > MAX_BAG_VALUES:
+            raise ValueError(f"it holds more than {MAX_BAG_VALUES:,} values")
+        yield file, features
+
+
+@contextmanager
+def _read_errors(path: Path) -> Iterator[None]:
     try:
-        # Bags are never changed in place, and cluster file systems often have no locks.
-        with h5py.File(path, "r", locking=False) as file:
-            if file.attrs.get("gradepanel_format", 0) > BAG_FORMAT:
-                raise BagError(needs_upgrade(path))
-            features = file.get("features", file.get("feats"))
-            if not isinstance(features, h5py.Dataset):
-                raise ValueError("it has no 'features' or 'feats'")
-            if not features.size or features.ndim < 2 or features.shape[:-2] not in ((), (1,)):
-                raise ValueError(f"its features have shape {features.shape}, not tiles × features")
-            if features.size > MAX_BAG_VALUES:
-                raise ValueError(f"it holds more than {MAX_BAG_VALUES:,} values")
-            yield file, features
-    except (OSError, KeyError, TypeError, ValueError) as error:
+        yield
+    except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:
         if isinstance(error, ValidationError) and is_newer(error):
             raise BagError(needs_upgrade(path)) from error
         cause = "there is no such file" if not path.exists() else str(error).splitlines()[0]

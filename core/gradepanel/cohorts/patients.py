@@ -4,6 +4,13 @@ import hashlib
 import re
 from collections.abc import Hashable, Iterable
 
+TUNED_ON = "tuned_on.json"
+"""This list of fingerprints is in an encoder's folder."""
+TRAINED_ON = "trained_on.json"
+CALIBRATED_ON = "calibrated_on.json"
+"""These two are in a bundle's folder."""
+KEYED = "keyed-"
+"""A patient's name begins so if a service has made it with its secret."""
 _PSEUDONYM = re.compile("hashed-([0-9a-f]{16})")
 
 

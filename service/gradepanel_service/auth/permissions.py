@@ -6,6 +6,7 @@ from typing import Annotated, Any, get_args
 from fastapi import Depends, Request, Security
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from sqlalchemy import ColumnElement, bindparam, select, true
+from sqlalchemy.exc import SQLAlchemyError
 
 from gradepanel_service.auth import csrf
 from gradepanel_service.auth.cookies import SESSION
@@ -31,14 +32,37 @@ def _caller(context: Context, request: Request, key: str | None) -> Account:
     return account
 
 
-def _one_of(*roles: Role) -> Callable[..., Account]:
+_last_seen: dict[str, Account] = {}
+"""By their hashes, the scrapers' keys that were valid when this process last asked the database."""
+
+
+def _caller_despite_outage(context: Context, request: Request, key: str | None) -> Account:
+    """Go by the last answer while the database is away, since the metrics are what reports that."""
+    sha256 = hash_token(key or "")
+    try:
+        account = _caller(context, request, key)
+    except Problem:
+        _last_seen.pop(sha256, None)
+        raise
+    except SQLAlchemyError:
+        if sha256 not in _last_seen:
+            raise
+        return _last_seen[sha256]
+    if key:
+        _last_seen[sha256] = account
+    return account
+
+
+def _one_of(
+    *roles: Role, find: Callable[[Context, Request, str | None], Account] = _caller
+) -> Callable[..., Account]:
     def permitted(
         context: RequestContext,
         request: Request,
         # The scopes only carry the roles into the OpenAPI document.
         given: Annotated[HTTPAuthorizationCredentials | None, Security(_BEARER, scopes=roles)],
     ) -> Account:
-        account = _caller(context, request, given.credentials if given else None)
+        account = find(context, request, given.credentials if given else None)
         if account.role not in roles:
             detail = f"This account's role is {account.role}. The route needs one of: {', '.join(roles)}."
             raise Problem(403, "forbidden", detail)
@@ -53,6 +77,7 @@ Pathologist = Annotated[Account, Depends(_one_of("pathologist"))]
 Reviewer = Annotated[Account, Depends(_one_of("pathologist", "admin"))]
 Custodian = Annotated[Account, Depends(_one_of("lis", "admin"))]
 Operator = Annotated[Account, Depends(_one_of("ops", "admin"))]
+Scraper = Annotated[Account, Depends(_one_of("monitor", "ops", "admin", find=_caller_despite_outage))]
 Admin = Annotated[Account, Depends(_one_of("admin"))]
 AnyRole = Annotated[Account, Depends(_one_of(*get_args(Role)))]
 

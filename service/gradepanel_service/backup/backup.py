@@ -1,88 +1,155 @@
-"""Making a backup while the service runs."""
+"""Making a backup while the service runs. It takes in only sound files, and reads each one back."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlalchemy import select
 
-from gradepanel.files import renamed_into_place, sha256_of
+from gradepanel.files import delete_abandoned, renamed_into_place, sha256_of
 from gradepanel_service.auth.audit_log import COMMAND_LINE, write_audit
 from gradepanel_service.backup import records
-from gradepanel_service.backup.contents import (
+from gradepanel_service.backup.encryption import Undecryptable, blocks_of, decrypt, encrypt
+from gradepanel_service.backup.layout import (
+    HASHES,
+    INDEX,
+    LABEL,
     RECORDS,
     BackupError,
-    Contents,
-    copy_hashed,
-    read_contents,
-    write_contents,
+    Index,
+    Label,
+    SavedFile,
+    encrypted,
 )
+from gradepanel_service.backup.reader import Backup, open_backup, require_backup
+from gradepanel_service.cases.slides.erasure_log import ACTION, add_backup_folder, log_erasures
+from gradepanel_service.infra.backup_key import BackupKey, own_key
 from gradepanel_service.infra.catalog import Catalog
-from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.damage import Fault, Finding
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.home import require_own_home
 from gradepanel_service.infra.migration import database_errors, open_database
 from gradepanel_service.infra.settings import Settings
-from gradepanel_service.infra.tables.cases import Slide
+from gradepanel_service.infra.tables.accounts import AuditEntry
+from gradepanel_service.infra.tables.base import now
+from gradepanel_service.monitoring.verification.inventory import StoredFile, model_files, slide_files
+from gradepanel_service.monitoring.verification.verifier import DATABASE, Verifier, is_database_sound
 
 
 @dataclass
-class Saved:
-    contents: Contents = field(default_factory=dict)
+class BackupWriter:
+    folder: Path
+    key: BackupKey
+    previous: Backup | None
+    files: dict[str, SavedFile] = field(default_factory=dict)
     linked: int = 0
-    unsound: list[str] = field(default_factory=list)
-    """Slides and regions that the home has lost, or that no longer have the hash in their name."""
+    unsound: list[Finding] = field(default_factory=list)
+    """In the service. The backup has the previous one's copy, or else lacks the file."""
+    damaged_in_previous: list[str] = field(default_factory=list)
+
+    def add(self, file: StoredFile) -> Fault | None:
+        """Save a file, or else say what is wrong with it."""
+        earlier = self.previous.index.files.get(file.name) if self.previous else None
+        if earlier and file.sha256 not in (None, earlier.sha256):
+            earlier = None
+        stamp = _stamp(file.path)
+        if earlier and earlier.stamp == stamp and self._link(file.name, earlier):
+            return None
+        fault = self._copy(file, stamp)
+        if fault and earlier and file.name not in self.damaged_in_previous:
+            self._link(file.name, earlier)
+        return fault
+
+    def write(self, name: str, blocks: Iterable[bytes], stamp: tuple[int, int] | None = None) -> SavedFile:
+        sha256, encrypted_sha256 = encrypt(blocks, path := encrypted(self.folder, name), self.key)
+        with suppress(Undecryptable):
+            if decrypt(path, self.key) == sha256:
+                self.files[name] = SavedFile(sha256=sha256, encrypted_sha256=encrypted_sha256, stamp=stamp)
+                return self.files[name]
+        raise BackupError(f"{name} did not read back as it was written. Back up to another disk.")
+
+    def finish(self, label: Label) -> None:
+        lacking = [each for each in self.unsound if each.name not in self.files]
+        (self.folder / LABEL).write_text(label.model_dump_json(indent=2))
+        self.write(INDEX, [Index(files=self.files, lacking=lacking).model_dump_json().encode()])
+        with (self.folder / HASHES).open("w", encoding="utf-8") as listing:
+            listing.write(f"{sha256_of(self.folder / LABEL)}  {LABEL}\n")
+            listing.writelines(f"{each.encrypted_sha256}  {name}.age\n" for name, each in self.files.items())
+        os.sync()
+
+    def _copy(self, file: StoredFile, stamp: tuple[int, int] | None) -> Fault | None:
+        # A slide's hash is taken as it is copied, which saves reading it twice.
+        if file.check and (fault := file.find_fault()):
+            return fault
+        try:
+            if file.sha256 in (None, self.write(file.name, blocks_of(file.path), stamp).sha256):
+                return None
+        except OSError:
+            if not file.find_fault() and file.path.exists():
+                raise  # It is the backup's disk that has failed.
+        self.files.pop(file.name, None)
+        encrypted(self.folder, file.name).unlink(missing_ok=True)
+        return "damaged" if file.path.exists() else file.find_fault()
+
+    def _link(self, name: str, earlier: SavedFile) -> bool:
+        assert self.previous is not None
+        source = encrypted(self.previous.folder, name)
+        if StoredFile(name, source, earlier.encrypted_sha256).find_fault():
+            self.damaged_in_previous.append(name)
+            return False
+        (target := encrypted(self.folder, name)).parent.mkdir(parents=True, exist_ok=True)
+        target.hardlink_to(source)
+        self.files[name], self.linked = earlier, self.linked + 1
+        return True
 
 
-def back_up(settings: Settings, folder: Path, previous: Path | None = None) -> Saved:
+def back_up(settings: Settings, folder: Path, previous: Path | None = None) -> BackupWriter:
     """Copy the service into a folder. Files that are unchanged since `previous` become hard links to it."""
     if folder.exists():
         raise BackupError(f"{folder} exists. Name a new folder for each backup.")
-    earlier, saved = read_contents(previous) if previous else {}, Saved()
+    if previous:
+        require_backup(previous)
+    delete_abandoned(folder.parent)
     with database_errors(database := open_database(settings)), renamed_into_place(folder) as draft:
         with database.writing() as session:
             if records.is_empty(session):
                 raise BackupError("The service is empty. Check GRADEPANEL_HOME and GRADEPANEL_DATABASE_URL.")
             write_audit(session, COMMAND_LINE, "backup.begun", "backup")
-        require_own_home(database, settings.home)
+        require_own_home(database, home := settings.home)
+        key, began_at, verifier = own_key(home), now(), Verifier(settings, database)
+        writer = BackupWriter(draft, key, previous and _linkable(previous, home, key))
+        if not is_database_sound(database):
+            writer.unsound.append(Finding(DATABASE, "damaged"))
         # The records go first: a slide is on disk before its row, so each one that they name can be found.
-        with records.records_in(draft) as copy:
-            with database.reading() as source, copy.writing() as target:
-                records.copy_tables(source, target)
-            files = dict(_files(settings, copy))
-        for name, path in files.items():
-            try:
-                if previous and name in earlier and _stamp(path) == _stamp(previous / name):
-                    (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                    (draft / name).hardlink_to(previous / name)
-                    saved.contents[name], saved.linked = earlier[name], saved.linked + 1
-                else:
-                    saved.contents[name] = copy_hashed(path, draft / name)
-            except FileNotFoundError:
-                if path.exists():
-                    raise
-            if name.startswith("slides/") and saved.contents.get(name) != path.stem:
-                saved.unsound.append(name)
-        saved.contents[RECORDS] = sha256_of(draft / RECORDS)
-        write_contents(draft, saved.contents)
-    return saved
+        with database.reading() as session:
+            writer.write(RECORDS, records.dump_records(session))
+            models = list(model_files(session, Catalog(settings.models)))
+            files = [*slide_files(session, FileStore(home)), *models]
+            log_erasures(home, session.scalars(select(AuditEntry.subject).filter_by(action=ACTION)))
+        add_backup_folder(home, folder.parent.resolve())
+        for file in files:
+            # One that was erased or has expired meanwhile is no loss.
+            if (fault := writer.add(file)) and verifier.file_named(file.name):
+                writer.unsound.append(Finding(file.name, fault))
+        for finding in writer.unsound:
+            verifier.damage.add(finding)
+        if not any(file.check for file in models):
+            writer.unsound.append(Finding("models", "missing"))
+        writer.finish(Label(created_at=began_at, key_id=key.id, home=home))
+    return writer
 
 
-def _files(settings: Settings, copy: Database) -> Iterator[tuple[str, Path]]:
-    """List the files that the records name. A restored service could never erase any other."""
-    store = FileStore(settings.home)
-    with copy.reading() as session:
-        for slide in session.scalars(select(Slide).execution_options(yield_per=records.BATCH)):
-            paths = list(store.bag_folder(slide.sha256).glob("*.h5"))
-            if slide.expired_at is None:
-                paths.append(store.path(slide.sha256, slide.extension))
-                if slide.region_sha256:
-                    paths.append(store.path(slide.region_sha256, slide.region_extension or ""))
-            yield from ((path.relative_to(settings.home).as_posix(), path) for path in paths)
-    for name in Catalog(settings.models).names():
-        for path in filter(Path.is_file, (settings.models / name).rglob("*")):
-            yield f"models/{path.relative_to(settings.models).as_posix()}", path
+def _linkable(previous: Path, home: Path, key: BackupKey) -> Backup | None:
+    """Open the previous backup, unless it is plain, has another key, or is damaged."""
+    with suppress(BackupError):
+        if (backup := open_backup(previous, home, key)).key:
+            return backup
+    return None
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None
+    with suppress(OSError):
+        return (status := path.stat()).st_size, status.st_mtime_ns
+    return None

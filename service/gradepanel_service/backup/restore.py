@@ -1,49 +1,78 @@
 """Filling an empty service from a backup. The records commit last, so a failed attempt can be repeated."""
 
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from gradepanel.files import renamed_into_place, sha256_of
+from gradepanel.files import delete_abandoned, partial_folder, sha256_of
 from gradepanel_service.auth.audit_log import COMMAND_LINE, write_audit
 from gradepanel_service.auth.locks import changing_accounts
 from gradepanel_service.backup import records
-from gradepanel_service.backup.contents import (
-    CONTENTS,
-    RECORDS,
-    BackupError,
-    Contents,
-    copy_hashed,
-    read_contents,
-)
+from gradepanel_service.backup.layout import HASHES, RECORDS, SQLITE_RECORDS, BackupError
+from gradepanel_service.backup.reader import Backup, open_backup
 from gradepanel_service.cases import lifecycle
+from gradepanel_service.cases.slides.erasure import erase_records
+from gradepanel_service.cases.slides.erasure_log import LOG, add_backup_folder, log_erasures, read_erasures
+from gradepanel_service.infra.backup_key import KEY_FILE, BackupKey
+from gradepanel_service.infra.damage import DamageList, Finding
+from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.home import require_own_home
 from gradepanel_service.infra.job_queue import JobQueue
 from gradepanel_service.infra.migration import database_errors, open_database
 from gradepanel_service.infra.settings import Settings
-from gradepanel_service.infra.tables.cases import UNFINISHED, Analysis
+from gradepanel_service.infra.tables.cases import UNFINISHED, Analysis, Slide
 
 
-def restore_from(settings: Settings, folder: Path) -> int:
-    """Restore a backup, and return the number of unfinished analyses, which are queued again."""
-    contents = read_contents(folder)
+@dataclass(frozen=True)
+class Restored:
+    queued_again: int
+    erased_again: int
+    erasure_logs: list[Path]
+    lacking: list[Finding]
+
+
+def restore_from(
+    settings: Settings,
+    folder: Path,
+    key: BackupKey | None = None,
+    erasure_logs: Sequence[Path] = (),
+    *,
+    without_erasure_log: bool = False,
+) -> Restored:
+    backup, home = open_backup(folder := folder.resolve(), settings.home, key), settings.home
+    logs = [*erasure_logs, *_find_erasure_logs(backup, home)]
+    # The first release kept no log, so its backups may have none.
+    if backup.key and not logs and not without_erasure_log:
+        raise BackupError(
+            f"Slides may have been erased since this backup, and there is no {LOG} beside it or in its home. "
+            f"Give the latest {LOG}, or an export of the audit log, as --erasures. If you have neither, "
+            "give --without-erasure-log, and repeat the erasures yourself."
+        )
+    erased_ids = {each for log in logs for each in read_erasures(log)}
+    delete_abandoned(settings.models)
     with database_errors(database := open_database(settings)):
         with database.reading() as session:
             _require_empty(session)
-        require_own_home(database, settings.home)
+        require_own_home(database, home)
         queue = JobQueue(database)
-        with TemporaryDirectory(prefix=".partial-", dir=settings.home) as workshop:
-            # A copy, since an older release's records are migrated, and the backup must not change.
-            _place(folder / RECORDS, Path(workshop, RECORDS), contents.pop(RECORDS))
-            with records.records_in(Path(workshop)) as copy:
-                _place_files(settings, folder, contents)
-                with copy.reading() as source, changing_accounts(database) as session:
-                    _require_empty(session)
-                    records.copy_tables(source, session)
-                    write_audit(session, COMMAND_LINE, "backup.restored", "backup")
-                    return _queue_again(session, queue)
+        with partial_folder(home) as workshop, records.records_of(backup, workshop) as copy:
+            erased = _repeat_erasures(copy, erased_ids)
+            _place_files(settings, backup, _names_to_restore(backup, copy), workshop)
+            _keep_key_and_log(backup, home, erased_ids)
+            with copy.reading() as source, changing_accounts(database) as session:
+                _require_empty(session)
+                records.copy_tables(source, session)
+                write_audit(session, COMMAND_LINE, "backup.restored", "backup", erased_again=erased)
+                queued = _queue_again(session, queue)
+    for finding in backup.index.lacking:
+        DamageList(home).add(finding)
+    return Restored(queued, erased, logs, backup.index.lacking)
 
 
 def _require_empty(session: Session) -> None:
@@ -51,30 +80,70 @@ def _require_empty(session: Session) -> None:
         raise BackupError("This service already has records. Restore to a new home, with a new database.")
 
 
-def _place_files(settings: Settings, folder: Path, contents: Contents) -> None:
-    """Copy the files in. The records are checked first, since a newer release may have other folders."""
-    places = {"slides": settings.home / "slides", "bags": settings.home / "bags", "models": settings.models}
-    for name, sha256 in contents.items():
+def _find_erasure_logs(backup: Backup, home: Path) -> list[Path]:
+    places = dict.fromkeys(filter(None, (backup.folder.parent, backup.home, home)))
+    return [place / LOG for place in places if os.path.isfile(place / LOG)]  # noqa: PTH113
+
+
+def _repeat_erasures(copy: Database, slide_ids: set[str]) -> int:
+    """Erase in the copy, so that neither the service's database nor its store ever holds those slides."""
+    with copy.writing() as session:
+        numbers = [
+            number for number, id in session.execute(select(Slide.number, Slide.id)) if id in slide_ids
+        ]
+        erase_records(session, COMMAND_LINE, [session.get_one(Slide, number) for number in numbers])
+    return len(numbers)
+
+
+def _names_to_restore(backup: Backup, copy: Database) -> list[str]:
+    with copy.reading() as session:
+        hashes = {each for row in session.execute(select(Slide.sha256, Slide.region_sha256)) for each in row}
+    names = []
+    for name in backup.index.files.keys() - {RECORDS, SQLITE_RECORDS}:
         top, *rest = Path(name).parts
-        if top not in places or not rest:
-            raise BackupError(f"{folder / CONTENTS} is damaged. Use another backup.")
-        _place(folder / name, places[top].joinpath(*rest), sha256)
+        if top not in ("slides", "bags", "models") or len(rest) < 2:
+            raise BackupError(f"{backup.folder / HASHES} is damaged. Use another backup.")
+        if top == "models" or Path(rest[1]).stem in hashes:
+            names.append(name)
+    return sorted(names)
 
 
-def _place(source: Path, target: Path, sha256: str) -> None:
-    if target.exists():
-        if sha256_of(target) != sha256:
-            raise BackupError(f"{target} differs from the backup's. Move it away, or restore elsewhere.")
-        return
-    with renamed_into_place(target) as draft:
-        if not source.is_file() or copy_hashed(source, draft) != sha256:
-            raise BackupError(f"{source} is missing or damaged. Mend it from another backup, and try again.")
+def _place_files(settings: Settings, backup: Backup, names: Iterable[str], workshop: Path) -> None:
+    """Move the files in only once all are whole, so that a killed restore leaves none in the store."""
+    with ExitStack() as stack:
+        # Not before it is needed, since the models may all be there, in a folder that can't be written.
+        models_workshop = cache(lambda: stack.enter_context(partial_folder(settings.models)))
+        drafts = {}
+        for name in names:
+            if not (target := _target_of(settings, name)).exists():
+                drafts[target] = backup.extract(
+                    name, models_workshop() if name.startswith("models/") else workshop
+                )
+            elif sha256_of(target) != backup.index.files[name].sha256:
+                raise BackupError(f"{target} differs from the backup's. Move it away, or restore elsewhere.")
+        for target, draft in drafts.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft.rename(target)
+    os.sync()
+
+
+def _target_of(settings: Settings, name: str) -> Path:
+    top, _, rest = name.partition("/")
+    return settings.models / rest if top == "models" else settings.home / name
+
+
+def _keep_key_and_log(backup: Backup, home: Path, erased_ids: set[str]) -> None:
+    if backup.key:
+        backup.key.save_unless_present(home / KEY_FILE)
+    log_erasures(home, erased_ids)
+    if (backup.folder.parent / LOG).exists():
+        with suppress(OSError):  # The backup's disk may be read-only.
+            add_backup_folder(home, backup.folder.parent)
 
 
 def _queue_again(session: Session, queue: JobQueue) -> int:
     unfinished = select(Analysis).where(Analysis.status.in_(UNFINISHED)).order_by(Analysis.number)
     analyses = session.scalars(unfinished).all()
     for analysis in analyses:
-        lifecycle.requeue_analysis(analysis)
-        queue.enqueue(session, analysis.id, "shadow" if analysis.shadow_of else analysis.priority)
+        lifecycle.resume_analysis(session, queue, analysis)
     return len(analyses)

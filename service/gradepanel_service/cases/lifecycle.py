@@ -94,12 +94,25 @@ def supersede_analyses(session: Session, case: Case, earlier_slide_ids: Sequence
 
 def start_analysis(analysis: Analysis, worker_id: str) -> None:
     analysis.status, analysis.worker_id, analysis.started_at = "running", worker_id, now()
-    analysis.progress = None
+    analysis.progress, analysis.is_parked = None, False
 
 
 def requeue_analysis(analysis: Analysis) -> None:
     """Show as queued an analysis that its worker will not finish."""
     analysis.status, analysis.worker_id, analysis.started_at, analysis.progress = "queued", None, None, None
+
+
+def park_analysis(analysis: Analysis) -> None:
+    """Let an analysis wait, with no job, for a model that is away."""
+    requeue_analysis(analysis)
+    analysis.is_parked = True
+
+
+def resume_analysis(session: Session, queue: JobQueue, analysis: Analysis) -> None:
+    """Give a new job to an unfinished analysis that has none."""
+    requeue_analysis(analysis)
+    analysis.is_parked = False
+    queue.enqueue(session, analysis.id, "shadow" if analysis.shadow_of else analysis.priority)
 
 
 def finish_analysis(session: Session, analysis: Analysis, result: Graded | Failure) -> None:

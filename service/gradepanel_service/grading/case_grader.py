@@ -9,8 +9,9 @@ from gradepanel.bundles.bundle import Bundle
 from gradepanel.embedding.device import Device
 from gradepanel.errors import BundleError, DeviceError, EncoderError, GradepanelError
 from gradepanel.grading import CaseSlide, Grader, grade_case
-from gradepanel_service.grading.messages import Failure, Graded, Order, Progress
+from gradepanel_service.grading.messages import Failure, Graded, ModelAway, Order, Outcome, Progress
 from gradepanel_service.infra.catalog import Catalog
+from gradepanel_service.infra.verified_files import SlideDamaged, verified
 
 Report = Callable[[Progress], None]
 
@@ -31,7 +32,8 @@ class CaseGrader:
         self.device = self._grader.device
         self._catalog = Catalog(models)
 
-    def grade(self, order: Order, report: Report = lambda _: None) -> Graded | Failure:
+    def grade(self, order: Order, report: Report = lambda _: None) -> Outcome:
+        may_retry = True
         while True:
             try:
                 return self._grade(order, report)
@@ -39,8 +41,14 @@ class CaseGrader:
                 continue
             except _SlideGone:
                 return Failure(code="slide_gone", message="The slide's file is gone. Submit it again.")
+            except SlideDamaged as error:
+                return Failure(code="slide_damaged", message=str(error))
             except (BundleError, EncoderError) as error:
-                return Failure(code="model_unavailable", message=str(error))
+                if damage := self._catalog.load_each([order.model])[1]:
+                    return ModelAway(cause=damage[order.model])
+                if not may_retry:
+                    return Failure(code="model_unavailable", message=str(error))
+                may_retry = False  # It may have been away for just that moment.
             except DeviceError as error:
                 return Failure(code="device_unavailable", message=str(error))
             except GradepanelError as error:
@@ -70,12 +78,13 @@ class CaseGrader:
         )
 
     def _embed(self, slide: CaseSlide, bundle: Bundle, progress: Callable[[int, int], None]) -> Bag:
-        if not all(path.is_file() for path in (slide.path, slide.region) if path):
-            raise _SlideGone
         try:
-            return self._grader.embed(
-                slide.path, bundle, slide_mpp=slide.mpp, region=slide.region, progress=progress
-            )
+            with verified(slide.path, slide.region):
+                return self._grader.embed(
+                    slide.path, bundle, slide_mpp=slide.mpp, region=slide.region, progress=progress
+                )
+        except FileNotFoundError:
+            raise _SlideGone from None
         finally:
             # The encoder is read from the bundle's folder only when first needed. Had the folder been
             # replaced by then, another encoder's features would be kept, and shared, under this recipe.

@@ -10,7 +10,7 @@ from gradepanel.children.parent import Message, Parent
 from gradepanel.embedding.device import Device
 from gradepanel.errors import DeviceError
 from gradepanel_service.grading.case_grader import CaseGrader
-from gradepanel_service.grading.messages import Failure, Graded, Order, Ready, encode
+from gradepanel_service.grading.messages import Failure, Order, Outcome, Ready, encode
 from gradepanel_service.infra.logs import log_to_stderr
 
 NICENESS = 10
@@ -33,7 +33,7 @@ def main(parent: Parent, device: Device, models: str) -> None:
         parent.reply(request, encode(_grade(grader, parent, request)))
 
 
-def _grade(grader: CaseGrader, parent: Parent, request: Message) -> Graded | Failure:
+def _grade(grader: CaseGrader, parent: Parent, request: Message) -> Outcome:
     try:
         order = Order.model_validate_json(request.body)
         return grader.grade(order, lambda step: parent.reply(request, encode(step), is_progress=True))

@@ -17,6 +17,7 @@ FailureCode = Literal[
     "interrupted",
     "invalid_input",
     "slide_gone",
+    "slide_damaged",
     "model_unavailable",
     "model_stopped",
     "device_unavailable",
@@ -57,8 +58,15 @@ class Failure(Value):
     message: str
 
 
+class ModelAway(Value):
+    """The bundle is missing or damaged, which an operator can mend."""
+
+    cause: str
+
+
+Outcome = Graded | Failure | ModelAway
 GREETING: TypeAdapter[Ready | Failure] = TypeAdapter(Ready | Failure)
-RESULT: TypeAdapter[Graded | Failure] = TypeAdapter(Graded | Failure)
+OUTCOME: TypeAdapter[Outcome] = TypeAdapter(Outcome)
 
 
 def encode(message: Value) -> bytes:

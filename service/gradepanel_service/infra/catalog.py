@@ -1,16 +1,20 @@
 """The folder of bundles, which may change while the service runs."""
 
 import logging
+import math
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
+from time import monotonic
 
 from gradepanel.bundles.bundle import Bundle, load_bundle
 from gradepanel.errors import BundleError
 
 MAX_LOOKS = 3
+REFUSED_FOR_S = 20
+"""Then a bundle is loaded again even if it is unchanged, since a read error may have passed."""
 
 Stamp = frozenset[tuple[Path, int, int, int]]
 
@@ -27,6 +31,7 @@ class _Loaded:
     stamp: Stamp
     bundle: Bundle | str
     """The bundle, or what is wrong with it."""
+    until: float
 
 
 class Catalog:
@@ -39,7 +44,9 @@ class Catalog:
 
     def names(self) -> list[str]:
         # A bundle is written in a hidden folder and then renamed.
-        return sorted(path.name for path in self.folder.glob("[!.]*") if path.is_dir())
+        with suppress(OSError):
+            return sorted(path.name for path in self.folder.glob("[!.]*") if path.is_dir())
+        return []
 
     def models(self) -> list[str]:
         return sorted(set(map(model_of, self.names())))
@@ -52,11 +59,13 @@ class Catalog:
             # A load counts only if the files are the same after it, or it might mix two versions.
             for _ in range(MAX_LOOKS):
                 stamp, loaded = self._stamp(name), self._loaded.get(name)
-                if loaded and loaded.stamp == stamp:
+                if loaded and loaded.stamp == stamp and monotonic() < loaded.until:
                     if isinstance(loaded.bundle, str):
                         raise BundleError(loaded.bundle)
                     return loaded.bundle
-                self._loaded[name] = _Loaded(stamp, self._load(name))
+                bundle = self._load(name)
+                until = monotonic() + REFUSED_FOR_S if isinstance(bundle, str) else math.inf
+                self._loaded[name] = _Loaded(stamp, bundle, until)
         raise BundleError(f"{name} is still being written. Try again when the copy has finished.")
 
     def is_current(self, bundle: Bundle) -> bool:
@@ -84,9 +93,9 @@ class Catalog:
 
     def _stamp(self, name: str) -> Stamp:
         files = set()
-        for path in (self.folder / name).rglob("*"):
-            # A file may go while the bundle is being replaced.
-            with suppress(OSError):
+        # A file may go while the bundle is being replaced.
+        with suppress(OSError):
+            for path in (self.folder / name).rglob("*"):
                 status = path.stat()
                 # Unlike the modification time, the change time is not kept by a copy.
                 files.add((path, status.st_ino, status.st_size, status.st_ctime_ns))

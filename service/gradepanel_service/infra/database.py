@@ -4,6 +4,7 @@ import hashlib
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from pydantic_core import from_json
@@ -75,6 +76,16 @@ class Database:
             yield session
             for step in session.info.get("deferred", ()):
                 step(session)
+
+    @contextmanager
+    def outside_transaction(self) -> Iterator[Connection]:
+        """Yield a connection for upkeep, such as VACUUM. On SQLite it is the writer's."""
+        with self._writer.connect() as connection:
+            yield connection if self.on_sqlite else connection.execution_options(isolation_level="AUTOCOMMIT")
+
+    @property
+    def sqlite_file(self) -> Path:
+        return Path(self.engine.url.database or "")
 
     def close(self) -> None:
         self.engine.dispose()

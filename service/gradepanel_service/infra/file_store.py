@@ -15,8 +15,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
+from gradepanel.files import PARTIAL
 from gradepanel.recipe import Recipe
 from gradepanel.values import Value
+from gradepanel_service.infra.derived_files import HASHES
 from gradepanel_service.infra.incoming_file import EXTENSIONS, IncomingFile
 
 if TYPE_CHECKING:
@@ -39,17 +41,24 @@ class StoredSlide(Value):
 
 class FileStore:
     def __init__(self, home: Path) -> None:
-        self._home, self._incoming, self._trash = home, home / "slides" / "incoming", home / "trash"
+        self.home, self._incoming, self._trash = home, home / "slides" / "incoming", home / "trash"
+
+    @classmethod
+    def holding(cls, slide_path: Path) -> "FileStore":
+        return cls(slide_path.parents[2])
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.home).as_posix()
 
     def path(self, sha256: str, extension: str) -> Path:
-        return self._home / "slides" / sha256[:2] / f"{sha256}{extension}"
+        return self.home / "slides" / sha256[:2] / f"{sha256}{extension}"
 
     def copies(self, sha256: str) -> list[Path]:
         """List the files that hold these bytes, which may have come with several extensions."""
         return [path for ending in ("", *EXTENSIONS) if (path := self.path(sha256, ending)).exists()]
 
     def bag_folder(self, sha256: str) -> Path:
-        return self._home / "bags" / sha256[:2] / sha256
+        return self.home / "bags" / sha256[:2] / sha256
 
     def locate(self, slide: "Slide") -> StoredSlide:
         region = self.path(slide.region_sha256, slide.region_extension or "") if slide.region_sha256 else None
@@ -62,18 +71,29 @@ class FileStore:
             bag_folder=self.bag_folder(slide.sha256),
         )
 
+    def hashed_paths(self, prefix: str) -> dict[Path, str]:
+        """Return the slides and bag folders whose hashes have this prefix, each with its hash."""
+        paths = (path for top in ("slides", "bags") for path in (self.home / top / prefix[:2]).glob("*"))
+        return {path: path.stem for path in paths if path.name.startswith(prefix)}
+
+    def derived_folders(self, prefix: str) -> Iterator[Path]:
+        """Yield the folders of pictures of the cases whose ids begin with these two digits."""
+        for listing in (self.home / "cases" / prefix).rglob(HASHES):
+            if PARTIAL not in self.name_of(listing):
+                yield listing.parent
+
     def case_folder(self, case_id: str) -> Path:
-        return self._home / "cases" / case_id[:2] / case_id
+        return self.home / "cases" / case_id[:2] / case_id
 
     def group_folder(self, case_id: str, slide_ids: Collection[str]) -> Path:
         """Return the folder for what is made from these slides of a case. It goes when any of them does."""
         return self.case_folder(case_id) / _digest(" ".join(sorted(slide_ids)))
 
     def upload_path(self, upload_id: str) -> Path:
-        return self._home / "uploads" / upload_id
+        return self.home / "uploads" / upload_id
 
     def upload_ids(self) -> set[str]:
-        return {path.name for path in (self._home / "uploads").glob("*")}
+        return {path.name for path in (self.home / "uploads").glob("*")}
 
     def receive(self, client_name: str) -> IncomingFile:
         with self._sweeping_lock(fcntl.LOCK_SH):
@@ -115,7 +135,7 @@ class FileStore:
     def _sweeping_lock(self, mode: int) -> Iterator[None]:
         """Keep another process from sweeping away a new file, which has no lock of its own yet."""
         self._incoming.mkdir(parents=True, exist_ok=True)
-        with (self._home / "incoming.lock").open("a+") as lock:
+        with (self.home / "incoming.lock").open("a+") as lock:
             fcntl.flock(lock, mode)
             yield
 

@@ -103,6 +103,14 @@ class JobQueue:
     def delete(self, analysis_ids: list[str]) -> None:
         self._client.delete_workflows(analysis_ids)
 
+    def delete_if_finished(self, analysis_id: str) -> bool:
+        """Return whether the id is free for a new job."""
+        jobs = self._client.list_workflows(workflow_ids=[analysis_id], load_input=False, load_output=False)
+        if any(job.status != "SUCCESS" for job in jobs):
+            return False
+        self.delete([job.workflow_id for job in jobs])
+        return True
+
     def delete_finished(self) -> None:
         """Delete finished jobs. Our own tables are the record, and a small queue is a quick one."""
         while jobs := self._jobs("SUCCESS", limit=500):

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, inspect, text
 from sqlalchemy.exc import DBAPIError
 
+from gradepanel.files import delete_abandoned
 from gradepanel_service.infra.database import Database, lift_timeouts
+from gradepanel_service.infra.disk_space import draw_on_reserve
 from gradepanel_service.infra.outages import describe_error
 from gradepanel_service.infra.settings import Settings, SetupError
 
@@ -37,6 +39,8 @@ def open_database(settings: Settings, *, upgrade: bool = False) -> Database:
     database = Database(settings)
     try:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        delete_abandoned(settings.home)
+        draw_on_reserve(settings.home)
         # Processes that start together take turns.
         with (settings.home / "migration.lock").open("w") as lock, database_errors(database):
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -68,6 +72,13 @@ def alembic_config(connection: Connection, home: Path) -> "Config":
     return config
 
 
+def migrate_to(connection: Connection, home: Path, revision: str) -> None:
+    from alembic import command
+
+    lift_timeouts(connection)
+    command.upgrade(alembic_config(connection, home), revision)
+
+
 def _bring_up_to_date(connection: Connection, home: Path, upgrade: bool) -> None:
     revision = None
     if inspect(connection).has_table("alembic_version"):
@@ -85,7 +96,4 @@ def _bring_up_to_date(connection: Connection, home: Path, upgrade: bool) -> None
         raise SetupError(
             "The database is from an older gradepanel. Stop the service, and run `gradepanel migrate`."
         )
-    from alembic import command
-
-    lift_timeouts(connection)
-    command.upgrade(alembic_config(connection, home), "head")
+    migrate_to(connection, home, "head")

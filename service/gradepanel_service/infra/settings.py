@@ -40,6 +40,7 @@ class Settings(BaseSettings):
     upload_expiry_hours: float = Field(default=24, gt=0, le=10_000)
     slide_roots: Annotated[tuple[Path, ...], NoDecode] = ()
     slide_retention_days: float | None = Field(default=None, gt=0, le=100_000)
+    verify_days: float = Field(default=7, gt=0, le=365)
     graded_stains: Annotated[tuple[str, ...], NoDecode] = ("H&E",)
     webhook_retry_s: Annotated[tuple[Annotated[float, Field(gt=0, le=10**7)], ...], NoDecode] = (
         *(5, 30, 120, 600, 1800),

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from gradepanel.cohorts.patients import fingerprint, first_linked, pseudonym
+from gradepanel.cohorts.patients import fingerprint, first_linked
 
 
 class Identity(NamedTuple):
@@ -14,22 +14,12 @@ class Identity(NamedTuple):
     slide_hashes: Sequence[str]
 
 
-class Patient(NamedTuple):
-    name: str
-    has_key: bool
-
-
-def name_patients(cases: Sequence[Identity]) -> list[Patient]:
-    """Give one name to the cases that share a key, an accession or a slide, whichever account sent them.
-
-    It stands for their first key, which another cohort may know them by, or else for their first case.
-    """
-    firsts = first_linked(map(_marks, cases))
-    keys: dict[int, str] = {}
-    for first, case in zip(firsts, cases, strict=True):
-        if case.patient_key:
-            keys.setdefault(first, case.patient_key)
-    return [Patient(pseudonym(keys.get(first, cases[first].case_id)), first in keys) for first in firsts]
+def group_by_patient(cases: Sequence[Identity]) -> list[list[Identity]]:
+    """Group the cases that share a key, an accession or a slide, whichever account sent them."""
+    groups: dict[int, list[Identity]] = {}
+    for first, case in zip(first_linked(map(_marks, cases)), cases, strict=True):
+        groups.setdefault(first, []).append(case)
+    return list(groups.values())
 
 
 def _marks(case: Identity) -> Iterator[Hashable]:

@@ -14,14 +14,19 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from gradepanel_service.infra import tallies
+from gradepanel_service.infra.backup_key import awaits_confirmation
 from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.damage import DamageList
 from gradepanel_service.infra.heartbeats import live_and_silent_workers
+from gradepanel_service.infra.home import is_reachable
 from gradepanel_service.infra.outages import describe_error, is_outage
+from gradepanel_service.infra.settings import Settings
 from gradepanel_service.infra.tables.base import now
-from gradepanel_service.infra.tables.cases import UNFINISHED, Analysis
+from gradepanel_service.infra.tables.cases import UNFINISHED, Analysis, Discard
 from gradepanel_service.infra.tables.events import Delivery, Event
 from gradepanel_service.monitoring import audit_sample, drift
 from gradepanel_service.monitoring.outcomes import families
+from gradepanel_service.monitoring.verification.schedule import Progress
 from gradepanel_service.registry.deployments import live_bundles
 
 log = logging.getLogger(__name__)
@@ -32,12 +37,11 @@ class ServiceMetrics(Collector):
     context: Context
 
     def collect(self) -> Iterator[Metric]:
-        disk, reserve = (
-            shutil.disk_usage(self.context.settings.home),
-            self.context.settings.disk_reserve_bytes,
-        )
-        sizes = {"total": disk.total, "free": disk.free, "reserve": reserve}
-        yield _gauge("gradepanel_disk_bytes", "The home's volume", "kind", sizes)
+        settings = self.context.settings
+        is_there = is_reachable(settings.home)
+        yield GaugeMetricFamily("gradepanel_home_up", "Whether the home's volume is there", int(is_there))
+        if is_there:
+            yield from _home(settings)
         try:
             stored = list(self._stored())
         except SQLAlchemyError as error:
@@ -53,7 +57,9 @@ class ServiceMetrics(Collector):
         database = self.context.database
         usable, damaged = live_bundles(database, self.context.catalog)
         states = {"usable": len(usable), "damaged": len(damaged)}
-        yield _gauge("gradepanel_models", "Bundles in the models folder", "state", states)
+        yield _gauge(
+            "gradepanel_models", "Live bundles. One that is missing counts as damaged", "state", states
+        )
 
         live, _ = live_and_silent_workers(database, self.context.settings.worker_silence_s)
         devices = {"cpu": 0, "cuda": 0} | Counter(worker.device for worker in live)
@@ -63,9 +69,28 @@ class ServiceMetrics(Collector):
             totals = tallies.read(session)
             yield from _queue(session)
             yield from _webhooks(session)
+            yield _erasures(session)
         yield from families(totals, [bundle.name for bundle in usable])
         yield from drift.families(totals[drift.RECENT], usable)
         yield from audit_sample.families(totals[audit_sample.AUDIT], usable)
+
+
+def _home(settings: Settings) -> Iterator[Metric]:
+    disk = shutil.disk_usage(settings.home)
+    sizes = {"total": disk.total, "free": disk.free, "reserve": settings.disk_reserve_bytes}
+    yield _gauge("gradepanel_disk_bytes", "The home's volume", "kind", sizes)
+    found = Counter(finding.name.partition("/")[0] for finding in DamageList(settings.home).findings())
+    kinds = dict.fromkeys(("slides", "bags", "models", "database"), 0) | found
+    yield _gauge("gradepanel_damaged_files", "Stored files that are damaged, missing or stray", "kind", kinds)
+    due_at = Progress.read(settings.home).due_at(settings.verify_days)
+    yield _age("gradepanel_verification_late_seconds", "How long a full verification has been due", due_at)
+    unconfirmed = int(awaits_confirmation(settings.home))
+    yield GaugeMetricFamily("gradepanel_backup_key_unconfirmed", "No copy of it is known of", unconfirmed)
+
+
+def _erasures(session: Session) -> Metric:
+    oldest = session.scalar(select(func.min(Discard.created_at)).where(Discard.awaits_purge))
+    return _age("gradepanel_erasure_oldest_seconds", "Age of the oldest erasure that is unfinished", oldest)
 
 
 def _queue(session: Session) -> Iterator[Metric]:

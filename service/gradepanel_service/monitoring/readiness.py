@@ -8,7 +8,7 @@ from gradepanel_service.infra.context import Context
 from gradepanel_service.infra.disk_space import require_room_on_disk
 from gradepanel_service.infra.heartbeats import live_and_silent_workers
 from gradepanel_service.infra.problems import Problem
-from gradepanel_service.registry.deployments import live_bundles
+from gradepanel_service.registry.deployments import expected_folders, live_bundles, model_unavailable
 
 
 class Readiness(BaseModel):
@@ -27,6 +27,9 @@ def check_readiness(context: Context) -> Readiness:
     usable, damaged = live_bundles(context.database, context.catalog)
     if not any(bundle.manifest.recipe for bundle in usable):
         raise Problem(503, "no_model", "No model can take slides. Put a bundle in the models folder.")
+    with context.database.reading() as session:
+        if away := sorted(expected_folders(session) & damaged.keys()):
+            raise model_unavailable(f"These models are in use, but missing or damaged: {', '.join(away)}.")
     devices = {worker.device.partition(":")[0] for worker in live}
     return Readiness(
         device=devices.pop() if len(devices) == 1 else "mixed",

@@ -18,24 +18,35 @@ log = logging.getLogger(__name__)
 
 
 def deployment_of(session: Session, name: str) -> Deployment:
-    """Return a model's deployment. One that was never changed gets a new row, outside the session."""
+    """Return a model's deployment. One that was never used gets a new row, outside the session."""
     return session.get(Deployment, name) or Deployment(name=name, live_folder=name, stopped=False, earlier=[])
 
 
+def expect_model(session: Session, name: str) -> None:
+    """Record that a model is in use. From then on its absence is a fault, until an operator stops it."""
+    if session.get(Deployment, name) is None:
+        row = upsert(session, Deployment).values(name=name, live_folder=name, stopped=False, earlier=[])
+        session.execute(row.on_conflict_do_nothing())
+
+
 def bundle_for_slides(database: Database, catalog: Catalog, name: str) -> Bundle:
-    if name not in (models := catalog.models()):
-        detail = f"There is no such model. The models are: {', '.join(models) or 'none'}."
-        raise Problem(422, "unknown_model", detail)
     with database.reading() as session:
-        deployment = deployment_of(session, name)
+        is_expected, deployment = session.get(Deployment, name) is not None, deployment_of(session, name)
+    # With no model at all, it is the folder that is away.
+    if not is_expected and (models := catalog.models()) and name not in models:
+        raise Problem(422, "unknown_model", f"There is no such model. The models are: {', '.join(models)}.")
     if deployment.stopped:
         raise Problem(409, "model_stopped", f"An operator has stopped {name}. Ask for another model.")
-    if deployment.live_folder not in catalog.names():
-        raise Problem(503, "model_unavailable", f"{name} has no live version. An operator can promote one.")
+    if not is_expected and name in models and name not in catalog.names():
+        raise model_unavailable(f"{name} has no live version. An operator can promote one.")
     try:
         return require_encoder(catalog.get(deployment.live_folder))
     except BundleError as error:
-        raise Problem(503, "model_unavailable", str(error)) from error
+        raise model_unavailable(str(error)) from error
+
+
+def model_unavailable(cause: str) -> Problem:
+    return Problem(503, "model_unavailable", f"{cause} Try again later.", {"Retry-After": "30"})
 
 
 def require_encoder(bundle: Bundle) -> Bundle:
@@ -54,9 +65,14 @@ def live_bundles(database: Database, catalog: Catalog) -> tuple[list[Bundle], di
         for deployment in session.scalars(select(Deployment)):
             if deployment.stopped:
                 live.pop(deployment.name, None)
-            elif deployment.live_folder != deployment.name and deployment.name in catalog.models():
+            else:
                 live[deployment.name] = deployment.live_folder
     return catalog.load_each(sorted(live.values()))
+
+
+def expected_folders(session: Session) -> set[str]:
+    """Return the live bundles of the models that are in use."""
+    return set(session.scalars(select(Deployment.live_folder).filter_by(stopped=False)))
 
 
 def log_models(database: Database, catalog: Catalog) -> None:

@@ -17,9 +17,9 @@ from gradepanel_service.infra.database import Database, lock
 from gradepanel_service.infra.problems import Problem
 from gradepanel_service.infra.tables.cases import Analysis
 from gradepanel_service.infra.tables.models import Deployment
-from gradepanel_service.registry.deployments import deployment_of
+from gradepanel_service.registry.deployments import deployment_of, expect_model
 from gradepanel_service.registry.schemas import Lifecycle, ShadowComparison, Version
-from gradepanel_service.registry.versions import add_version, load_version, require_model
+from gradepanel_service.registry.versions import add_version, load_version, require_model, versions_of
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,13 @@ class ModelControl:
     name: str
 
     def state(self) -> Lifecycle:
-        versions = require_model(self.catalog, self.name)
-        _, damaged = self.catalog.load_each(versions)
+        versions = self._require_known()
         with self.database.reading() as session:
+            if expected := session.get(Deployment, self.name):
+                versions.setdefault(expected.live_folder, None)
             row = deployment_of(session, self.name)
             comparison = _compare_shadow(session, row.shadow_folder) if row.shadow_folder else None
+        _, damaged = self.catalog.load_each(versions)
         roles = {row.shadow_folder: "shadow", row.live_folder: "live"}
         return Lifecycle(
             name=self.name,
@@ -92,12 +94,18 @@ class ModelControl:
 
     @contextmanager
     def _changing(self, action: str, **details: str) -> Iterator[Deployment]:
-        require_model(self.catalog, self.name)
+        self._require_known()
         with self.database.writing() as session:
             lock(session, ("model", self.name))
-            session.add(row := deployment_of(session, self.name))
-            yield row
+            expect_model(session, self.name)
+            yield deployment_of(session, self.name)
             write_audit(session, self.actor, action, self.name, **details)
+
+    def _require_known(self) -> dict[str, str | None]:
+        """Return the versions on disk. A model in use is known without any, so that it can be stopped."""
+        with self.database.reading() as session:
+            is_expected = session.get(Deployment, self.name) is not None
+        return (versions_of if is_expected else require_model)(self.catalog, self.name)
 
     def _require_successor(self, row: Deployment, bundle: Bundle) -> None:
         if bundle.folder.name == row.live_folder:

@@ -8,13 +8,13 @@ from sqlalchemy import func, select
 from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.cases import Accession, Case
-from gradepanel_service.infra.text import Identifier
+from gradepanel_service.infra.text import LookupKey
 from gradepanel_service.web.pages import FormQuery
 
 
 class Link(FormQuery):
-    accession: Identifier
-    issuer: Identifier | None = None
+    accession: LookupKey
+    issuer: LookupKey | None = None
 
 
 class Candidate(NamedTuple):

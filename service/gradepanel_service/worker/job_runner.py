@@ -45,7 +45,7 @@ class JobRunner:
     def run(self, analysis_id: str) -> None:
         with bound_contextvars(analysis_id=analysis_id, worker_id=self.worker_id):
             try:
-                # A job must not end before its analysis does, whoever else may be at work on it.
+                # A job must not end before its analysis ends or is parked, whoever else may be at work on it.
                 if not self._try_job(analysis_id, self.worker_id):
                     while not self._try_job(analysis_id, None):
                         pass
@@ -56,7 +56,7 @@ class JobRunner:
 
     def _try_job(self, analysis_id: str, holder: str | None) -> bool:
         while not has_room_to_grade(self.settings):
-            waits.warning("Waiting for room on the disk")
+            waits.warning("Waiting for room on the disk, or for its volume to return")
             self._pause()
         store = FileStore(self.settings.home)
         order = self._retry_on_outage(

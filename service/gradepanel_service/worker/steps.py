@@ -8,7 +8,15 @@ from sqlalchemy.orm import Session
 
 from gradepanel_service.cases import lifecycle
 from gradepanel_service.cases.locks import lock_case_of
-from gradepanel_service.grading.messages import Failure, Graded, Order, Progress, view_request
+from gradepanel_service.grading.messages import (
+    Failure,
+    Graded,
+    ModelAway,
+    Order,
+    Outcome,
+    Progress,
+    view_request,
+)
 from gradepanel_service.infra import tallies
 from gradepanel_service.infra.database import Database, lock
 from gradepanel_service.infra.file_store import FileStore
@@ -17,7 +25,8 @@ from gradepanel_service.infra.tables.base import now
 from gradepanel_service.infra.tables.cases import UNFINISHED, Analysis
 from gradepanel_service.monitoring import drift
 from gradepanel_service.monitoring.outcomes import increments_for
-from gradepanel_service.registry.deployments import deployment_of
+from gradepanel_service.registry.deployments import deployment_of, expect_model
+from gradepanel_service.worker.parked_jobs import awaited_folder
 
 STOPPED = Failure(code="model_stopped", message="An operator has stopped the model. Rerun it under another.")
 
@@ -55,7 +64,7 @@ def store_result(
     database: Database,
     queue: JobQueue,
     analysis_id: str,
-    result: Graded | Failure,
+    result: Outcome,
     worker_id: str | None = None,
 ) -> bool:
     """Store the result, count it and report it. The first result stands, and any later one is dropped.
@@ -65,12 +74,19 @@ def store_result(
     with database.writing() as session:
         if (analysis := _lock_unfinished(session, analysis_id)) is None:
             return True
-        if isinstance(result, Failure) and worker_id not in (None, analysis.worker_id):
+        if not isinstance(result, Graded) and worker_id not in (None, analysis.worker_id):
             # A worker that was frozen wakes up past its time limit, when another has its job.
             return False
         lock(session, ("model", analysis.model), shared=True)
         if (deployment := deployment_of(session, analysis.model)).stopped:
             result = STOPPED
+        if isinstance(result, ModelAway):
+            if awaited_folder(session, analysis.model, analysis.shadow_folder):
+                expect_model(session, analysis.model)
+                lifecycle.park_analysis(analysis)
+                log.warning("Analysis %s waits for its model: %s", analysis_id, result.cause)
+                return True
+            result = Failure(code="model_unavailable", message=result.cause)
         lifecycle.finish_analysis(session, analysis, result)
         if analysis.shadow_of is None:
             if deployment.shadow_folder and isinstance(result, Graded):

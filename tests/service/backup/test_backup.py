@@ -2,6 +2,7 @@ import shutil
 import subprocess
 
 import pytest
+from gradepanel_service.backup.contents import RECORDS, BackupError, write_contents
 from sqlalchemy import text, update
 from sqlalchemy.exc import DBAPIError
 from tests.support.reviews import amend, meet, panel, post, read, review_of, sign
@@ -10,7 +11,6 @@ from tests.support.service import Site, invoke, small_slide
 from gradepanel.files import sha256_of
 from gradepanel_service.backup import records
 from gradepanel_service.backup.backup import back_up
-from gradepanel_service.backup.contents import RECORDS, BackupError, write_contents
 from gradepanel_service.backup.restore import restore_from
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.settings import Settings

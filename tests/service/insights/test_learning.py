@@ -11,12 +11,13 @@ from tests.support.service import Site
 
 from gradepanel import GradepanelError, Grader, load_bundle, load_task
 from gradepanel.bags.storage import write_bag
+from gradepanel.cohorts.patients import CALIBRATED_ON, TRAINED_ON
 from gradepanel_service.auth.keys.service import find_or_create_account
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.tables.cases import Case, Slide
 from gradepanel_service.infra.tables.reviews import Read, Review
 from gradepanel_training import read_ratings
-from gradepanel_training.exposure import CALIBRATED_ON, TRAINED_ON, Exposure
+from gradepanel_training.exposure import Exposure
 
 READERS = ("reader-1", "reader-2", "reader-3")
 QUICK = ("--method", "prior", "--set", "fold_models=2")

@@ -97,7 +97,7 @@ def test_no_file_name_is_kept_and_no_identifier_is_logged_or_counted(site, slide
     site.client.get("/v1/analyses/ACC-77")
     site.client.get("/ACC-77")
 
-    shown = site.server.log + site.client.get("/metrics").text
+    shown = site.server.log + site.scrape()
     assert "GET /v1/analyses/{id} 404" in shown
     assert "ACC-77" not in shown
     assert "quigley" not in shown.lower()

@@ -43,7 +43,9 @@ def prometheus_scraping(site, folder):
     shutil.copytree(DEPLOY / "prometheus", folder)
     config, address = folder / "prometheus.yml", f"127.0.0.1:{free_port()}"
     target = site.client.base_url.netloc.decode()
-    config.write_text(config.read_text().replace("api:8000", target).replace("15s", "2s"))
+    (key := folder / "key").write_text(site.invoke("keys", "create", "prometheus", "--role", "monitor"))
+    text = config.read_text().replace("/run/secrets/metrics_key", str(key))
+    config.write_text(text.replace("api:8000", target).replace("15s", "2s"))
     command = ["prometheus", f"--config.file={config}", f"--storage.tsdb.path={folder}/data"]
     with (
         subprocess.Popen([*command, f"--web.listen-address={address}"], stderr=subprocess.DEVNULL) as server,

@@ -74,7 +74,11 @@ def test_any_api_process_goes_on_with_anothers_work_and_all_give_the_same_metric
 
     def shared(client):
         own = ("#", "process_", "gradepanel_http", "gradepanel_disk")
-        return [line for line in client.get("/metrics").text.splitlines() if not line.startswith(own)]
+        return [
+            line
+            for line in client.get("/metrics", headers=site.monitor).text.splitlines()
+            if not line.startswith(own)
+        ]
 
     eventually(lambda: shared(site.client) == shared(other))
     eventually(lambda: 'gradepanel_workers{device="cpu"} 2.0' in shared(other))
@@ -108,7 +112,7 @@ def test_a_lost_database_gives_503_and_everything_recovers_with_no_restart(clust
         for answer in (site.post(slide), cluster.other.get("/v1/analyses"), site.client.get("/readyz")):
             assert (*refusal(answer), answer.headers["Retry-After"]) == (503, "database_unavailable", "5")
         assert site.client.get("/healthz").status_code == 200
-        assert "gradepanel_database_up 0" in site.client.get("/metrics").text
+        assert "gradepanel_database_up 0" in site.scrape()
 
         cluster.postgres.start()
         assert site.get(analysis)["status"] == "done"

@@ -10,10 +10,11 @@ from tests.support.slides import tissue_picture, write_slide
 
 from gradepanel import GradepanelError, Grader, load_task, read_bag
 from gradepanel.bundles.manifest import ENCODER
+from gradepanel.cohorts.patients import CALIBRATED_ON, TUNED_ON
 from gradepanel.scoring.divergence import kl_by_case
 from gradepanel_training import Goal, calibrate, read_ratings, train
 from gradepanel_training.bundles.result_sentences import result_sentences
-from gradepanel_training.exposure import CALIBRATED_ON, TUNED_ON, Exposure
+from gradepanel_training.exposure import Exposure
 from gradepanel_training.fitting.fitter import Fitter
 from gradepanel_training.fitting.warm_start import warm_start
 from gradepanel_training.ratings.splits import assign_splits

@@ -5,11 +5,12 @@ import pytest
 from tests.support.cohorts import QUICK, bag_of
 
 from gradepanel import GradepanelError
+from gradepanel.cohorts.patients import TRAINED_ON
 from gradepanel.scoring.divergence import kl_by_case
 from gradepanel_training import evaluate, train
 from gradepanel_training.evaluation.bundle_scores import score_bundle
 from gradepanel_training.evaluation.metrics import compute_metrics
-from gradepanel_training.exposure import TRAINED_ON, Exposure
+from gradepanel_training.exposure import Exposure
 from gradepanel_training.ratings.splits import assign_splits
 
 

@@ -10,9 +10,10 @@ import pandas as pd
 import pytest
 
 from gradepanel import GradepanelError
+from gradepanel.cohorts.patients import TUNED_ON
 from gradepanel_training import evaluate
 from gradepanel_training.evaluation.feature_folders import folder_labels, on_the_same_cases
-from gradepanel_training.exposure import TUNED_ON, Exposure
+from gradepanel_training.exposure import Exposure
 
 SETTINGS = {"epochs": 8, "fold_models": 2, "learning_rate": 0.01}
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from gradepanel.bundles.bundle import Bundle, load_bundle
 from gradepanel.bundles.manifest import ARRAYS, BUNDLE_FORMAT
+from gradepanel.cohorts.patients import CALIBRATED_ON, TRAINED_ON
 from gradepanel.values import Ints
 from gradepanel_training.bundles.assembly import bundle_draft, class_frequencies, finish_bundle
 from gradepanel_training.bundles.record import SplitCounts, TrainingRecord
@@ -19,7 +20,7 @@ from gradepanel_training.calibration.predictions import Predictions
 from gradepanel_training.calibration.triage import fit_triage
 from gradepanel_training.cohorts.cohort import load_cohort
 from gradepanel_training.errors import TrainingError
-from gradepanel_training.exposure import CALIBRATED_ON, TRAINED_ON, Exposure
+from gradepanel_training.exposure import Exposure
 from gradepanel_training.progress import Report
 from gradepanel_training.ratings.phrases import count_of, first_few
 from gradepanel_training.ratings.ratings import Ratings

@@ -8,6 +8,7 @@ from pathlib import Path
 from gradepanel.bundles.bundle import Bundle, load_bundle
 from gradepanel.bundles.manifest import HEAD, Manifest
 from gradepanel.bundles.predictor import Predictor
+from gradepanel.cohorts.patients import CALIBRATED_ON, TRAINED_ON
 from gradepanel.embedding.device import Device
 from gradepanel.maps.network import write_map_network
 from gradepanel.recipe import ForeignRecipe
@@ -23,7 +24,7 @@ from gradepanel_training.calibration.predictions import Predictions
 from gradepanel_training.calibration.triage import fit_triage, require_enough_patients
 from gradepanel_training.cohorts.cohort import Cohort, load_cohort
 from gradepanel_training.errors import TrainingError
-from gradepanel_training.exposure import CALIBRATED_ON, TRAINED_ON, Exposure
+from gradepanel_training.exposure import Exposure
 from gradepanel_training.fitting.fitter import Fitter
 from gradepanel_training.fitting.methods import AUTO, method_named
 from gradepanel_training.fitting.plans import require_suited

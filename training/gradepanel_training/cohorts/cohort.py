@@ -10,6 +10,7 @@ import numpy as np
 from gradepanel.bags.bag import Bag, pool_bags
 from gradepanel.bags.storage import BagHeader, read_bag, read_bag_header, read_tiles
 from gradepanel.bundles.manifest import ENCODER
+from gradepanel.cohorts.patients import KEYED
 from gradepanel.cohorts.table import FEATURES, RATINGS
 from gradepanel.errors import BagError
 from gradepanel.recipe import ForeignRecipe, Recipe
@@ -46,7 +47,7 @@ class _BagCache:
             self.room -= self.cached[path].nbytes
         if path in self.cached:
             return self.cached[path] if rows is None else self.cached[path][rows]
-        return read_bag(path).features if rows is None else read_tiles(path, rows)
+        return read_tiles(path, rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,6 +205,12 @@ def _report_overlap(table: Ratings, slides: int, report: Report) -> None:
     shared = len(np.intersect1d(patients[first], patients[~first]))
     raters = f" Raters in both: {first_few(in_both, RATERS_IN_SUMMARY)}." if table.named_raters else ""
     report(f"In more than one cohort: {count_of(shared, 'patient')} and {count_of(slides, 'slide')}.{raters}")
+    keyed = np.char.startswith(table.patients, KEYED)
+    if keyed[~first].any() and not keyed[first].any():
+        report(
+            "An export's patients match your table's only through their slides. If the service knows them by "
+            "the same key, put the output of `gradepanel pseudonyms` in your table's patient column."
+        )
 
 
 def _require_one_recipe(headers: dict[Path, BagHeader], task: Task, folder: Path) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gradepanel.bundles.bundle import Bundle
+from gradepanel.cohorts.patients import CALIBRATED_ON, TRAINED_ON
 from gradepanel.triage.calibration import Calibration
 from gradepanel.triage.grade_set import inclusion_levels
 from gradepanel.triage.policy import Policy
@@ -18,7 +19,7 @@ from gradepanel_training.evaluation.design import left_out_sentence
 from gradepanel_training.evaluation.held_out_predictions import Fit, Row, hold_out
 from gradepanel_training.evaluation.results import Design, Results
 from gradepanel_training.evaluation.variants import Variant
-from gradepanel_training.exposure import CALIBRATED_ON, TRAINED_ON, Exposure
+from gradepanel_training.exposure import Exposure
 from gradepanel_training.fitting.methods import PRIOR
 from gradepanel_training.progress import Report
 from gradepanel_training.ratings.ratings import Ratings

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gradepanel.bundles.bundle import Bundle
+from gradepanel.cohorts.patients import TRAINED_ON
 from gradepanel.values import Bools, Ints
 from gradepanel_training.calibration.goal import Goal
 from gradepanel_training.calibration.triage import require_enough_patients
@@ -14,7 +15,7 @@ from gradepanel_training.evaluation.bundle_scores import cases_to_score
 from gradepanel_training.evaluation.design import Fold, cross_validation, table_splits
 from gradepanel_training.evaluation.groups import groups_by
 from gradepanel_training.evaluation.variants import ALL_METHODS, Variant, limit_labels, plan_variants
-from gradepanel_training.exposure import TRAINED_ON, Exposure
+from gradepanel_training.exposure import Exposure
 from gradepanel_training.fitting.plans import plan_fits
 from gradepanel_training.fitting.warm_start import starting_shape
 from gradepanel_training.ratings.ratings import Ratings

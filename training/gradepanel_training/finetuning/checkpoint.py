@@ -6,6 +6,7 @@ from pathlib import Path
 
 from safetensors.torch import load_file, save_file
 
+from gradepanel.cohorts.patients import TUNED_ON
 from gradepanel.embedding.encoder import read_encoder_spec
 from gradepanel.errors import EncoderError
 from gradepanel.files import sha256_of
@@ -23,7 +24,7 @@ from gradepanel_training.encoders.sources import (
     preset_of,
 )
 from gradepanel_training.encoders.view import View
-from gradepanel_training.exposure import TUNED_ON, Exposure
+from gradepanel_training.exposure import Exposure
 from gradepanel_training.finetuning.densenet import LightDenseNet
 
 FOLDER = "checkpoint"

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from scipy.stats import entropy
 
+from gradepanel.cohorts.patients import TUNED_ON
 from gradepanel.embedding.device import Device
 from gradepanel.errors import EncoderError
 from gradepanel.files import renamed_into_place
@@ -18,7 +19,7 @@ from gradepanel_training.encoders.graph import write_encoder
 from gradepanel_training.encoders.native_scale import is_native, trained_at
 from gradepanel_training.encoders.sources import preset_of
 from gradepanel_training.encoders.view import View
-from gradepanel_training.exposure import TUNED_ON, Exposure
+from gradepanel_training.exposure import Exposure
 from gradepanel_training.finetuning.checkpoint import Checkpoint, open_checkpoint
 from gradepanel_training.finetuning.later_steps import check_later_steps
 from gradepanel_training.finetuning.loop import Epoch, fit_encoder

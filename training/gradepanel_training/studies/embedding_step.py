@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.bundles.manifest import ENCODER
+from gradepanel.cohorts.patients import TUNED_ON
 from gradepanel.embedding.device import Device
 from gradepanel.embedding.encoder import read_encoder_spec
 from gradepanel.errors import BagError
@@ -17,7 +18,7 @@ from gradepanel_training.embedding.inputs import find_regions, find_slides
 from gradepanel_training.encoders.export import require_tile_px
 from gradepanel_training.encoders.sources import exported_folder, find_source
 from gradepanel_training.errors import TrainingError
-from gradepanel_training.exposure import TUNED_ON, Exposure
+from gradepanel_training.exposure import Exposure
 from gradepanel_training.outputs import require_writable
 from gradepanel_training.progress import Progress, Report
 from gradepanel_training.studies.study import EmbeddingStep

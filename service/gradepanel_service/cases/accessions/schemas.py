@@ -9,7 +9,7 @@ from gradepanel_service.cases.analyses.schemas import AnalysisSummary, Slide
 from gradepanel_service.cases.rules.completeness import Completeness
 from gradepanel_service.infra.paging import Page, Paging
 from gradepanel_service.infra.tables.cases import AccessionStatus
-from gradepanel_service.infra.text import Identifier
+from gradepanel_service.infra.text import LookupKey
 
 
 class Case(BaseModel):
@@ -46,6 +46,6 @@ class AccessionPage(Page[Accession]):
 
 
 class AccessionListing(Paging):
-    accession: Identifier | None = None
-    accession_issuer: Identifier | None = None
+    accession: LookupKey | None = None
+    accession_issuer: LookupKey | None = None
     status: AccessionStatus | None = None

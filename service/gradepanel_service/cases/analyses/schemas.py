@@ -13,7 +13,7 @@ from gradepanel_service.infra.tables import cases
 from gradepanel_service.infra.tables import cases as slides
 from gradepanel_service.infra.tables.cases import Status
 from gradepanel_service.infra.tables.reviews import Basis, Outside, Signature
-from gradepanel_service.infra.text import Identifier, Line, Sha256
+from gradepanel_service.infra.text import Line, LookupKey, Sha256
 
 
 class Slide(BaseModel):
@@ -109,8 +109,8 @@ class Listing(Paging):
     status: Status | None = None
     flagged: bool | None = None
     model: Line | None = None
-    accession: Identifier | None = None
-    barcode: Identifier | None = None
+    accession: LookupKey | None = None
+    barcode: LookupKey | None = None
     case_id: Line | None = None
     slide_sha256: Sha256 | None = None
     shadow: bool = Field(default=False, description="Shadow analyses instead, which only an `admin` sees")

@@ -1,6 +1,5 @@
 """What a pathologist can send."""
 
-import unicodedata
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
@@ -9,14 +8,14 @@ from pydantic_core import PydanticCustomError
 from gradepanel.values import Value
 from gradepanel_service.infra.tables.cases import MAX_CASES, MAX_SLIDES
 from gradepanel_service.infra.tables.reviews import Outside
-from gradepanel_service.infra.text import Identifier, Line
+from gradepanel_service.infra.text import Identifier, Line, has_control
 
 MAX_COMMENT_LENGTH = 4000
 MAX_PEOPLE = 100
 
 
 def _prose(text: str) -> str:
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in set(text) - set("\r\n\t")):
+    if has_control("".join(set(text) - set("\r\n\t"))):
         raise PydanticCustomError("control_character", "Should hold no control character but breaks and tabs")
     return "\n".join(text.splitlines())
 

@@ -1,6 +1,7 @@
 """Giving up the files of old slides."""
 
 from datetime import timedelta
+from pathlib import Path
 
 from sqlalchemy import exists, select
 from sqlalchemy.orm import aliased
@@ -9,6 +10,7 @@ from gradepanel_service.auth.audit_log import SERVICE, write_audit
 from gradepanel_service.cases.locks import lock_cases
 from gradepanel_service.cases.slides.discards import discard
 from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.disk_space import draw_on_reserve
 from gradepanel_service.infra.tables.base import now
 from gradepanel_service.infra.tables.cases import UNFINISHED, Analysis, Case, Slide
 from gradepanel_service.infra.tables.reviews import Review
@@ -17,7 +19,7 @@ BATCH = 200
 _OTHER = aliased(Review)
 
 
-def expire_slides(database: Database, days: float) -> None:
+def expire_slides(database: Database, home: Path, days: float) -> None:
     """Give up old slides' files. One case that awaits review spares all its accession's slides."""
     due = (
         select(Slide)
@@ -32,6 +34,7 @@ def expire_slides(database: Database, days: float) -> None:
         numbers = session.scalars(due.with_only_columns(Slide.number)).all()
     for start in range(0, len(numbers), BATCH):
         batch = Slide.number.in_(numbers[start : start + BATCH])
+        draw_on_reserve(home)
         with database.writing() as session:
             lock_cases(session, Case.number.in_(select(Slide.case_number).where(batch)))
             for slide in session.scalars(due.where(batch)).all():

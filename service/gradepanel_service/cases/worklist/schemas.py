@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from gradepanel.values import Value
 from gradepanel_service.cases.reviews.schemas import AccessionReview
-from gradepanel_service.infra.text import Identifier
+from gradepanel_service.infra.text import Identifier, LookupKey
 
 Show = Literal["to_read", "asked", "meeting", "to_sign", "doubted", "signed", "open", "all"]
 
@@ -20,7 +20,7 @@ class WorklistFilter(Value):
     flagged: bool | None = None
     urgent: bool | None = None
     task: Identifier | None = None
-    accession: Identifier | None = Field(default=None, description="Any part of one, in upper or lower case")
+    accession: LookupKey | None = Field(default=None, description="Any part of one, in upper or lower case")
     cursor: str | None = Field(
         default=None, pattern=r"^[01]-[0-9]{1,18}$", description="The `next_cursor` of the page before"
     )

@@ -19,6 +19,7 @@ from gradepanel_service.imaging.evidence.messages import SUMMARIES, SUMMARIES_FI
 from gradepanel_service.infra.catalog import Catalog
 from gradepanel_service.infra.logs import log_to_stderr
 from gradepanel_service.infra.problems import Problem
+from gradepanel_service.infra.verified_files import verified
 
 
 def main(parent: Parent, timeout_s: str, memory_mb: str) -> None:
@@ -36,14 +37,15 @@ def _write_evidence(order: EvidenceOrder) -> Answer:
     try:
         bags = [read_bag(slide.bag_path(bundle.manifest.recipe)) for slide in slides]
     except BagError:
-        detail = "The case's tile features are gone or damaged. Submit it again."
+        detail = "The case's tile features are gone or damaged. Rerun it."
         raise Problem(410, "bag_gone", detail) from None
     try:
         if order.index is None:
             summaries = list(map(CaseEvidence(bags, bundle).summarise, range(len(bags))))
             (order.out / SUMMARIES_FILE).write_bytes(SUMMARIES.dump_json(summaries))
         else:
-            draw_evidence(slides[order.index].path, bags, order.index, bundle, order.out)
+            with verified(path := slides[order.index].path):
+                draw_evidence(path, bags, order.index, bundle, order.out)
     except (NotGradable, EvidenceError) as error:
         raise Problem(410, "slide_gone", f"The slide is no longer as it was graded. {error}") from None
     return Answer()
@@ -59,6 +61,8 @@ def _find_bundle(model: ModelIdentity, models: Path) -> Bundle:
                 bundle = catalog.get(name)
                 if bundle.manifest.version == model.version:
                     return bundle
+    if not catalog.names():
+        raise Problem(503, "model_unavailable", "The models folder can't be reached. Try again later.")
     raise Problem(
         410,
         "model_version_gone",

@@ -4,9 +4,9 @@ import asyncio
 from pathlib import Path
 
 from gradepanel.children.child import Child, ChildLost
-from gradepanel.files import renamed_into_place
 from gradepanel_service.imaging.answers import problem_for, read_answer
 from gradepanel_service.imaging.evidence.messages import EvidenceOrder, EvidenceSource
+from gradepanel_service.infra.derived_files import derived_folder
 from gradepanel_service.infra.settings import Settings
 
 MAX_CHILDREN = 2
@@ -27,8 +27,7 @@ async def write_in_child(settings: Settings, source: EvidenceSource, index: int 
 async def _write(settings: Settings, source: EvidenceSource, index: int | None, folder: Path) -> None:
     timeout_s, memory_mb = min(settings.grading_timeout_s, MAX_DRAWING_S), settings.grading_memory_mb
     async with _places:
-        with renamed_into_place(folder) as draft:
-            draft.mkdir()
+        with derived_folder(folder) as draft:
             order = EvidenceOrder(source=source, index=index, models=settings.models, out=draft)
             child = Child.start("gradepanel_service.imaging.evidence.child", timeout_s, memory_mb)
             try:

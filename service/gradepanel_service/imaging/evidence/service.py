@@ -12,6 +12,8 @@ from gradepanel_service.cases.rules.blinding import require_unblinded
 from gradepanel_service.imaging.evidence.messages import SUMMARIES, SUMMARIES_FILE, EvidenceSource
 from gradepanel_service.imaging.evidence.process import write_in_child
 from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.derived_files import is_whole
+from gradepanel_service.infra.home import require_reachable
 from gradepanel_service.infra.problems import Problem
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.cases import UNFINISHED
@@ -35,6 +37,7 @@ def find_source(context: Context, account: Account, analysis_id: str) -> Evidenc
         raise Problem(409, "no_verdict", f"The analysis has no verdict: its status is {analysis.status}.")
     if analysis.verdict.outcome != "graded":
         raise Problem(409, "not_gradable", "The case could not be graded. Its verdict gives the reason.")
+    require_reachable(context.store.home)
     slides = tuple(context.store.locate(slide) for slide in row.slides)
     # Pictures that were kept are withheld too, since a slide may have been deleted on purpose.
     if any(slide.expired_at for slide in row.slides) or not all(slide.path.exists() for slide in slides):
@@ -47,7 +50,7 @@ def find_source(context: Context, account: Account, analysis_id: str) -> Evidenc
 async def load_summaries(context: Context, source: EvidenceSource) -> list[Summary]:
     """Return every slide's summary. They come from the bags alone, so no slide is drawn."""
     path = source.folder / "case" / SUMMARIES_FILE
-    if not path.is_file():
+    if not await run_in_threadpool(is_whole, path.parent):
         await write_in_child(context.settings, source, None, path.parent)
     return SUMMARIES.validate_json(await run_in_threadpool(path.read_bytes))
 
@@ -63,7 +66,7 @@ async def find_or_draw(context: Context, source: EvidenceSource, index: int, nam
     if index >= len(source.slides):
         raise Problem(404, "not_found", f"The case's last slide has the index {len(source.slides) - 1}.")
     folder = source.folder / str(index)
-    if not (folder / SUMMARY).is_file():
+    if not await run_in_threadpool(is_whole, folder):
         await write_in_child(context.settings, source, index, folder)
     if not (folder / name).is_file():
         raise Problem(404, "not_found", "This slide has no such evidence. The summary links all that it has.")

@@ -17,6 +17,7 @@ from gradepanel_service.imaging.answers import Answer, send_answer
 from gradepanel_service.imaging.viewer.messages import ORDER, ORDERS_AT_ONCE
 from gradepanel_service.imaging.viewer.tile_server import TileServer
 from gradepanel_service.infra.logs import log_to_stderr
+from gradepanel_service.infra.verified_files import VerifiedFile
 
 WATCH_S = 1
 IDLE_S = 1200
@@ -31,26 +32,32 @@ def main(parent: Parent, handover: str) -> None:
     limit_allocations(MAX_MEMORY_MB)
     opening = parent.receive()
     path, used, stack = Path(os.fsdecode(opening.body)), Event(), ExitStack()
+    file = cache(lambda: VerifiedFile(path))
     open_once = cache(lambda: TileServer(stack.enter_context(open_slide_or_image(path))))
 
     def answer(order: bytes | None) -> Answer:
         used.set()
-        tiles = open_once()
-        return Answer() if order is None else tiles.answer(ORDER.validate_json(order))
+        file().verify()
+        try:
+            tiles = open_once()
+            return Answer() if order is None else tiles.answer(ORDER.validate_json(order))
+        finally:
+            file().verify()
 
-    send_answer(parent, opening, "viewing", partial(answer, None))
-    Thread(target=_exit_when_unneeded, args=(path, used), daemon=True).start()
+    if not send_answer(parent, opening, "viewing", partial(answer, None)):
+        return
+    Thread(target=_exit_when_unneeded, args=(path, file(), used), daemon=True).start()
     threads = ThreadPoolExecutor(ORDERS_AT_ONCE)
     while True:
         request = parent.receive()
         threads.submit(send_answer, parent, request, "viewing", partial(answer, request.body))
 
 
-def _exit_when_unneeded(path: Path, used: Event) -> None:
-    """Exit once the slide is idle or its file is deleted, which is how erasure reaches every server."""
+def _exit_when_unneeded(path: Path, file: VerifiedFile, used: Event) -> None:
+    """Exit once the slide is idle, damaged or deleted, which is how erasure reaches every server."""
     idle_s = 0
     try:
-        while idle_s < IDLE_S and path.exists():
+        while idle_s < IDLE_S and path.exists() and not file.is_damaged:
             sleep(WATCH_S)
             idle_s = 0 if used.is_set() else idle_s + WATCH_S
             used.clear()

@@ -13,7 +13,7 @@ from gradepanel_service.infra.problems import Problem
 
 MAX_BRIEFLY_OPEN = 2
 MAX_OPENING_S = 300
-"""A zip is unpacked first."""
+"""The file is hashed first, and a zip is unpacked."""
 MAX_ANSWER_S = 60
 
 

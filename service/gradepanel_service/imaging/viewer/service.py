@@ -7,17 +7,19 @@ from typing import NamedTuple
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import select
 
-from gradepanel.files import renamed_into_place
 from gradepanel_service.auth.audit_log import audit_view
 from gradepanel_service.auth.permissions import visible_to
 from gradepanel_service.imaging.answers import Answer
 from gradepanel_service.imaging.viewer.messages import ThumbnailOrder
 from gradepanel_service.imaging.viewer.open_slides import OpenSlides
 from gradepanel_service.infra.context import Context
+from gradepanel_service.infra.derived_files import derived_folder, is_whole
+from gradepanel_service.infra.home import require_reachable
 from gradepanel_service.infra.problems import Problem, not_found
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.cases import Case, Slide
 
+THUMBNAIL = "thumbnail/thumbnail.jpg"
 _FACTS = select(Slide.sha256, Slide.extension, Slide.given_mpp, Slide.expired_at, Case.id).join(Case)
 
 
@@ -36,21 +38,28 @@ def find_viewable_slide(context: Context, caller: Account, slide_id: str, action
         if row.expired_at:
             raise Problem(410, "slide_gone", "The slide's file was deleted when its time of keeping ended.")
         if not (path := context.store.path(row.sha256, row.extension)).is_file():
+            require_reachable(context.store.home)
             raise Problem(410, "slide_gone", "The slide's file is gone. Submit it again.")
         audit_view(session, caller, action, slide_id)
-    return ViewedSlide(path, row.given_mpp, context.store.group_folder(row.id, [slide_id]) / "thumbnail.jpg")
+    return ViewedSlide(path, row.given_mpp, context.store.group_folder(row.id, [slide_id]) / THUMBNAIL)
 
 
 async def load_thumbnail(slides: OpenSlides, slide: ViewedSlide) -> Answer:
-    with suppress(FileNotFoundError):
-        return Answer(await run_in_threadpool(slide.thumbnail.read_bytes), damaged=False)
+    if kept := await run_in_threadpool(_kept_thumbnail, slide.thumbnail):
+        return Answer(kept)
     answer = await slides.ask_once(slide.path, ThumbnailOrder())
     if not answer.damaged:  # The read error may pass.
         await run_in_threadpool(_keep_thumbnail, slide.thumbnail, answer.body)
     return answer
 
 
+def _kept_thumbnail(path: Path) -> bytes | None:
+    with suppress(FileNotFoundError):
+        return path.read_bytes() if is_whole(path.parent) else None
+    return None
+
+
 def _keep_thumbnail(path: Path, jpeg: bytes) -> None:
     # A full disk is no reason to withhold the picture.
-    with suppress(OSError), renamed_into_place(path) as draft:
-        draft.write_bytes(jpeg)
+    with suppress(OSError), derived_folder(path.parent) as draft:
+        (draft / path.name).write_bytes(jpeg)

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from gradepanel_service.infra.tables.base import CreatedAt, PublicId, RowNumber, Table, now
 
-Role = Literal["lis", "pathologist", "ops", "admin"]
+Role = Literal["lis", "pathologist", "ops", "monitor", "admin"]
 KeyState = Literal["valid", "expired", "revoked", "disabled"]
 MAX_NAME_LENGTH = 100
 

@@ -116,6 +116,8 @@ class Discard(Table):
     sha256: Mapped[str] = mapped_column(String(64))
     case_id: Mapped[str | None] = mapped_column(String(36))
     """The case that gave it up, whose folder is looked through too."""
+    awaits_purge: Mapped[bool] = mapped_column(default=False)
+    """It was erased, and the database's own files may still hold its deleted rows."""
     created_at: Mapped[CreatedAt]
 
 
@@ -165,6 +167,8 @@ class Analysis(Table):
     """The model's."""
     withheld: Mapped[bool] = mapped_column(default=False)
     """The LIS gets no grade until a pathologist commits a read."""
+    is_parked: Mapped[bool] = mapped_column(default=False)
+    """It is queued, but has no job until its model is back."""
     worker_id: Mapped[str | None] = mapped_column(String(32))
     device: Mapped[str | None] = mapped_column(String(16))
     model_version: Mapped[str | None] = mapped_column(Text)

@@ -11,7 +11,7 @@ from gradepanel_service.infra.tables.base import Table
 
 
 class Deployment(Table):
-    """Which folders serve a model. One that has no row is served by the folder of its name."""
+    """Which folders serve a model. One that was never used has no row, and the folder of its name."""
 
     __tablename__ = "deployments"
 

@@ -1,4 +1,4 @@
-"""The tables that keep the service running: its home, workers, metrics and uploads."""
+"""The tables that keep the service running: its home, secret, workers, metrics and uploads."""
 
 from datetime import datetime
 
@@ -15,6 +15,14 @@ class Home(Table):
     __tablename__ = "homes"
 
     id: Mapped[str] = mapped_column(String(36), primary_key=True)
+
+
+class SiteSecret(Table):
+    """One row, with the key of the hashes by which exports name patients."""
+
+    __tablename__ = "site_secrets"
+
+    secret: Mapped[str] = mapped_column(String(64), primary_key=True)
 
 
 class Worker(Table):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from gradepanel.bags.storage import read_bag_header
+from gradepanel.bags.storage import check_bag
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.errors import BagError
 from gradepanel.recipe import Recipe
@@ -61,7 +61,7 @@ def find_bag_fault(case: ReadCase, recipe: Recipe) -> Reason | None:
                 "other_recipe" if any(path.parent.glob(path.name.replace(recipe.key, "*", 1))) else "no_bag"
             )
         try:
-            read_bag_header(path)
+            check_bag(path)
         except BagError:
             return "damaged_bag"
     return None

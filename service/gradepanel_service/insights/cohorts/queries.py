@@ -1,7 +1,7 @@
 """What the database holds for an export, as of one moment."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,7 +12,8 @@ from gradepanel_service.infra.file_store import FileStore, StoredSlide
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.cases import Accession, Analysis, Case, Slide
 from gradepanel_service.infra.tables.reviews import Read, Review
-from gradepanel_service.insights.patients import Identity, name_patients
+from gradepanel_service.insights.cohorts.pseudonyms import Pseudonyms
+from gradepanel_service.insights.patients import Identity, group_by_patient
 
 
 class StoredRead(NamedTuple):
@@ -31,15 +32,25 @@ class ReadCase:
     audit_sample: bool
     awaits_reads: bool
     patient: str = ""
-    has_patient_key: bool = False
+    patients_cases: Sequence[Identity] = ()
+    is_unrecognisable: bool = False
+    """A model may have seen the patient under a name that training can't match with this one."""
     slides: dict[str, StoredSlide] = field(default_factory=dict)
     """The graded ones, by id."""
     reads: list[StoredRead] = field(default_factory=list)
     """Oldest first."""
 
     @property
+    def patient_keys(self) -> set[str]:
+        return {case.patient_key for case in self.patients_cases if case.patient_key}
+
+    @property
     def may_judge(self) -> bool:
-        """Whether a case can test a model. With few blind reads, a focus missed by all goes unnoticed."""
+        return self.is_fully_audited and not self.is_unrecognisable
+
+    @property
+    def is_fully_audited(self) -> bool:
+        """Whether its reads can test a model. With few blind reads, a focus missed by all goes unnoticed."""
         reads = [read for read in self.reads if self.slides.keys() == set(read.slide_ids)]
         readers, blind = {read.account for read in reads}, {read.account for read in reads if read.blind}
         return self.audit_sample and not self.awaits_reads and 2 * len(blind) > len(readers)
@@ -60,10 +71,10 @@ def read_records(database: Database, store: FileStore, task: str) -> Records:
         for row in connection.execute(slides.order_by(Slide.number)):
             cases[row.case_number].slides[row.id] = store.locate(Slide(**row._asdict()))
         # A case that nobody has read may be all that ties two others to one patient.
-        identities = dict(_identities(connection))
-        for number, patient in zip(identities, name_patients(list(identities.values())), strict=True):
-            if number in cases:
-                cases[number].patient, cases[number].has_patient_key = patient
+        pseudonyms, by_id = Pseudonyms(session), {case.id: case for case in cases.values()}
+        for group in group_by_patient(list(_identities(connection))):
+            for case in (by_id[each.case_id] for each in group if each.case_id in by_id):
+                case.patient, case.patients_cases = pseudonyms.of_patient(group), group
         erased = select(Analysis.case_number).filter_by(status="erased")
         of_task = select(func.count()).where(Review.task_name == task, Review.case_number.in_(erased))
         return Records(
@@ -97,7 +108,7 @@ def _read_cases(connection: Connection, task: str) -> dict[int, ReadCase]:
     return cases
 
 
-def _identities(connection: Connection) -> Iterator[tuple[int, Identity]]:
+def _identities(connection: Connection) -> Iterator[Identity]:
     """Load what ties cases to patients. A withdrawn case's identifiers may be wrong, so it ties none."""
     hashes = defaultdict(list)
     for number, sha256 in connection.execute(select(Slide.case_number, Slide.sha256)):
@@ -110,4 +121,4 @@ def _identities(connection: Connection) -> Iterator[tuple[int, Identity]]:
     )
     for number, case_id, patient_key, issuer, accession in connection.execute(query):
         issued = (issuer, accession) if accession else None
-        yield number, Identity(case_id, patient_key, issued, hashes[number])
+        yield Identity(case_id, patient_key, issued, hashes[number])

@@ -69,6 +69,8 @@ class Summary(Value):
     audit_patients: int
     audit_cases_short_of_reads: int
     """They are not among `audit_cases`, and the table does not mark them."""
+    audit_cases_seen_before: int
+    """Likewise. A model or an export knows their patients by a hash with no key."""
     cases_with_several_slides: int
     cases_sharing_a_slide: int
     cases_without_patient_key: int

@@ -9,7 +9,7 @@ from stat import S_IFREG
 
 from stream_zip import ZIP_64, stream_zip
 
-from gradepanel.files import renamed_into_place
+from gradepanel.files import delete_abandoned, renamed_into_place
 from gradepanel_service.auth.audit_log import Actor, write_audit
 from gradepanel_service.infra.catalog import Catalog
 from gradepanel_service.infra.database import Database
@@ -18,6 +18,7 @@ from gradepanel_service.infra.problems import Problem, invalid
 from gradepanel_service.infra.request_body import BATCH_BYTES
 from gradepanel_service.insights.cohorts import bags
 from gradepanel_service.insights.cohorts.contents import Contents, contents_of
+from gradepanel_service.insights.cohorts.earlier_patients import mark_unrecognisable
 from gradepanel_service.insights.cohorts.queries import read_records
 from gradepanel_service.insights.cohorts.raters import name_raters
 from gradepanel_service.insights.cohorts.ratings import select_ratings
@@ -30,6 +31,7 @@ def export_folder(
 ) -> Summary:
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise invalid(f"{out} exists and is not an empty folder. Give --out a new one.")
+    delete_abandoned(out.resolve().parent)
     with renamed_into_place(out.resolve()) as draft:
         draft.mkdir(mode=0o700)
         summary, contents = _gather(database, catalog, home, actor, asked)
@@ -64,6 +66,10 @@ def _gather(
     for each in selected:
         if each.kept and (fault := bags.find_bag_fault(each.case, recipe)):
             each.leave_out(fault)
+    mark_unrecognisable(database, catalog, [each.case for each in selected if each.kept])
+    for each in selected:
+        if each.kept and not each.ratings and not each.case.may_judge:
+            each.leave_out("mostly_outside")
     summary = summarise(selected, source, records.erased_cases)
     if not summary.reads:
         causes = " ".join(left_out_sentences(summary)) or "Nobody has read a case of this task yet."
@@ -72,7 +78,9 @@ def _gather(
         # The cases are named, so that whoever must erase one can find each export that holds it.
         cases = [each.case.id for each in selected if each.kept]
         facts = summary.model_dump(include={"task", "model", "reads"})
-        write_audit(session, actor, "cohort.exported", summary.id, **facts, raters=raters, cases=cases)
+        write_audit(
+            session, actor, "cohort.exported", summary.id, **facts, raters=raters, cases=cases, keyed=True
+        )
     return summary, contents_of(selected, source, summary)
 
 

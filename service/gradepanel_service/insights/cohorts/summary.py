@@ -27,12 +27,13 @@ def summarise(selected: Sequence[CaseRatings], source: Source, erased_cases: int
         reads_by_rater=dict(sorted(by_rater.items())),
         audit_cases=len(audit),
         audit_patients=len({case.patient for case in audit}),
-        audit_cases_short_of_reads=sum(case.audit_sample and not case.may_judge for case in cases),
+        audit_cases_short_of_reads=sum(case.audit_sample and not case.is_fully_audited for case in cases),
+        audit_cases_seen_before=sum(case.is_fully_audited and case.is_unrecognisable for case in cases),
         cases_with_several_slides=sum(len(case.slides) > 1 for case in cases),
         cases_sharing_a_slide=sum(
             any(holders[slide.sha256] > 1 for slide in case.slides.values()) for case in cases
         ),
-        cases_without_patient_key=sum(not case.has_patient_key for case in cases),
+        cases_without_patient_key=sum(not case.patient_keys for case in cases),
         erased_cases=erased_cases,
         left_out=_left_out(selected),
     )
@@ -46,6 +47,10 @@ def describe_summary(summary: Summary) -> Iterator[str]:
     yield f"Audit sample, which alone calibrates and tests: {summary.audit_cases:,} of the cases."
     for count, what in (
         (summary.audit_cases_short_of_reads, "Audit cases short of blind reads, which only train"),
+        (
+            summary.audit_cases_seen_before,
+            "Audit cases of patients whom a model may have seen, which only train",
+        ),
         (summary.erased_cases, "Cases with an erased slide, whose reads went with it"),
         (summary.cases_with_several_slides, "Cases whose slides are pooled"),
         (summary.cases_sharing_a_slide, "Cases that share a slide, and so count as one patient's"),

@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from gradepanel_service.infra.tables.cases import Accession, Analysis, Case, Slide
 from gradepanel_service.infra.tables.models import StoredTask
 from gradepanel_service.infra.tables.reviews import SIGNED, Read, Review, Signature
-from gradepanel_service.insights.patients import Identity, name_patients
+from gradepanel_service.insights.patients import Identity, group_by_patient
 from gradepanel_service.insights.quality.panels import ReadCase, StoredVerdict
 
 LATEST = 2000
@@ -94,8 +94,9 @@ def _patients(session: Session, numbers: Sequence[int]) -> dict[int, str]:
     for number, case_id, key, issuer, accession, sha256 in session.connection().execute(query).all():
         hashes = [*identities[number].slide_hashes, sha256] if number in identities else [sha256 or case_id]
         identities[number] = Identity(case_id, key, (issuer, accession) if accession else None, hashes)
-    patients = name_patients(list(identities.values()))
-    return {number: patient.name for number, patient in zip(identities, patients, strict=True)}
+    groups = group_by_patient(list(identities.values()))
+    first_cases = {case.case_id: group[0].case_id for group in groups for case in group}
+    return {number: first_cases[case.case_id] for number, case in identities.items()}
 
 
 def _add_verdicts(session: Session, cases: dict[int, ReadCase]) -> None:

@@ -11,6 +11,7 @@ from gradepanel_service.cases.reviews.checks import require_not_withdrawn
 from gradepanel_service.infra.problems import Problem, invalid
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.cases import MAX_CASES, MAX_SLIDES, Accession, Case, Slide
+from gradepanel_service.infra.text import normalise
 from gradepanel_service.intake.submissions.schemas import CaseFields
 
 
@@ -69,7 +70,7 @@ def _find_case(session: Session, caller: Account, fields: CaseFields) -> Case:
         "patient_key": case.patient_key,
     }
     for name, value in known.items():
-        if getattr(fields, name) not in (None, value):
+        if (given := getattr(fields, name)) is not None and normalise(given) != normalise(value or ""):
             raise Problem(409, "identifier_mismatch", f"{name}: Not that of the case that case_id names.")
     return case
 

@@ -68,8 +68,8 @@ def _uploaded(context: Context, caller: Account, upload_id: str, most_bytes: int
     unknown = Problem(422, "unknown_upload", f"upload: There is no such {GONE}.")
     try:
         upload, offset = find_upload(context, caller, upload_id)
-    except Problem:
-        raise unknown from None
+    except Problem as problem:
+        raise (unknown if problem.document.status == 404 else problem) from None
     if upload.length > most_bytes:
         raise too_large("upload", most_bytes)
     if offset < upload.length:

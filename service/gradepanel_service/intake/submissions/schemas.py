@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from gradepanel.values import Value
 from gradepanel.verdict import MAX_SAMPLES
 from gradepanel_service.infra.tables.cases import MAX_CASES, MAX_SLIDES, Priority
-from gradepanel_service.infra.text import Identifier, Line, Sha256
+from gradepanel_service.infra.text import Identifier, Line, LookupKey, Sha256
 
 
 class Grading(Value):
@@ -25,12 +25,12 @@ class CaseFields(Grading):
     case_id: Identifier | None = Field(
         default=None, description="Adds the slides to this case, which is then graded as a whole again"
     )
-    accession: Identifier | None = None
-    accession_issuer: Identifier | None = None
+    accession: LookupKey | None = None
+    accession_issuer: LookupKey | None = None
     expected_cases: int | None = Field(default=None, ge=1, le=MAX_CASES, description="In the accession")
     specimen: Identifier | None = None
     site: Identifier | None = Field(default=None, description="In the organ")
-    patient_key: Identifier | None = Field(default=None, description="A pseudonym, never a name")
+    patient_key: LookupKey | None = Field(default=None, description="A pseudonym, never a name")
 
     @model_validator(mode="after")
     def _accession_is_named(self) -> Self:
@@ -45,7 +45,7 @@ class SlideFields(Value):
         default=None, gt=0, description="The scan's µm/px, in place of the file's"
     )
     block: Identifier | None = None
-    barcode: Identifier | None = None
+    barcode: LookupKey | None = None
     stain: Identifier | None = Field(default=None, description="H&E if left out. Another is not graded")
 
 

@@ -1,5 +1,6 @@
 """Copying a slide from the roots, so that what is graded and shown later is what was submitted."""
 
+import errno
 import os
 import stat
 from collections.abc import Callable, Iterator
@@ -16,7 +17,7 @@ from gradepanel_service.infra.request_body import BATCH_BYTES
 from gradepanel_service.infra.settings import Settings
 
 Stamps = dict[Path, tuple[int, int]]
-"""Each file's size and modification time."""
+"""Each file's size, and its change time, which unlike the modification time can't be set back."""
 
 
 def copy_from_roots(context: Context, path: Path, most_bytes: int, cleanup: ExitStack) -> IncomingFile:
@@ -52,7 +53,7 @@ def _stat_files(context: Context, path: Path) -> Stamps:
         with open_under_roots(context.settings, part := waiting.pop()) as descriptor:
             status = os.fstat(descriptor)
             if not stat.S_ISDIR(status.st_mode):
-                stamps[part] = status.st_size, status.st_mtime_ns
+                stamps[part] = status.st_size, status.st_ctime_ns
                 continue
             with os.scandir(descriptor) as listing:
                 for entry in listing:
@@ -71,7 +72,7 @@ def _copy(context: Context, path: Path, size: int, write: Callable[[bytes], obje
             try:
                 data = os.read(descriptor, min(size, BATCH_BYTES))
             except OSError as error:
-                raise _unreadable(error.strerror) from None
+                raise _read_problem(error) from None
             if not data:
                 raise _still_changing()
             require_room_on_disk(context.settings, len(data))
@@ -96,6 +97,9 @@ def open_under_roots(settings: Settings, path: Path) -> Iterator[int]:
     with ExitStack() as stack:
         try:
             stack.callback(os.close, descriptor := os.open(root, os.O_RDONLY | os.O_DIRECTORY))
+        except OSError as error:
+            raise _root_away(error) from None
+        try:
             # Step by step and through no link, so that one put there since the check leads nowhere.
             for name in real.relative_to(root).parts:
                 mode = os.stat(name, dir_fd=descriptor, follow_symlinks=False).st_mode
@@ -104,8 +108,18 @@ def open_under_roots(settings: Settings, path: Path) -> Iterator[int]:
                 descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=descriptor)
                 stack.callback(os.close, descriptor)
         except OSError as error:
-            raise _unreadable(error.strerror) from None
+            raise _read_problem(error) from None
         yield descriptor
+
+
+def _read_problem(error: OSError) -> Problem:
+    may_pass = error.errno in (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EHOSTDOWN, errno.ENOTCONN)
+    return _root_away(error) if may_pass else _unreadable(error.strerror)
+
+
+def _root_away(error: OSError) -> Problem:
+    detail = f"path: Its slide root can't be reached ({error.strerror}). Try again later."
+    return Problem(503, "slide_root_unavailable", detail, {"Retry-After": "30"})
 
 
 def _unreadable(cause: str | None) -> Problem:

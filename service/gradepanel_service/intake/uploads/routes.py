@@ -54,7 +54,7 @@ def get_upload_offset(account: Uploader, context: RequestContext, id: Line, resp
 @router.patch(
     "/{id}",
     status_code=204,
-    responses=problem_responses(404, 408, 409, 415, 423),
+    responses=problem_responses(404, 408, 409, 415),
     openapi_extra={"requestBody": _CHUNK},
 )
 async def continue_upload(

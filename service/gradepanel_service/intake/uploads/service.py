@@ -7,8 +7,9 @@ from sqlalchemy import delete, func, select, update
 
 from gradepanel_service.infra.context import Context
 from gradepanel_service.infra.database import Database, lock
-from gradepanel_service.infra.disk_space import require_room_on_disk
+from gradepanel_service.infra.disk_space import draw_on_reserve, require_room_on_disk
 from gradepanel_service.infra.file_store import FileStore
+from gradepanel_service.infra.home import require_reachable
 from gradepanel_service.infra.incoming_file import extension_of
 from gradepanel_service.infra.problems import Problem, not_found, too_large
 from gradepanel_service.infra.settings import Settings
@@ -45,6 +46,7 @@ def create_upload(context: Context, caller: Account, length: int, client_name: s
 
 def find_upload(context: Context, caller: Account, upload_id: str) -> tuple[Upload, int]:
     """Return the caller's own upload, and its offset."""
+    require_reachable(context.store.home)
     own = select(Upload).filter_by(id=upload_id, account_number=caller.number)
     with context.database.reading() as session:
         upload = session.scalar(own.where(Upload.expires_at > now()))
@@ -62,12 +64,14 @@ def extend_expiry(context: Context, upload: Upload) -> None:
 
 def delete_upload(context: Context, caller: Account, upload_id: str) -> None:
     upload, _ = find_upload(context, caller, upload_id)
+    context.store.upload_path(upload.id).unlink(missing_ok=True)
+    draw_on_reserve(context.store.home)
     with context.database.writing() as session:
         session.execute(delete(Upload).filter_by(id=upload.id))
-    context.store.upload_path(upload.id).unlink(missing_ok=True)
 
 
 def delete_expired_uploads(database: Database, store: FileStore) -> None:
+    draw_on_reserve(store.home)
     with database.writing() as session:
         lock(session, "uploads")
         session.execute(delete(Upload).where(Upload.expires_at <= now()))

@@ -1,0 +1,57 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gradepanel_cli.commands.restore import KeyFile
+from gradepanel_cli.database import open_service_database
+
+ADVICE = {
+    "database": "Restore the latest backup to a new home.",
+    "slides": "Give --repair-from a backup, or submit the same slide again.",
+    "bags": "Give --repair-from a backup, or rerun the slide's case.",
+    "models": "Give --repair-from a backup, or copy the bundle again. Stop a model that you have given up.",
+    "stray": "No record names a stray file, so no erasure would find it. Delete it, unless you need it.",
+}
+
+
+def verify(
+    repair_from: Annotated[
+        Path | None, typer.Option(help="A backup whose copies replace damaged and missing files.")
+    ] = None,
+    key: KeyFile = None,
+) -> None:
+    """Read the database and every slide, bag and model, and exit with 1 if any is damaged or missing."""
+    from gradepanel_service.backup.reader import open_backup
+    from gradepanel_service.backup.repair import repair_file
+    from gradepanel_service.infra.backup_key import BackupKey
+    from gradepanel_service.infra.home import require_own_home
+    from gradepanel_service.infra.migration import database_errors
+    from gradepanel_service.infra.settings import load_settings
+    from gradepanel_service.infra.tables.base import now
+    from gradepanel_service.monitoring.verification.schedule import Progress
+    from gradepanel_service.monitoring.verification.verifier import PARTS, Verifier
+
+    settings, advice = load_settings(), {}
+    backup = repair_from and open_backup(repair_from, settings.home, BackupKey.read(key) if key else None)
+    with database_errors(database := open_service_database()):
+        require_own_home(database, settings.home)
+        verifier, tried = Verifier(settings, database), set()
+        for part in PARTS:
+            found = verifier.verify(part)
+            # A manifest that is put back names further files.
+            while backup and (names := sorted({each.name for each in found} - tried)):
+                tried.update(names)
+                for name in names:
+                    if repair_file(settings, database, backup, name):
+                        print(f"repaired  {name}")
+                found = verifier.verify(part)
+            for name, fault in found:
+                print(f"{fault:8}  {name}", flush=True)
+                advice[ADVICE["stray" if fault == "stray" else name.partition("/")[0]]] = None
+    Progress(finished_at=now()).write(settings.home)
+    if verifier.pictures_deleted:
+        print(f"Damaged folders of pictures, which will be drawn again: {verifier.pictures_deleted}.")
+    print(*advice or [f"The database and all {len(verifier.files_read):,} files are sound."], sep="\n")
+    if advice:
+        raise typer.Exit(1)

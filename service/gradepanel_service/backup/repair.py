@@ -1,0 +1,30 @@
+"""Replacing damaged and missing files by a backup's copies."""
+
+from contextlib import suppress
+
+from gradepanel.files import partial_folder
+from gradepanel_service.auth.audit_log import COMMAND_LINE, write_audit
+from gradepanel_service.backup.layout import BackupError
+from gradepanel_service.backup.reader import Backup
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.settings import Settings
+from gradepanel_service.monitoring.verification.verifier import Verifier
+
+
+def repair_file(settings: Settings, database: Database, backup: Backup, name: str) -> bool:
+    """Return whether the backup had a sound copy."""
+    verifier = Verifier(settings, database)
+    if name not in backup.index.files or (file := verifier.file_named(name)) is None:
+        return False
+    volume = settings.models if name.startswith("models/") else settings.home
+    with suppress(BackupError), partial_folder(volume) as workshop:
+        if file.find_fault(copy := backup.extract(name, workshop)):
+            return False
+        file.path.parent.mkdir(parents=True, exist_ok=True)
+        copy.replace(file.path)
+        if verifier.file_named(name) is None:  # It was erased meanwhile.
+            file.path.unlink(missing_ok=True)
+        with database.writing() as session:
+            write_audit(session, COMMAND_LINE, "file.repaired", name.partition("/")[0])
+        return True
+    return False

@@ -1,0 +1,44 @@
+"""Taking deleted rows out of the database's own files."""
+
+from time import monotonic, sleep
+
+from sqlalchemy import Connection
+
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.disk_space import free_bytes
+from gradepanel_service.infra.settings import MEGABYTE
+
+QUICK_BYTES = 64 * MEGABYTE
+"""SQLite rewrites this much in about half a second."""
+READERS_END_S = 3
+SAMPLED_TABLES = "accessions, cases, slides, reads, meetings, signatures, read_requests"
+
+
+def purge_deleted_rows(database: Database, *, only_if_quick: bool) -> bool:
+    """Return whether it is done. If not, try again later."""
+    with database.outside_transaction() as connection:
+        if not database.on_sqlite:
+            if not only_if_quick:
+                # The planner's statistics hold samples of each column, which any query can read.
+                connection.exec_driver_sql(f"VACUUM (ANALYZE) {SAMPLED_TABLES}")
+            return not only_if_quick
+        size = (path := database.sqlite_file).stat().st_size
+        # `secure_delete` leaves the copies that moving rows between pages made: of about 1 row in 100.
+        rewrites = free_bytes(path.parent) > 2 * size and (size < QUICK_BYTES or not only_if_quick)
+        # A reader that outlasts the rewrite would make it be repeated, with a copy in the log each time.
+        if not _empty_log(connection) or not rewrites:
+            return False
+        connection.exec_driver_sql("VACUUM")
+        return _empty_log(connection)
+
+
+def _empty_log(connection: Connection) -> bool:
+    deadline = monotonic() + READERS_END_S
+    while monotonic() < deadline:
+        # TRUNCATE alone would hold up every writer while it waited for a long reader, such as a backup.
+        is_busy, frames, copied = connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
+        is_copied = not is_busy and frames == copied
+        if is_copied and not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+            return True
+        sleep(0.05)
+    return False

@@ -1,0 +1,1 @@
+"""Checking everything that is stored, on command and on a schedule."""

@@ -1,0 +1,86 @@
+"""The files that the service must have, and how to tell that each is sound."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
+
+from gradepanel.bags.storage import check_bag
+from gradepanel.bundles.manifest import MANIFEST, read_manifest
+from gradepanel.errors import BagError, BundleError
+from gradepanel.files import sha256_of
+from gradepanel_service.infra.catalog import Catalog
+from gradepanel_service.infra.damage import Fault
+from gradepanel_service.infra.file_store import FileStore
+from gradepanel_service.infra.tables.cases import Slide
+from gradepanel_service.registry.deployments import expected_folders
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    name: str
+    path: Path
+    sha256: str | None = None
+    check: Callable[[Path], object] | None = None
+    """For a file that holds its own checksum. It raises on damage."""
+    is_required: bool = True
+
+    def find_fault(self, copy: Path | None = None) -> Fault | None:
+        """Read the whole file, or a copy of it."""
+        path = copy or self.path
+        with suppress(OSError, BagError, BundleError):
+            if self.check:
+                self.check(path)
+            if self.sha256 is None or sha256_of(path) == self.sha256:
+                return None
+        with suppress(OSError):
+            if not path.exists():
+                return "missing" if self.is_required else None
+        return "damaged"
+
+
+def slide_files(session: Session, store: FileStore, prefix: str = "") -> Iterator[StoredFile]:
+    """Yield the slides, regions and bags whose hashes begin with `prefix`."""
+    kept = Slide.expired_at.is_(None)
+    slides = select(Slide.sha256, Slide.extension).where(kept, begins_with(Slide.sha256, prefix))
+    regions = select(Slide.region_sha256, Slide.region_extension)
+    for sha256, extension in session.execute(
+        slides.union(regions.where(kept, begins_with(Slide.region_sha256, prefix)))
+    ).all():
+        path = store.path(sha256, extension or "")
+        yield StoredFile(store.name_of(path), path, sha256)
+    for sha256 in session.scalars(
+        select(Slide.sha256).where(begins_with(Slide.sha256, prefix)).distinct()
+    ).all():
+        for path in store.bag_folder(sha256).glob("*.h5"):
+            yield StoredFile(store.name_of(path), path, check=check_bag, is_required=False)
+
+
+def model_files(session: Session, catalog: Catalog) -> Iterator[StoredFile]:
+    """Yield the files of every version on disk, and of the live ones that should be."""
+    expected = expected_folders(session)
+    for name in sorted({*catalog.names(), *expected}):
+        folder, hashes = catalog.folder / name, {}
+        with suppress(BundleError, OSError):
+            hashes = read_manifest(folder).files
+        if name in expected or (folder / MANIFEST).exists():
+            yield StoredFile(f"models/{name}/{MANIFEST}", folder / MANIFEST, check=_check_manifest)
+        present = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+        for file in sorted({*hashes, *present} - {MANIFEST}):
+            yield StoredFile(
+                f"models/{name}/{file}", folder / file, hashes.get(file), is_required=file in hashes
+            )
+
+
+def begins_with(
+    column: InstrumentedAttribute[str] | InstrumentedAttribute[str | None], prefix: str
+) -> ColumnElement[bool]:
+    """Select hashes by a range, which unlike LIKE can use their index."""
+    return column.between(prefix.ljust(64, "0"), prefix.ljust(64, "f"))
+
+
+def _check_manifest(path: Path) -> None:
+    read_manifest(path.parent)
