@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SERVER_TESTS := tests/service/web/browser tests/service/worker/test_cluster.py tests/service/worker/test_processes.py tests/cli/test_demo.py
+SERVER_TESTS := tests/service/web/browser tests/service/worker/test_cluster.py tests/service/worker/test_processes.py \
+	tests/service/intake/test_dropped_connection.py tests/cli/test_demo.py
 FAST_TESTS := tests/core tests/release $(addprefix tests/service/,auth cases intake lis registry) \
 	$(addprefix tests/training/,agreement calibration ratings scoring)
 # With a worker on each core, torch's own threads would only spin.
@@ -18,7 +19,7 @@ test: .venv/dev
 	$(PYTEST) $(addprefix --ignore=,$(SERVER_TESTS)) $(ARGS)
 
 test-fast: .venv/dev
-	$(PYTEST) $(FAST_TESTS) -k "not postgresql" $(ARGS)
+	$(PYTEST) $(FAST_TESTS) $(addprefix --ignore=,$(SERVER_TESTS)) -k "not postgresql" $(ARGS)
 
 test-servers: .venv/dev node_modules/axe-core
 	$(PYTEST) $(SERVER_TESTS) $(ARGS)

@@ -25,8 +25,8 @@ class Client:
     def request(self, method, path, headers=None, **options):
         made = httpx.Request(method, f"http://127.0.0.1{path}", headers=headers, **options)
         fields = {
-            **made.headers,
             "authorization": self._site.client.headers["Authorization"],
+            **made.headers,
             "connection": "close",
         }
         head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
@@ -55,7 +55,10 @@ class Client:
 
 async def burst(site):
     client, (idle, busy) = Client(site), ([], [])
-    scrape, forms = client.request("GET", "/metrics"), [client.submission() for _ in range(BURST)]
+    scrape, forms = (
+        client.request("GET", "/metrics", site.scrape_key()),
+        [client.submission() for _ in range(BURST)],
+    )
     site.post(Slides(site.folder, 448).path)
     for _ in range(ROUNDS):
         await asyncio.sleep(0.1)

@@ -178,7 +178,7 @@ def run(kind, options):
             path.partition("?")[2]: milliseconds(site, path, reader) for path in worklists(options.stored)
         }
         next_case = milliseconds(site, "/v1/reviews/next", reader, "POST")
-        scrape = milliseconds(site, "/metrics", {})
+        scrape = milliseconds(site, "/metrics", site.scrape_key())
     slowest, slowest_list = max(pages, key=pages.get), max(lists, key=lists.get)
     return [
         (

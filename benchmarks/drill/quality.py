@@ -53,5 +53,7 @@ def run(kind, options):
             )
         ]
         times += [("a worker's recount of the audit sample", 1000, recount_ms)]
-        times += [("metrics scrape, with those counts", 200, milliseconds(site, "/metrics", {}))]
+        times += [
+            ("metrics scrape, with those counts", 200, milliseconds(site, "/metrics", site.scrape_key()))
+        ]
     return [(name, f"< {most} ms", f"{taken:.0f} ms", taken < most) for name, most, taken in times]

@@ -2,11 +2,12 @@
 
 import json
 import shutil
+from contextlib import closing
 
 import httpx
 import psycopg
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, text
 from tests.support.containers import core_picture, write_scans
 from tests.support.kept_site import KEPT, SETTINGS, environment_of, metric_names
 from tests.support.postgres import Postgres, find_programs
@@ -15,6 +16,10 @@ from tests.support.sign_in import sign_in
 
 from gradepanel import Grader, load_bundle, read_bag
 from gradepanel_service.cases.lifecycle import advance_case
+from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.migration import migrate_to
+from gradepanel_service.infra.settings import Settings
+from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.cases import Accession, Analysis, Case
 from gradepanel_service.infra.tables.events import Event
 from gradepanel_service.infra.tables.reviews import Review
@@ -167,3 +172,29 @@ def test_a_backup_is_restored(kept, said, tmp_path, kind, request):
     with Site(tmp_path, **SETTINGS, database_url=url) as site:
         assert_serves_all_that_it_had(site, said)
         assert_finishes_its_queued_job(site, said)
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_the_first_formats_identifiers_are_normalised_and_none_is_merged(tmp_path, kind, request):
+    url = request.getfixturevalue("postgres").new_database() if kind == "postgresql" else None
+    stored = ["E\u03011\u200b", "S1\u200b", "S1", "S\u202e1", "\u200b"]
+    with (
+        closing(Database(Settings(home=tmp_path, database_url=url))) as database,
+        database.writing() as session,
+    ):
+        migrate_to(session.connection(), tmp_path, "0001")
+        owner = Account(name="lab", role="lis")
+        session.add(owner)
+        session.flush()
+        for number, identifier in enumerate(stored):
+            row = f"({number}, '{number}', {owner.number}, :identifier, '', 'open', '2026-01-01 00:00:00')"
+            columns = "number, id, account_number, identifier, issuer, status, created_at"
+            session.execute(
+                text(f"INSERT INTO accessions ({columns}) VALUES {row}"), {"identifier": identifier}
+            )
+    assert (
+        invoke(environment_of(tmp_path, url) | {"GRADEPANEL_HOME": str(tmp_path)}, "migrate").exit_code == 0
+    )
+    with closing(database), database.reading() as session:
+        found = session.scalars(select(Accession.identifier).order_by(Accession.number)).all()
+    assert found == ["É1", "S1\u200b", "S1", "S\ufffd1", "\u200b"]

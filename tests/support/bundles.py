@@ -1,13 +1,16 @@
 """Small real bundles with random weights, made without torch."""
 
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
+import h5py
 import numpy as np
 import onnx
 from onnx import numpy_helper, parser
 from tests.support.encoders import write_tiny_encoder
 
 from gradepanel.bags.bag import Bag, SlideFacts
+from gradepanel.bags.checksum import write_checksum
 from gradepanel.bundles.head import Head
 from gradepanel.bundles.manifest import ENCODER, HEAD, HeadSpec, Manifest
 from gradepanel.bundles.writer import seal_bundle
@@ -57,6 +60,13 @@ def planted_map(task, towards=None, beyond=0.0):
         perceptrons(0, [0] * (grades - 1) + [9]),
     )
     return MapNetwork(np.zeros(FEATURES, "f4"), np.ones(FEATURES, "f4"), disease, grade)
+
+
+@contextmanager
+def editing_bag(path):
+    with h5py.File(path, "r+") as file:
+        yield file
+    write_checksum(path)
 
 
 def write_tiny_bundle(

@@ -2,7 +2,6 @@
 
 from contextlib import contextmanager
 from itertools import count
-from shutil import rmtree
 
 import numpy as np
 import onnx
@@ -85,7 +84,7 @@ def placing_model(site, name, **options):
     try:
         yield write_placing_bundle(site.models / name, "gleason", **options)
     finally:
-        rmtree(site.models / name)
+        site.remove_model(name)
 
 
 def graded_patch(lis, model, folder):

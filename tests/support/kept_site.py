@@ -34,6 +34,7 @@ from gradepanel_service.infra.tables.accounts import Key
 from gradepanel_training import embed, read_ratings, simulate, train
 
 KEPT = sorted(Path(__file__).parents[1].glob("release/format-*"))
+PASSING_FILES = ("*.lock", "gradepanel.db*", "reserve", "backup-folders.txt")
 SETTINGS = {"quorum": 3, "audit_share": 1}
 SIDE_PX = 512
 
@@ -157,13 +158,11 @@ def keep(out, work):
     (out / "said.json").write_text(json.dumps(said, indent=1, ensure_ascii=False) + "\n")
 
     (out / "postgresql.sql").write_text(as_postgresql_dump(work))
-    shutil.copytree(site.home, out / "home", ignore=shutil.ignore_patterns("*.lock", "gradepanel.db*"))
+    shutil.copytree(site.home, out / "home", ignore=shutil.ignore_patterns(*PASSING_FILES))
     with closing(sqlite3.connect(site.home / "gradepanel.db")) as connection:
         connection.execute("VACUUM INTO ?", [str(out / "home/gradepanel.db")])
-    # Its slides, bags and models are those beside it.
-    shutil.copytree(
-        work / "backup", out / "backup", ignore=shutil.ignore_patterns("slides", "bags", "models")
-    )
+    # Its key, made for this simulated site alone, is in the home.
+    shutil.copytree(work / "backup", out / "backup")
 
 
 if __name__ == "__main__":

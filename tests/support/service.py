@@ -3,18 +3,18 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 
 import httpx
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
-from sqlalchemy import MetaData
+from sqlalchemy import MetaData, delete
 from tests.support.slides import glass_picture, tissue_picture, write_slide
 from tests.support.waiting import PATIENCE_S, eventually
 from typer.testing import CliRunner
@@ -23,6 +23,7 @@ from gradepanel_cli.main import app
 from gradepanel_service.auth.keys.service import create_key
 from gradepanel_service.infra.migration import open_database
 from gradepanel_service.infra.settings import Settings
+from gradepanel_service.infra.tables.models import Deployment
 
 COMMAND = [sys.executable, "-m", "gradepanel_cli"]
 
@@ -59,10 +60,10 @@ def children_of(parent, module=""):
     return found
 
 
-def invoke(environment, *arguments):
+def invoke(environment, *arguments, given=None):
     names = [name for name in (*os.environ, *environment) if name.startswith("GRADEPANEL_")]
     ours = {name: environment.get(name) for name in names}
-    return CliRunner().invoke(app, list(map(str, arguments)), env=ours, catch_exceptions=False)
+    return CliRunner().invoke(app, list(map(str, arguments)), input=given, env=ours, catch_exceptions=False)
 
 
 class Process:
@@ -134,6 +135,9 @@ class Site:
             limits=limits, headers=self.key("lab", "lis"), timeout=2 * PATIENCE_S, trust_env=False
         )
         self._processes, self._frozen_at = [], time.monotonic()
+        self._scrape_key = None
+        self.through = []
+        """A command that runs each of ours."""
 
     def __enter__(self):
         return self
@@ -149,21 +153,22 @@ class Site:
 
     def run(self, *arguments):
         return subprocess.run(
-            [*COMMAND, *map(str, arguments)],
+            [*self.through, *COMMAND, *map(str, arguments)],
             env=self.environment,
             capture_output=True,
             text=True,
             timeout=PATIENCE_S,
         )
 
-    def start(self, *arguments, through=()):
-        """`through` is a command that runs ours."""
+    def start(self, *arguments):
         log = self.folder / f"{len(self._processes)}.log"
-        self._processes.append(Process([*through, *COMMAND, *map(str, arguments)], self.environment, log))
+        self._processes.append(
+            Process([*self.through, *COMMAND, *map(str, arguments)], self.environment, log)
+        )
         return self._processes[-1]
 
-    def serve(self, *options, through=()):
-        self.server = self.start("serve", "--port", "0", *options, through=through)
+    def serve(self, *options):
+        self.server = self.start("serve", "--port", "0", *options)
         self.client.base_url = self.server.url
         return self.server
 
@@ -214,12 +219,12 @@ class Site:
         assert result.exit_code == 0, result.output
         return result.stdout
 
-    @cached_property
-    def monitor(self):
-        return self.key("prometheus", "monitor")
+    def scrape_key(self):
+        self._scrape_key = self._scrape_key or self.key("prometheus", "monitor")
+        return self._scrape_key
 
     def scrape(self):
-        answer = self.client.get("/metrics", headers=self.monitor)
+        answer = self.client.get("/metrics", headers=self.scrape_key())
         assert answer.is_success, answer.text
         return answer.text
 
@@ -229,6 +234,13 @@ class Site:
         families = text_string_to_metric_families("\n".join(lines))
         samples = [sample for family in families for sample in family.samples if sample.name == name]
         return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+
+    def remove_model(self, name):
+        """As if it had never been there."""
+        with self.database.writing() as session:
+            session.execute(delete(Deployment).filter_by(name=name))
+        for folder in (*self.models.glob(name), *self.models.glob(f"{name}@*")):
+            shutil.rmtree(folder)
 
     def slide_files(self):
         return {path for path in (self.home / "slides").rglob("*") if path.is_file()}

@@ -3,7 +3,7 @@ from dataclasses import replace
 import h5py
 import numpy as np
 import pytest
-from tests.support.bundles import random_bag
+from tests.support.bundles import editing_bag, random_bag
 
 from gradepanel.bags.bag import pool_bags
 from gradepanel.bags.storage import read_bag, read_bag_header, read_tiles, write_bag
@@ -126,10 +126,24 @@ def test_a_bag_past_the_limit_is_refused_before_it_is_read(tmp_path):
 )
 def test_a_bag_from_a_newer_release_is_told_from_a_damaged_one(tmp_path, attributes, mend):
     write_bag(random_bag(RECIPE), tmp_path / "a.h5")
-    with h5py.File(tmp_path / "a.h5", "r+") as file:
+    with editing_bag(tmp_path / "a.h5") as file:
         file.attrs.update(attributes)
     with pytest.raises(BagError, match=mend):
         read_bag(tmp_path / "a.h5")
+
+
+def test_no_damage_to_a_bag_passes_for_a_verified_bag(tmp_path):
+    write_bag(random_bag(RECIPE, tiles=400, findings=(BLUR,)), path := tmp_path / "a.h5")
+    sound, refused = path.read_bytes(), 0
+    zeroed = [sound[:at] + bytes(4096) + sound[at + 4096 :] for at in range(0, len(sound), 512)]
+    flipped = [sound[:at] + bytes([sound[at] ^ 1]) + sound[at + 1 :] for at in range(0, len(sound), 97)]
+    for content in (*zeroed, *flipped, sound[:-1], b""):
+        path.write_bytes(content)
+        try:
+            assert read_bag(path).reader_version == 1, "only the checksum itself was hit"
+        except BagError:
+            refused += 1
+    assert refused == len(zeroed) + len(flipped) + 1
 
 
 def test_bags_pool_whatever_their_encoder_is_called():

@@ -6,15 +6,17 @@ from tests.support.service import Caller
 
 from gradepanel_service.app import FEATURES
 
-ROLES = ("lis", "pathologist", "ops", "admin")
-OPEN = {"/healthz", "/readyz", "/metrics", "/docs", "/docs.js"}
+ROLES = ("lis", "pathologist", "ops", "monitor", "admin")
+OPEN = {"/healthz", "/readyz", "/docs", "/docs.js"}
 
 
 def documented_roles():
     """From the table in the manual, which is the promise."""
     table = (Path(__file__).parents[3] / "docs" / "api.md").read_text()
     promised = {}
-    for routes, roles in re.findall(r"^\| (`[A-Z]+ /v1.*?) \|.*\| (`.*) \|$", table, re.MULTILINE):
+    for routes, roles in re.findall(
+        r"^\| (`[A-Z]+ /(?:v1|metrics).*?) \|.*\| (`.*) \|$", table, re.MULTILINE
+    ):
         for method, path in re.findall(r"`([A-Z]+) (\S+)`", routes):
             promised[method, path] = set(re.findall(r"`(\w+)`", roles))
     return promised
@@ -36,7 +38,7 @@ def test_every_route_admits_exactly_the_roles_that_the_manual_lists(site):
         if path in OPEN:
             assert set(statuses.values()) == {200}, path
             continue
-        if not path.startswith("/v1"):
+        if not path.startswith(("/v1", "/metrics")):
             # A page takes a session, and no key.
             open_page = {("GET", "/sign-in"): 200, ("POST", "/sign-in"): 403}
             assert set(statuses.values()) == {open_page.get((method, path), 303)}, path

@@ -1,19 +1,31 @@
+import os
+import re
 import shutil
+import signal
 import subprocess
+from pathlib import Path
 
 import pytest
-from gradepanel_service.backup.contents import RECORDS, BackupError, write_contents
-from sqlalchemy import text, update
+from sqlalchemy import update
 from sqlalchemy.exc import DBAPIError
+from tests.support.bundles import write_tiny_bundle
+from tests.support.damage import files_holding, piece_of, zero_a_block
+from tests.support.kept_site import KEPT
+from tests.support.local_site import LocalSite
 from tests.support.reviews import amend, meet, panel, post, read, review_of, sign
 from tests.support.service import Site, invoke, small_slide
 
 from gradepanel.files import sha256_of
+from gradepanel_service.backup import backup as backup_module
 from gradepanel_service.backup import records
 from gradepanel_service.backup.backup import back_up
+from gradepanel_service.backup.encryption import encrypt
+from gradepanel_service.backup.layout import BackupError, encrypted
+from gradepanel_service.backup.reader import open_backup
 from gradepanel_service.backup.restore import restore_from
+from gradepanel_service.infra.backup_key import BackupKey
 from gradepanel_service.infra.file_store import FileStore
-from gradepanel_service.infra.settings import Settings
+from gradepanel_service.infra.settings import Settings, SetupError
 from gradepanel_service.infra.tables.accounts import AuditEntry
 
 
@@ -47,7 +59,10 @@ def test_a_running_service_is_restored_on_the_other_database_and_finishes_its_wo
     places = {"GRADEPANEL_HOME": str(tmp_path / "home"), "GRADEPANEL_MODELS": str(tmp_path / "models")}
     restored = invoke(places | {"GRADEPANEL_DATABASE_URL": url}, "restore", tmp_path / "backup")
     assert "queued again: 2." in restored.stdout
-    with Site(tmp_path, database_url=url) as new, records.records_in(tmp_path / "backup") as saved:
+    with (
+        Site(tmp_path, database_url=url) as new,
+        records.records_of(open_backup(tmp_path / "backup", new.home), tmp_path / "copy") as saved,
+    ):
         before, after = rows(saved), rows(new.database)
         assert all(after[name][: len(before[name])] == before[name] for name in before.keys() - {"analyses"})
         with pytest.raises(DBAPIError, match="append-only"), new.database.writing() as session:
@@ -74,24 +89,148 @@ def test_the_records_are_of_one_moment(site):
         assert len(snapshot.execute(AuditEntry.__table__.select()).all()) == count
 
 
-@pytest.mark.only("sqlite")
-def test_a_later_backup_links_what_is_unchanged_leaves_out_the_erased_and_names_damage(site, lis, tmp_path):
-    slides = [small_slide(tmp_path / f"{seed}.tiff", seed=seed) for seed in (502, 503, 504)]
-    _, erased, _ = (lis.upload(slide).json() for slide in slides)
-    kept, gone, rotten = (
-        FileStore(site.home).path(sha256_of(s), ".tiff").relative_to(site.home) for s in slides
-    )
-    back_up(site.settings, first := tmp_path / "first")
-    lis("DELETE", f"/v1/slides/{erased['slides'][0]['id']}")
-    (site.home / rotten).write_text("rot")
+@pytest.fixture
+def local(tmp_path):
+    with LocalSite(tmp_path / "site") as site:
+        write_tiny_bundle(site.models / "ldm")
+        yield site
 
-    result = invoke(site.environment, "backup", second := tmp_path / "second", "--previous", first)
-    assert (result.exit_code, str(rotten) in result.stderr, str(kept) in result.stderr) == (3, True, False)
-    assert (second / kept).samefile(first / kept)
-    assert not list(second.rglob(f"{gone.stem}*"))
-    assert (first / rotten).read_bytes() == slides[2].read_bytes()
+
+def elsewhere(tmp_path, name="new"):
+    return Settings(home=tmp_path / name, models=tmp_path / f"{name}-models", database_url=None)
+
+
+def name_of(site, slide):
+    return str(FileStore(site.home).path(sha256_of(slide), ".tiff").relative_to(site.home))
+
+
+def test_a_later_backup_links_what_is_unchanged_leaves_out_the_erased_and_names_damage(local, tmp_path):
+    slides = [small_slide(tmp_path / f"{seed}.tiff", seed=seed) for seed in (502, 503, 504, 505)]
+    _, erased, _ = (local.post(slide).json() for slide in slides[:3])
+    kept, gone, rotten, lost = (name_of(local, slide) for slide in slides)
+    back_up(local.settings, first := tmp_path / "first")
+    local.client.delete(f"/v1/slides/{erased['slides'][0]['id']}")
+    local.post(slides[3])
+    for name in (rotten, lost):
+        (local.home / name).write_text("rot")
+
+    result = invoke(local.environment, "backup", second := tmp_path / "second", "--previous", first)
+    assert (result.exit_code, kept in result.stderr) == (3, False)
+    assert f"{rotten}. The backup has its earlier copy" in result.stderr
+    assert f"{lost}. The backup is INCOMPLETE" in result.stderr
+    assert encrypted(second, kept).samefile(encrypted(first, kept))
+    assert not list(second.rglob(f"{Path(gone).stem}*"))
+    assert [each.name for each in restore_from(new := elsewhere(tmp_path), second).lacking] == [lost]
+    assert (new.home / rotten).read_bytes() == slides[2].read_bytes()
     with pytest.raises(BackupError, match="exists"):
-        back_up(site.settings, first)
+        back_up(local.settings, first)
+
+
+def test_damage_in_the_previous_backup_is_not_carried_on(local, slide, tmp_path):
+    local.post(slide)
+    back_up(local.settings, first := tmp_path / "first")
+    zero_a_block(encrypted(first, name := name_of(local, slide)))
+    result = invoke(local.environment, "backup", tmp_path / "second", "--previous", first)
+    assert (result.exit_code, f"not linked: {name}" in result.stderr) == (0, True)
+    restore_from(new := elsewhere(tmp_path), tmp_path / "second")
+    assert (new.home / name).read_bytes() == slide.read_bytes()
+
+
+@pytest.mark.parametrize("fault", ["no models", "models away", "damaged model", "damaged bag"])
+def test_a_backup_that_lacks_something_does_not_exit_with_0(local, slide, tmp_path, fault):
+    if fault != "no models":
+        local.post(slide)
+    if fault.startswith("damaged"):
+        zero_a_block(local.models / "ldm/head.onnx" if "model" in fault else next(local.home.rglob("*.h5")))
+    else:
+        shutil.rmtree(local.models)
+    result = invoke(local.environment, "backup", tmp_path / "backup")
+    assert (result.exit_code, result.stderr.count("INCOMPLETE") > 0) == (3, True)
+
+
+def test_a_file_that_does_not_read_back_fails_the_backup(local, tmp_path, monkeypatch):
+    def encrypt_on_a_bad_disk(blocks, target, key):
+        hashes = encrypt(blocks, target, key)
+        zero_a_block(target, size=8)
+        return hashes
+
+    monkeypatch.setattr(backup_module, "encrypt", encrypt_on_a_bad_disk)
+    with pytest.raises(BackupError, match="did not read back"):
+        back_up(local.settings, tmp_path / "backups" / "monday")
+    assert list((tmp_path / "backups").iterdir()) == []
+
+
+def test_a_backup_shows_nothing_and_opens_only_with_its_key(local, slide, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    local.post(slide, accession="Ysolde-1")
+    secret = local.invoke("webhooks", "add", "lab", "http://127.0.0.1:9/").split()[-1]
+    first = invoke(local.environment, "backup", backup := tmp_path / "backups" / "monday")
+    assert files_holding(local.home, "Ysolde", secret)
+    assert files_holding(tmp_path / "backups", "Ysolde", secret, piece_of(slide), "AGE-SECRET") == []
+    assert "backup-key confirm" in first.stderr
+    assert local.metric("gradepanel_backup_key_unconfirmed") == 1
+
+    (copy := tmp_path / "copy.key").write_text(local.invoke("backup-key", "show"))
+    typed = " ".join(re.findall(".{1,6}", copy.read_text().split()[-1].lower()))
+    with pytest.raises(SetupError, match="no whole backup key"):
+        invoke(local.environment, "backup-key", "confirm", given=typed[:-1])
+    assert invoke(local.environment, "backup-key", "confirm", given=typed).exit_code == 0
+    assert invoke(local.environment, "backup", tmp_path / "backups" / "tuesday").stderr == ""
+    assert local.metric("gradepanel_backup_key_unconfirmed") == 0
+
+    (local.home / "backup.key").unlink()
+    restore_from(elsewhere(tmp_path, "by-the-spare"), backup)
+    shutil.rmtree(tmp_path / "config")
+    with pytest.raises(BackupError, match="opens only with the key"):
+        restore_from(new := elsewhere(tmp_path), backup)
+    restore_from(new, backup, BackupKey.read(copy))
+    assert (new.home / "backup.key").read_text() == copy.read_text()
+
+
+@pytest.mark.parametrize("known_from", ["beside it", "its home", "an audit export"])
+def test_a_restore_repeats_the_erasures_made_since(local, slide, other_slide, tmp_path, known_from):
+    erased, kept = local.post(slide, accession="Vashti-1").json(), local.post(other_slide).json()
+    back_up(local.settings, backup := tmp_path / "backups" / "monday")
+    local.client.delete(f"/v1/slides/{erased['slides'][0]['id']}")
+    (audit := tmp_path / "audit.csv").write_text(local.invoke("audit", "export", "--format", "csv"))
+    if known_from != "its home":
+        (local.home / "erasures.log").unlink()
+    if known_from != "beside it":
+        backup = backup.rename(tmp_path / "moved")
+    new, logs = elsewhere(tmp_path, "new/home"), [audit] if known_from == "an audit export" else []
+    if logs:
+        with pytest.raises(BackupError, match="may have been erased since"):
+            restore_from(new, backup)
+
+    assert restore_from(new, backup, erasure_logs=logs).erased_again == 1
+    assert files_holding(tmp_path / "new", "Vashti", piece_of(slide)) == []
+    with LocalSite(tmp_path / "new") as restored:
+        assert restored.get(erased, wait=0)["status"] == "erased"
+        assert restored.get(kept, wait=0) == kept
+        assert "are sound" in restored.invoke("verify")
+
+
+def test_a_killed_restore_leaves_no_slide_in_the_store_and_the_next_command_deletes_the_rest(
+    local, slide, tmp_path
+):
+    local.post(slide, accession="Ulric-1")
+    back_up(local.settings, backup := tmp_path / "backup")
+    # The restore waits at this file, after the records and the bag.
+    (last := encrypted(backup, name_of(local, slide))).rename(tmp_path / "aside")
+    os.mkfifo(last)
+    new = elsewhere(tmp_path)
+    local.environment |= {"GRADEPANEL_HOME": str(new.home), "GRADEPANEL_MODELS": str(new.models)}
+    restore = local.start("restore", backup)
+    with last.open("wb"):
+        local.invoke("migrate")
+        assert files_holding(new.home, "Ulric"), "a restore that is still running is left alone"
+        restore.stop(signal.SIGKILL)
+    local.invoke("migrate")
+    assert files_holding(new.home, "Ulric") == list(new.home.rglob("*.h5")) == []
+
+    (tmp_path / "aside").replace(last)
+    restore_from(new, backup)
+    assert list(tmp_path.rglob(".partial-*")) == []
 
 
 @pytest.mark.only("postgresql")
@@ -100,27 +239,47 @@ def test_a_damaged_backup_restores_no_record_and_a_restore_replaces_none(own, ne
     with pytest.raises(BackupError, match="is empty"):
         back_up(fresh, tmp_path / "nothing")
     back_up(own.settings, sound := tmp_path / "sound")
-    listed = (sound / "SHA256SUMS").read_text()
     for name, content, words in (
-        ("models/ldm/head.onnx", "rot", "head.onnx is missing or damaged"),
-        ("gradepanel.db", "rot", "gradepanel.db is missing or damaged"),
-        ("SHA256SUMS", listed.splitlines()[0], "cut short"),
-        ("SHA256SUMS", listed.replace("models/", "models/../"), "damaged"),
-        ("SHA256SUMS", listed.replace("models/", "/models/"), "damaged"),
-        ("SHA256SUMS", listed.replace("models/", "locks/"), "SHA256SUMS is damaged"),
+        ("models/ldm/head.onnx.age", b"rot", "head.onnx.age is missing or damaged"),
+        (
+            "models/ldm/head.onnx.age",
+            (sound / "models/ldm/map.npz.age").read_bytes(),
+            "head.onnx.age is missing",
+        ),
+        (
+            "records.jsonl.gz.age",
+            (sound / "records.jsonl.gz.age").read_bytes()[:-1],
+            "gz.age is missing or damaged",
+        ),
+        ("index.json.age", b"rot", "index.json.age is missing or damaged"),
+        ("backup.json", b'{"format": 3}', "backup is from a newer gradepanel"),
     ):
         damaged = shutil.copytree(sound, tmp_path / "damaged", dirs_exist_ok=True)
-        (damaged / name).write_text(content)
+        (damaged / name).write_bytes(content)
         with pytest.raises(BackupError, match=words):
             restore_from(fresh, damaged)
-    assert restore_from(fresh, sound) == 0
+    assert restore_from(fresh, sound).queued_again == 0
     with pytest.raises(BackupError, match="already has records"):
         restore_from(fresh, sound)
 
 
-def test_a_newer_releases_backup_is_refused_as_such_whatever_else_it_holds(tmp_path):
-    with records.records_in(backup := tmp_path / "backup") as saved, saved.writing() as session:
-        session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
-    write_contents(backup, {"novelties/a": "0" * 64, RECORDS: sha256_of(backup / RECORDS)})
+def test_a_damaged_list_of_a_plain_backup_is_refused(tmp_path):
+    backup = shutil.copytree(KEPT[0] / "backup", tmp_path / "backup")
+    listed = (backup / "SHA256SUMS").read_text()
+    for content, words in (
+        (listed.splitlines()[0], "cut short"),
+        (listed.replace("models/", "models/../"), "SHA256SUMS is damaged"),
+        (listed.replace("models/", "/models/"), "SHA256SUMS is damaged"),
+        (listed.replace("models/", "locks/"), "SHA256SUMS is damaged"),
+    ):
+        (backup / "SHA256SUMS").write_text(content)
+        with pytest.raises(BackupError, match=words):
+            restore_from(elsewhere(tmp_path), backup)
+
+
+def test_a_newer_releases_records_are_refused_as_such(local, tmp_path, monkeypatch):
+    with monkeypatch.context() as newer:
+        newer.setattr(records, "REVISIONS", ["9999"])
+        back_up(local.settings, tmp_path / "backup")
     with pytest.raises(BackupError, match="backup is from a newer gradepanel"):
-        restore_from(Settings(home=tmp_path / "h", models=tmp_path / "m", database_url=None), backup)
+        restore_from(elsewhere(tmp_path), tmp_path / "backup")

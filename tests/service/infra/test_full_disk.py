@@ -1,37 +1,19 @@
-"""On a small file system of the server's own, which really fills up."""
+"""On a small file system that really fills up."""
 
-import errno
 import os
 import signal
-import subprocess
-from pathlib import Path
 
 import pytest
+from tests.support.damage import files_holding
 from tests.support.service import eventually, refusal, small_slide
-
-MB = 10**6
+from tests.support.volume import MB, fill, small_volume
 
 
 @pytest.fixture
 def volume(own):
-    """The home as the server sees it. The mount is in the server's own namespace, and ends with it."""
-    (small := own.folder / "small").mkdir()
-    mount = f"mount -t tmpfs -o size=48m tmpfs '{small}'"
-    if subprocess.run(["sh", "-c", 'unshare -rm sh -c "$0"', mount], capture_output=True).returncode:
-        pytest.skip("needs `unshare`, and leave to mount in a namespace")
-    own.environment |= {"GRADEPANEL_HOME": str(small), "GRADEPANEL_DISK_RESERVE_MB": "10"}
-    script = f"{mount} && cp -R '{own.home}/.' '{small}' && exec \"$@\""
-    server = own.serve(through=["unshare", "-rm", "sh", "-c", script, "sh"])
-    return Path(f"/proc/{server.popen.pid}/root{small}")
-
-
-def fill(volume, leaving=0):
-    status = os.statvfs(volume)
-    with (volume / "filler").open("ab", buffering=0) as file:
-        file.write(bytes(status.f_bavail * status.f_frsize - leaving))
-        if not leaving:
-            with pytest.raises(OSError, match=os.strerror(errno.ENOSPC)):
-                file.write(bytes(MB))
+    with small_volume(own) as home:
+        own.serve()
+        yield home
 
 
 @pytest.mark.only("sqlite")
@@ -57,3 +39,21 @@ def test_a_full_disk_gives_503_fails_no_analysis_and_recovers(own, volume, slide
     eventually(lambda: own.client.get("/readyz").is_success)
     assert own.post(slide).json()["status"] == "done"
     assert own.metric("gradepanel_failures_total") == 0
+
+
+def test_a_full_disk_blocks_no_restart_backup_or_erasure(own, volume, slide, other_slide, tmp_path):
+    erased, kept = own.post(slide, accession="Quill-1").json(), own.post(other_slide).json()
+    own.server.stop()
+    fill(volume)
+    backup = own.run("backup", tmp_path / "backup")
+    assert backup.returncode == 0, backup.stderr
+    fill(volume)
+    own.serve()
+    fill(volume)
+    assert own.client.delete(f"/v1/slides/{erased['slides'][0]['id']}").status_code == 204
+    assert files_holding(volume, "Quill") == []
+    assert len(list(volume.glob("slides/??/*"))) == 1
+
+    (volume / "filler").unlink()
+    assert own.get(kept) == kept
+    eventually(lambda: (volume / "reserve").stat().st_size == 10 * MB)

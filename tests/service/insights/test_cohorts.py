@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import shutil
 import zipfile
 from uuid import uuid4
 
@@ -16,7 +15,7 @@ from gradepanel import load_task, read_bag
 from gradepanel.cohorts.patients import fingerprint
 from gradepanel_service.insights.cohorts.queries import ReadCase, StoredRead
 from gradepanel_service.insights.cohorts.ratings import select_ratings
-from gradepanel_service.insights.patients import Identity, name_patients
+from gradepanel_service.insights.patients import Identity, group_by_patient
 
 FORMULA = '=HYPERLINK("x")<b>'
 
@@ -28,7 +27,7 @@ def task(site, tmp_path):
     (tmp_path / "task.toml").write_text(f'extends = "isup"\nname = "{name}"')
     write_tiny_bundle(site.models / name, task=tmp_path / "task.toml")
     yield name
-    shutil.rmtree(site.models / name)
+    site.remove_model(name)
 
 
 def rows_of(path):
@@ -66,7 +65,7 @@ def test_blind_reads_are_exported_with_their_bags_and_every_other_read_is_counte
     assert {(row["case"], row["slides"], row["audit_sample"]) for row in rows} == {
         (kept["case_id"], ";".join(ids), "no")
     }
-    assert fingerprint(rows[0]["patient"]) == fingerprint("007")
+    assert fingerprint(rows[0]["patient"]) != fingerprint("007")
     tiles = [len(read_bag(out / "features" / f"{name}.h5").features) for name in ids]
     assert sum(tiles) == kept["verdict"]["slide"]["tiles"]
     assert len(list((out / "features").glob("*.h5"))) == 2
@@ -109,9 +108,7 @@ def test_a_key_an_accession_or_a_slide_in_common_makes_cases_one_patients():
         Identity("6", None, ("south", "S1"), ["f"]),
         Identity("7", "S1", None, ["g"]),
     ]
-    names = [patient.name for patient in name_patients(cases)]
-    assert [fingerprint(name) for name in names] == [*map(fingerprint, ["P7"] * 5 + ["6", "S1"])]
-    assert name_patients(cases[:6])[5].name == names[5]
+    assert group_by_patient(cases) == [cases[:5], [cases[5]], [cases[6]]]
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,12 @@ from hashlib import sha256
 import numpy as np
 import pytest
 from tests.support.bundles import random_bag, write_tiny_bundle
-from tests.support.service import Site
+from tests.support.service import Site, invoke
 
 from gradepanel import GradepanelError, Grader, load_bundle, load_task
 from gradepanel.bags.storage import write_bag
-from gradepanel.cohorts.patients import CALIBRATED_ON, TRAINED_ON
+from gradepanel.cohorts.patients import CALIBRATED_ON, TRAINED_ON, fingerprint
+from gradepanel_service.auth.audit_log import write_audit
 from gradepanel_service.auth.keys.service import find_or_create_account
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.tables.cases import Case, Slide
@@ -210,3 +211,43 @@ def test_an_export_trains_calibrates_and_evaluates_as_it_is_and_only_its_audit_s
     unseen = ratings.may_judge & ~saw("local", TRAINED_ON) & ~saw("local", CALIBRATED_ON)
     assert scored == set(ratings.subset(unseen).cases)
     assert "20 cases outside the audit sample" in (tmp_path / "report" / "report.html").read_text()
+
+
+def test_a_patients_name_in_an_export_needs_the_sites_secret_which_a_backup_keeps(bare, tmp_path):
+    Desk(bare).case("GG1", key="100234")
+    (name,) = Desk(bare).export(tmp_path / "out")[0].patients
+    assert fingerprint(name) not in {fingerprint(str(number)) for number in range(100_000, 101_000)}
+    assert invoke(bare.environment, "pseudonyms", given="100234 \n\n").stdout == f"{name}\n\n"
+
+    invoke(bare.environment, "backup", tmp_path / "backup")
+    restored = {"GRADEPANEL_HOME": str(tmp_path / "h"), "GRADEPANEL_MODELS": str(tmp_path / "m")}
+    invoke(restored, "restore", tmp_path / "backup")
+    with Site(tmp_path / "other") as other:
+        names = [
+            invoke(each, "pseudonyms", given="100234").stdout.strip()
+            for each in (restored, other.environment)
+        ]
+    assert names[0] == name != names[1]
+
+
+def test_a_patient_known_by_a_hash_with_no_key_is_recognised_or_never_tests(bare, tmp_path):
+    desk, keys = (
+        Desk(bare),
+        ("new", "trained-on-here", "trained-on-elsewhere", "exported", "exported-and-lost"),
+    )
+    earlier = {key: desk.case("GG1", key=key) for key in ("trained-on-here", "exported", "exported-and-lost")}
+    earlier["exported-and-lost"][1].unlink()
+    with bare.database.writing() as session:
+        write_audit(
+            session, "command line", "cohort.exported", "old", cases=[id for id, _ in earlier.values()]
+        )
+    patients = tuple(map(fingerprint, keys[1:3]))
+    seen = Exposure(cases=(fingerprint(earlier["trained-on-here"][0]),), patients=patients)
+    seen.write(bare.models / "live" / TRAINED_ON)
+    cases = [desk.case("GG1", "GG1", "GG1", audit=True, key=key)[0] for key in keys]
+
+    ratings, _ = desk.export(tmp_path / "out")
+    rows = [ratings.cases.index(case) for case in cases]
+    assert ratings.may_judge[rows].tolist() == [True, True, False, True, False]
+    assert seen.covers(ratings)[rows].tolist() == [False, True, False, False, False]
+    assert "whom a model may have seen, which only train: 2" in desk.said

@@ -330,4 +330,4 @@ def test_a_panel_that_gives_way_to_the_model_and_signs_hides_no_error(site, lis,
         reviews.accepted(lis.act(analysis, "withdraw", reason="wrong_patient"))
         assert found(admin) == empty
     finally:
-        shutil.rmtree(folder)
+        site.remove_model(folder.name)

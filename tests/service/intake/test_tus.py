@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 from sqlalchemy import update
-from tests.support.forms import begin_upload
+from tests.support.forms import begin_upload, status_of
 from tests.support.service import eventually, refusal
 from tusclient.client import TusClient
 
@@ -47,7 +47,7 @@ def test_tuspy_resumes_an_upload_which_is_graded_once_whole(site, lis, slide, mo
     assert "quigley" not in site.dump().lower()
 
 
-def test_a_cut_keeps_what_arrived_and_one_request_writes_at_a_time(site, lis):
+def test_a_cut_keeps_what_arrived_and_a_request_that_was_taken_over_from_writes_no_more(site, lis):
     content = random.Random(0).randbytes(3_000_000)
     address = create(lis, len(content)).headers["Location"]
 
@@ -55,10 +55,15 @@ def test_a_cut_keeps_what_arrived_and_one_request_writes_at_a_time(site, lis):
         return int(lis("HEAD", address, TUS).headers["Upload-Offset"])
 
     extra = lis.headers | chunk_headers(0)
-    with begin_upload(site, content[:1_500_000], len(content), line=f"PATCH {address}", extra=extra):
-        assert refusal(patch(lis, address, eventually(offset), b"x")) == (423, "upload_locked")
-    eventually(lambda: patch(lis, address, 0, b"").status_code == 409)
-    assert patch(lis, address, offset(), content[offset() :]).headers["Upload-Offset"] == "3000000"
+    with begin_upload(site, content[:500_000], len(content), line=f"PATCH {address}", extra=extra):
+        pass
+    eventually(lambda: offset() == 500_000)
+    extra = lis.headers | chunk_headers(500_000)
+    stalled = begin_upload(site, content[500_000:2_000_000], 2_500_000, line=f"PATCH {address}", extra=extra)
+    at = eventually(lambda: offset() > 500_000 and offset())
+    assert patch(lis, address, at, content[at:]).headers["Upload-Offset"] == "3000000"
+    stalled.sendall(bytes(1_000_000))
+    assert status_of(stalled) == 409
     assert (site.home / address.removeprefix("/v1/")).read_bytes() == content
 
 

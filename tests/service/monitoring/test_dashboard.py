@@ -34,7 +34,7 @@ def validated(site):
     write_tiny_bundle(folder, policy=Policy(unfamiliar_above=1e-9, promise=Promise(max_error=0.05)))
     validate(folder)
     yield folder.name
-    shutil.rmtree(folder)
+    site.remove_model(folder.name)
 
 
 @contextmanager
@@ -87,7 +87,6 @@ def test_drift_is_the_live_versions_recent_mean_less_its_validation(
     assert site.metric("gradepanel_recent_cases", model=validated) == 0
     site.post(slide, validated)
     assert drift("unfamiliar") == pytest.approx(-0.02)
-    shutil.rmtree(site.models / f"{validated}@{version}")
 
 
 @pytest.mark.skipif(not shutil.which("prometheus"), reason="needs Debian's package prometheus")

@@ -1,14 +1,23 @@
+import re
+
 import pytest
 
 
 def test_probes_need_no_key_and_readiness_names_the_device(site):
     anonymous = {"Authorization": ""}
     assert site.client.get("/healthz", headers=anonymous).status_code == 200
-    assert site.client.get("/metrics", headers=anonymous).status_code == 200
     assert (
         site.client.get("/readyz", headers=anonymous).json().items()
         >= {"device": "cpu", "workers": 1}.items()
     )
+
+
+@pytest.mark.only("sqlite")
+def test_metrics_need_a_key_that_can_do_nothing_else_and_name_no_case_or_grade(site, slide):
+    site.post(slide)
+    assert site.client.get("/metrics", headers={"Authorization": ""}).status_code == 401
+    assert site.client.post("/v1/models/ldm/stop", headers=site.scrape_key()).status_code == 403
+    assert not re.search(r"[0-9a-f]{8}-[0-9a-f]{4}-|GG\d", site.scrape())
 
 
 def test_metrics_follow_the_work(site, slide):

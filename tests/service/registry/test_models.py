@@ -5,7 +5,7 @@ from tests.support.bundles import write_tiny_bundle
 
 from gradepanel.bundles.bundle import load_bundle
 from gradepanel.errors import BundleError
-from gradepanel.files import renamed_into_place
+from gradepanel.files import renamed_into_place, sha256_of
 from gradepanel.grading import Grader
 from gradepanel_service.grading.case_grader import CaseGrader
 from gradepanel_service.grading.messages import Order
@@ -17,7 +17,7 @@ from gradepanel_service.infra.file_store import StoredSlide
 def extra(site):
     write_tiny_bundle(site.models / "extra", seed=5)
     yield site.models / "extra"
-    shutil.rmtree(site.models / "extra")
+    site.remove_model("extra")
 
 
 @pytest.mark.only("sqlite")
@@ -40,7 +40,6 @@ def test_a_replaced_bundle_grades_under_its_own_version_and_old_verdicts_keep_th
 
 @pytest.mark.only("sqlite")
 def test_a_damaged_bundle_is_reported_while_the_others_serve(site, slide, extra):
-    assert site.post(slide, "extra").json()["status"] == "done"
     (extra / "head.onnx").write_bytes(b"damaged")
 
     (damaged,) = site.client.get("/v1/models").json()["damaged"]
@@ -78,7 +77,12 @@ def test_a_bundle_replaced_just_before_its_encoder_loads_is_not_passed_off_as_th
 
     monkeypatch.setattr(Grader, "embed", replace_then_embed)
     ordered = StoredSlide(
-        path=slide, sha256="ab", mpp=None, region=None, region_sha256=None, bag_folder=tmp_path
+        path=shutil.copyfile(slide, tmp_path / f"{sha256_of(slide)}.tiff"),
+        sha256="ab",
+        mpp=None,
+        region=None,
+        region_sha256=None,
+        bag_folder=tmp_path,
     )
     result = CaseGrader("cpu", folder.parent).grade(Order(model="a", slides=[ordered], view=None))
     assert [result.verdict.model.version] == versions

@@ -12,6 +12,7 @@ def name(site):
     """A model whose first version flags everything."""
     shutil.copytree(site.models / "strict", site.models / (name := f"m{uuid4().hex[:8]}"))
     yield name
+    site.remove_model(name)
     for folder in site.models.glob(f"*{name}*"):
         shutil.rmtree(folder)
 

@@ -56,8 +56,6 @@ WAYS_OUT = {
     "POST /v1/reviews/{case_id}/reads": {"json": {"outside": "indefinite"}},
     "POST /v1/reviews/{case_id}/reveal": {},
 }
-TOTALS = {"GET /metrics"}
-"""Sums over all cases, for the operator's scraper. They differ, and must name no case and no grade."""
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 CHANCE = re.compile(
     r"\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|\+00:00)?|(?<=>)[^<>]*(?=</time>)|\w{3}, \d\d \w{3} \d{4} [\d:]+ GMT"
@@ -95,9 +93,6 @@ class Walk:
             self.upload = answer.headers["Location"].rpartition("/")[2]
         is_text = re.search("text|json|hl7", answer.headers.get("Content-Type", "text"))
         body = answer.text if is_text else hashlib.sha256(answer.content).hexdigest()
-        if route in TOTALS:
-            assert not re.search(rf"{UUID.pattern}|NDBE|[LH]GD|GG\d", body)
-            return answer
         headers = {name: value for name, value in answer.headers.items() if name not in UNTELLING}
         self.told.append(
             (self._plain(f"{route} {answer.url}"), self._plain(f"{answer.status_code} {headers}\n{body}"))

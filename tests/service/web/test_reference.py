@@ -104,7 +104,7 @@ def test_generated_requests_find_no_500_and_no_breach_of_the_schema(site, docume
                             send(case, receiver.url)
 
                         run()
-    shutil.rmtree(site.models / "generated")
+    site.remove_model("generated")
     eventually(lambda: not site.metric("gradepanel_queue_analyses"))
     assert {200, 201, 404, 409, 422} <= set(statuses)
 

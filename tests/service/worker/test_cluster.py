@@ -73,10 +73,10 @@ def test_any_api_process_goes_on_with_anothers_work_and_all_give_the_same_metric
     assert analysis["verdict"]["outcome"] == "graded"
 
     def shared(client):
-        own = ("#", "process_", "gradepanel_http", "gradepanel_disk")
+        own = ("#", "process_", "gradepanel_http", "gradepanel_disk", "gradepanel_verification")
         return [
             line
-            for line in client.get("/metrics", headers=site.monitor).text.splitlines()
+            for line in client.get("/metrics", headers=site.scrape_key()).text.splitlines()
             if not line.startswith(own)
         ]
 
@@ -113,6 +113,7 @@ def test_a_lost_database_gives_503_and_everything_recovers_with_no_restart(clust
             assert (*refusal(answer), answer.headers["Retry-After"]) == (503, "database_unavailable", "5")
         assert site.client.get("/healthz").status_code == 200
         assert "gradepanel_database_up 0" in site.scrape()
+        assert site.client.get("/metrics", headers={"Authorization": "Bearer guess"}).status_code == 503
 
         cluster.postgres.start()
         assert site.get(analysis)["status"] == "done"

@@ -1,9 +1,9 @@
 import shutil
 from dataclasses import replace
 
-import h5py
 import numpy as np
 import pytest
+from tests.support.bundles import editing_bag
 from tests.support.cohorts import QUICK, bag_of, simulated_cohort
 from tests.support.encoders import write_tiny_encoder
 from tests.support.slides import tissue_picture, write_slide
@@ -46,7 +46,7 @@ def site(tmp_path_factory):
     """Other patients, on a scanner that moves every feature."""
     site = simulated_cohort(tmp_path_factory.mktemp("site"), cases=300, seed=1)
     for (path,) in site.files:
-        with h5py.File(path, "r+") as file:
+        with editing_bag(path) as file:
             file["features"][:] += np.resize([0.9, -0.9], 24)
     return site
 
@@ -157,7 +157,7 @@ def test_a_folder_of_other_files_is_never_replaced(cohort, bundle, tmp_path, bes
 def test_other_tools_bags_grade_slides_once_declared_and_tuned_patients_never_judge(tmp_path):
     cohort = simulated_cohort(tmp_path / "cohort", cases=500)
     for number, (path,) in enumerate(cohort.files):
-        with h5py.File(path, "r+") as file:
+        with editing_bag(path) as file:
             file.attrs.clear()
             if number % 2:  # As a batch of one.
                 file.update({name: file.pop(name)[:][None] for name in ("features", "coords")})

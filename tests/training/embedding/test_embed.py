@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 import pytest
 from PIL import Image
+from tests.support.bundles import editing_bag
 from tests.support.encoders import write_tiny_encoder
 from tests.support.slides import glass_picture, tissue_picture, write_slide
 
@@ -98,7 +99,7 @@ def test_a_rerun_redoes_only_what_is_damaged_missing_or_changed(patches, encoder
 
 def test_a_rerun_redoes_a_slide_that_an_earlier_reader_embedded(slides, encoder, out):
     embed([slides], SLIDES, encoder, out)
-    with h5py.File(out / "one.h5", "r+") as bag:
+    with editing_bag(out / "one.h5") as bag:
         del bag.attrs["reader_version"]
     assert outcome(embed([slides], SLIDES, encoder, out)) == (1, 1, [])
 

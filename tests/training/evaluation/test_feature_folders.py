@@ -4,10 +4,10 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pandas as pd
 import pytest
+from tests.support.bundles import editing_bag
 
 from gradepanel import GradepanelError
 from gradepanel.cohorts.patients import TUNED_ON
@@ -24,7 +24,7 @@ def compared(cohort, features, tmp_path_factory):
     root, random = tmp_path_factory.mktemp("compared"), np.random.default_rng(0)
     shutil.copytree(features, noise := root / "<noise>")
     for path in noise.glob("*.h5"):
-        with h5py.File(path, "r+") as file:
+        with editing_bag(path) as file:
             file["features"][...] = random.normal(size=file["features"].shape)
     (noise / cohort.files[0][0].name).unlink()
     (noise / "encoder").mkdir()

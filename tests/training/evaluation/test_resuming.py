@@ -1,9 +1,9 @@
 import shutil
 from dataclasses import replace
 
-import h5py
 import numpy as np
 import pytest
+from tests.support.bundles import editing_bag
 
 from gradepanel_training import Goal, evaluate
 from gradepanel_training.cohorts.cohort import load_cohort
@@ -87,7 +87,7 @@ def test_no_trial_is_reused_once_an_input_or_a_setting_has_changed(cohort, exper
     ):
         assert runs(**change) == 2, change
     assert (runs(limited_labels=1), runs(limited_labels=2)) == (2, 2)
-    with h5py.File(next(bags.iterdir()), "r+") as file:
+    with editing_bag(next(bags.iterdir())) as file:
         file["features"][0, 0] += 1
     assert (runs(), runs()) == (2, 0)
 

@@ -1,6 +1,5 @@
 import os
 import re
-import shutil
 import signal
 from uuid import uuid4
 
@@ -283,7 +282,7 @@ def test_differences_take_the_heatmaps_place_for_a_panel_that_attends_apart(site
         assert overlay.evaluate(PAINTED) == 0
         expect(page.locator(".legend:visible")).to_have_count(0)
     finally:
-        shutil.rmtree(folder)
+        site.remove_model(folder.name)
 
 
 def test_the_worklist_leads_to_a_doubted_case_and_an_amendment_settles_it(page, reader, lis, slide):
