@@ -3,21 +3,21 @@
 python -m benchmarks.drill [PART...] --work DIR [--database sqlite|postgresql]
 
 Run it from the repository's root. The parts are kills, upload, reads, million, overhead, quality, tiles,
-load and evidence; all run unless some are named, on both databases unless one is. Slides are simulated and
-bundles tiny, so the figures are the service's own. DIR keeps the databases of `million` and `quality` for the
-next run; delete it when the tables change. As root, PostgreSQL's own user must be able to enter it. Exits
-with 1 if a target is missed.
+load, evidence and damage; all run unless some are named, on both databases unless one is. Slides are
+simulated and bundles tiny, so the figures are the service's own. DIR keeps the databases of `million` and
+`quality` for the next run; delete it when the tables change. As root, PostgreSQL's own user must be able to
+enter it. Exits with 1 if a target is missed.
 """
 
 import argparse
 import sys
 from pathlib import Path
 
-from benchmarks.drill import evidence, kills, load, million, overhead, quality, reads, tiles, upload
+from benchmarks.drill import damage, evidence, kills, load, million, overhead, quality, reads, tiles, upload
 from benchmarks.results import print_targets
 
 PARTS = {"kills": kills, "upload": upload, "reads": reads, "million": million, "overhead": overhead}
-PARTS |= {"quality": quality, "tiles": tiles, "load": load, "evidence": evidence}
+PARTS |= {"quality": quality, "tiles": tiles, "load": load, "evidence": evidence, "damage": damage}
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 
 

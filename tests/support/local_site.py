@@ -13,6 +13,7 @@ from gradepanel_service.grading.case_grader import CaseGrader
 from gradepanel_service.infra.catalog import Catalog
 from gradepanel_service.infra.context import Context
 from gradepanel_service.infra.file_store import FileStore
+from gradepanel_service.infra.home import require_own_home
 from gradepanel_service.infra.job_queue import JobQueue
 from gradepanel_service.infra.tables.cases import Analysis
 from gradepanel_service.worker import steps
@@ -22,6 +23,7 @@ class LocalSite(Site):
     """It has no worker. An upload that waits is graded on the spot, and all else by `work`."""
 
     def __enter__(self):
+        require_own_home(self.database, self.home)
         parts = JobQueue(self.database), Catalog(self.models), FileStore(self.home), Event()
         self.context, self._stack = Context(self.settings, self.database, *parts), ExitStack()
         self.app, self._grader = create_app(self.context), CaseGrader("cpu", self.models)

@@ -43,7 +43,7 @@ class Postgres:
                 shutil.chown(self.folder, "postgres")
                 shutil.chown(password, "postgres")
             options = ["-D", "data", "-U", "postgres", "-A", "password", "--pwfile", "password", "--no-sync"]
-            made = self._run("initdb", *options, "--no-locale", "-E", "UTF8")
+            made = self._run("initdb", *options, "--no-locale", "--data-checksums", "-E", "UTF8")
             assert made.wait(PATIENCE_S) == 0, self.log
         self._address = f"postgresql://postgres:{password.read_text()}@127.0.0.1:{self._port}"
         self.start()

@@ -7,10 +7,10 @@ from gradepanel_cli.commands.restore import KeyFile
 from gradepanel_cli.database import open_service_database
 
 ADVICE = {
-    "database": "Restore the latest backup to a new home.",
-    "slides": "Give --repair-from a backup, or submit the same slide again.",
-    "bags": "Give --repair-from a backup, or rerun the slide's case.",
-    "models": "Give --repair-from a backup, or copy the bundle again. Stop a model that you have given up.",
+    "database": "For the database, restore the latest backup to a new home.",
+    "slides": "For a slide, give --repair-from a backup, or submit the same slide again.",
+    "bags": "For a bag, give --repair-from a backup, or rerun its case.",
+    "models": "For a model, give --repair-from a backup, or copy it again. Stop one that you have given up.",
     "stray": "No record names a stray file, so no erasure would find it. Delete it, unless you need it.",
 }
 
@@ -32,11 +32,11 @@ def verify(
     from gradepanel_service.monitoring.verification.schedule import Progress
     from gradepanel_service.monitoring.verification.verifier import PARTS, Verifier
 
-    settings, advice = load_settings(), {}
+    settings, advice = load_settings(), set[str]()
     backup = repair_from and open_backup(repair_from, settings.home, BackupKey.read(key) if key else None)
     with database_errors(database := open_service_database()):
         require_own_home(database, settings.home)
-        verifier, tried = Verifier(settings, database), set()
+        verifier, tried = Verifier(settings, database), set[str]()
         for part in PARTS:
             found = verifier.verify(part)
             # A manifest that is put back names further files.
@@ -48,10 +48,12 @@ def verify(
                 found = verifier.verify(part)
             for name, fault in found:
                 print(f"{fault:8}  {name}", flush=True)
-                advice[ADVICE["stray" if fault == "stray" else name.partition("/")[0]]] = None
+                advice.add(ADVICE["stray" if fault == "stray" else name.partition("/")[0]])
     Progress(finished_at=now()).write(settings.home)
     if verifier.pictures_deleted:
         print(f"Damaged folders of pictures, which will be drawn again: {verifier.pictures_deleted}.")
-    print(*advice or [f"The database and all {len(verifier.files_read):,} files are sound."], sep="\n")
+    print(
+        *sorted(advice) or [f"The database and all {len(verifier.files_read):,} files are sound."], sep="\n"
+    )
     if advice:
         raise typer.Exit(1)

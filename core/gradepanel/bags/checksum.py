@@ -4,8 +4,8 @@ It stands in the user block: the first bytes of an HDF5 file, which every reader
 """
 
 import hashlib
+from io import BufferedIOBase
 from pathlib import Path
-from typing import BinaryIO
 
 from gradepanel.errors import BagError
 
@@ -30,7 +30,7 @@ def verify_checksum(path: Path) -> bool:
         return True
 
 
-def _user_block_for(file: BinaryIO) -> bytes:
+def _user_block_for(file: BufferedIOBase) -> bytes:
     file.seek(USER_BLOCK_BYTES)
-    digest = hashlib.file_digest(file, "sha256")  # type: ignore[arg-type]
+    digest = hashlib.file_digest(file, "sha256")
     return (_LABEL + digest.hexdigest().encode()).ljust(USER_BLOCK_BYTES, b"\0")

@@ -119,7 +119,7 @@ def back_up(settings: Settings, folder: Path, previous: Path | None = None) -> B
             write_audit(session, COMMAND_LINE, "backup.begun", "backup")
         require_own_home(database, home := settings.home)
         key, began_at, verifier = own_key(home), now(), Verifier(settings, database)
-        writer = BackupWriter(draft, key, previous and _linkable(previous, home, key))
+        writer = BackupWriter(draft, key, _linkable(previous, home, key) if previous else None)
         if not is_database_sound(database):
             writer.unsound.append(Finding(DATABASE, "damaged"))
         # The records go first: a slide is on disk before its row, so each one that they name can be found.

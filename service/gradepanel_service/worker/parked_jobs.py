@@ -31,10 +31,11 @@ def resume_parked_jobs(database: Database, queue: JobQueue, catalog: Catalog) ->
     with database.reading() as session:
         columns = Analysis.id, Analysis.model, Analysis.shadow_folder
         parked = session.execute(select(*columns).where(*_PARKED).order_by(Analysis.number)).all()
-        folders = {key: awaited_folder(session, *key) for key in {tuple(row[1:]) for row in parked}}
+        versions = {(model, shadow_folder) for _, model, shadow_folder in parked}
+        folders = {each: awaited_folder(session, *each) for each in versions}
     _, away = catalog.load_each(filter(None, folders.values()))
-    for analysis_id, *key in parked:
-        if folders[tuple(key)] not in away:
+    for analysis_id, model, shadow_folder in parked:
+        if folders[model, shadow_folder] not in away:
             _resume(database, queue, analysis_id)
 
 

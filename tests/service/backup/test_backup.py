@@ -120,7 +120,7 @@ def test_a_later_backup_links_what_is_unchanged_leaves_out_the_erased_and_names_
     assert f"{lost}. The backup is INCOMPLETE" in result.stderr
     assert encrypted(second, kept).samefile(encrypted(first, kept))
     assert not list(second.rglob(f"{Path(gone).stem}*"))
-    assert [each.name for each in restore_from(new := elsewhere(tmp_path), second).lacking] == [lost]
+    assert restore_from(new := elsewhere(tmp_path), second).lacking == [(lost, "damaged")]
     assert (new.home / rotten).read_bytes() == slides[2].read_bytes()
     with pytest.raises(BackupError, match="exists"):
         back_up(local.settings, first)
