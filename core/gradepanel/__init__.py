@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gradepanel.bags.bag import Bag, pool_bags
-    from gradepanel.bags.storage import read_bag
+    from gradepanel.bags.storage import read_bag, write_bag
     from gradepanel.bundles.bundle import Bundle, load_bundle
     from gradepanel.errors import GradepanelError
     from gradepanel.grading import Grader
@@ -34,6 +34,7 @@ __all__ = [
     "load_task",
     "pool_bags",
     "read_bag",
+    "write_bag",
 ]
 
 _MODULES = {
@@ -49,6 +50,7 @@ _MODULES = {
     "load_task": "tasks.task_files",
     "pool_bags": "bags.bag",
     "read_bag": "bags.storage",
+    "write_bag": "bags.storage",
 }
 
 

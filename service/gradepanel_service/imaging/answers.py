@@ -22,15 +22,13 @@ class Answer(NamedTuple):
     """Whether the body is a picture with hatched parts."""
 
 
-def send_answer(parent: Parent, request: Message, feature: Feature, work: Callable[[], Answer]) -> bool:
-    """In the child, answer with the result of `work` or with its problem, and return whether it succeeded."""
+def send_answer(parent: Parent, request: Message, feature: Feature, work: Callable[[], Answer]) -> None:
+    """In the child, answer with the result of `work`, or with the problem that it ran into."""
     try:
         answer = work()
         parent.reply(request, (_DAMAGED if answer.damaged else _WHOLE) + answer.body)
     except Exception as error:
         parent.reply(request, _REFUSED + problem_for(error, feature).document.model_dump_json().encode())
-        return False
-    return True
 
 
 def read_answer(encoded: bytes) -> Answer:

@@ -23,7 +23,7 @@ class VerifiedFile:
     def __init__(self, path: Path) -> None:
         self._path, self._hashing = path, Lock()
         self._stamp: tuple[int, int, int] | None = None
-        self.is_damaged = False
+        self._is_damaged = False
         self.verify()
 
     def verify(self) -> None:
@@ -32,12 +32,12 @@ class VerifiedFile:
             status = self._path.stat()
             # Unlike the modification time, the change time can't be set back.
             stamp = status.st_ino, status.st_size, status.st_ctime_ns
-            if stamp != self._stamp and not self.is_damaged:
+            if stamp != self._stamp and not self._is_damaged:
                 self._stamp = stamp
                 if not _has_its_hash(self._path):
-                    self.is_damaged, store = True, FileStore.holding(self._path)
+                    self._is_damaged, store = True, FileStore.holding(self._path)
                     DamageList(store.home).add(Finding(store.name_of(self._path), "damaged"))
-        if self.is_damaged:
+        if self._is_damaged:
             raise SlideDamaged
 
 

@@ -97,7 +97,7 @@ def local(tmp_path):
 
 
 def elsewhere(tmp_path, name="new"):
-    return Settings(home=tmp_path / name, models=tmp_path / f"{name}-models", database_url=None)
+    return Settings(home=tmp_path / name / "home", models=tmp_path / name / "models", database_url=None)
 
 
 def name_of(site, slide):
@@ -197,7 +197,7 @@ def test_a_restore_repeats_the_erasures_made_since(local, slide, other_slide, tm
         (local.home / "erasures.log").unlink()
     if known_from != "beside it":
         backup = backup.rename(tmp_path / "moved")
-    new, logs = elsewhere(tmp_path, "new/home"), [audit] if known_from == "an audit export" else []
+    new, logs = elsewhere(tmp_path), [audit] if known_from == "an audit export" else []
     if logs:
         with pytest.raises(BackupError, match="may have been erased since"):
             restore_from(new, backup)

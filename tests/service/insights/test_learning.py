@@ -214,8 +214,8 @@ def test_an_export_trains_calibrates_and_evaluates_as_it_is_and_only_its_audit_s
 
 
 def test_a_patients_name_in_an_export_needs_the_sites_secret_which_a_backup_keeps(bare, tmp_path):
-    Desk(bare).case("GG1", key="100234")
-    (name,) = Desk(bare).export(tmp_path / "out")[0].patients
+    (desk := Desk(bare)).case("GG1", key="100234")
+    (name,) = desk.export(tmp_path / "out")[0].patients
     assert fingerprint(name) not in {fingerprint(str(number)) for number in range(100_000, 101_000)}
     assert invoke(bare.environment, "pseudonyms", given="100234 \n\n").stdout == f"{name}\n\n"
 

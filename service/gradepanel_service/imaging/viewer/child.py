@@ -44,20 +44,19 @@ def main(parent: Parent, handover: str) -> None:
         finally:
             file().verify()
 
-    if not send_answer(parent, opening, "viewing", partial(answer, None)):
-        return
-    Thread(target=_exit_when_unneeded, args=(path, file(), used), daemon=True).start()
+    send_answer(parent, opening, "viewing", partial(answer, None))
+    Thread(target=_exit_when_unneeded, args=(path, used), daemon=True).start()
     threads = ThreadPoolExecutor(ORDERS_AT_ONCE)
     while True:
         request = parent.receive()
         threads.submit(send_answer, parent, request, "viewing", partial(answer, request.body))
 
 
-def _exit_when_unneeded(path: Path, file: VerifiedFile, used: Event) -> None:
-    """Exit once the slide is idle, damaged or deleted, which is how erasure reaches every server."""
+def _exit_when_unneeded(path: Path, used: Event) -> None:
+    """Exit once the slide is idle or its file is deleted, which is how erasure reaches every server."""
     idle_s = 0
     try:
-        while idle_s < IDLE_S and path.exists() and not file.is_damaged:
+        while idle_s < IDLE_S and path.exists():
             sleep(WATCH_S)
             idle_s = 0 if used.is_set() else idle_s + WATCH_S
             used.clear()

@@ -22,12 +22,15 @@ class SlideProcess:
 
     def __init__(self, forks: ForkServer, path: Path) -> None:
         self.unanswered, self._threads = 0, ThreadPoolExecutor(ORDERS_AT_ONCE)
+        self._is_spoilt = False
         self._forked = self._threads.submit(forks.fork, MAX_OPENING_S)
         self._opened = self._threads.submit(self._open, path)
 
     @property
     def has_ended(self) -> bool:
-        return self._opened.done() and bool(self._opened.exception() or self._opened.result().has_ended)
+        return self._is_spoilt or (
+            self._opened.done() and bool(self._opened.exception() or self._opened.result().has_ended)
+        )
 
     async def ask(self, order: Order) -> Answer:
         request, self.unanswered = order.model_dump_json().encode(), self.unanswered + 1
@@ -36,6 +39,10 @@ class SlideProcess:
             return read_answer(await asyncio.wrap_future(asked))
         except ChildLost as lost:
             raise problem_for(lost, "viewing") from None
+        except Problem as problem:
+            # Once the file is mended, this process could still hold what it read before.
+            self._is_spoilt |= problem.document.code == "slide_damaged"
+            raise
         finally:
             self.unanswered -= 1
 
