@@ -1,7 +1,10 @@
 """Using a stored slide only while it holds the bytes that were received."""
 
+import hashlib
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from io import BufferedReader
 from pathlib import Path
 from threading import Lock
 
@@ -24,7 +27,10 @@ class VerifiedFile:
         self._path, self._hashing = path, Lock()
         self._stamp: tuple[int, int, int] | None = None
         self._is_damaged = False
+        self._first: BufferedReader | None = None
+        """A decoder goes on reading the file that it opened, even once a sound one has taken its name."""
         self.verify()
+        self._first = path.open("rb")
 
     def verify(self) -> None:
         """Raise if the file is damaged, or ever was, since a decoder may have kept what it read then."""
@@ -37,19 +43,33 @@ class VerifiedFile:
                 if not _has_its_hash(self._path):
                     self._is_damaged, store = True, FileStore.holding(self._path)
                     DamageList(store.home).add(Finding(store.name_of(self._path), "damaged"))
+                elif self._first and os.fstat(self._first.fileno()).st_ino != status.st_ino:
+                    self._is_damaged = not _has_hash(self._first, self._path.stem)
         if self._is_damaged:
             raise SlideDamaged
+
+    def close(self) -> None:
+        if self._first:
+            self._first.close()
 
 
 @contextmanager
 def verified(*paths: Path | None) -> Iterator[None]:
     """Verify the files before the block and after it. Damage takes the place of any error that it caused."""
-    files = [VerifiedFile(path) for path in paths if path]
-    try:
-        yield
-    finally:
-        for file in files:
-            file.verify()
+    with ExitStack() as stack:
+        files = [stack.enter_context(closing(VerifiedFile(path))) for path in paths if path]
+        try:
+            yield
+        finally:
+            for file in files:
+                file.verify()
+
+
+def _has_hash(file: BufferedReader, sha256: str) -> bool:
+    with suppress(OSError):
+        file.seek(0)
+        return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+    return False
 
 
 def _has_its_hash(path: Path) -> bool:

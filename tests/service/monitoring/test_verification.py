@@ -74,6 +74,26 @@ def test_a_changed_slide_is_not_graded_shown_or_drawn_until_it_is_sent_again(sit
 
 
 @only_sqlite
+def test_a_slide_that_is_changed_and_then_mended_while_open_is_not_shown_as_it_was_changed(
+    site, lis, mine, other_slide
+):
+    tile = f"/v1/slides/{accepted(lis.upload(mine))['slides'][0]['id']}/tiles/0/0_0.jpg"
+    sound = lis("GET", tile).content
+    accepted(lis.upload(mine))
+    assert lis("GET", tile).content == sound, "a sound file may be replaced"
+    swap(stored(site, mine), other_slide)
+    assert refusal(lis("GET", tile)) == (410, "slide_damaged")
+    accepted(lis.upload(mine))
+    assert lis("GET", tile).content == sound
+
+    swap(stored(site, mine), other_slide)
+    accepted(lis.upload(mine))
+    assert refusal(lis("GET", tile)) == (410, "slide_damaged"), "the decoder still has the changed file"
+    assert lis("GET", tile).content == sound
+    eventually(lambda: site.metric("gradepanel_damaged_files") == 0)
+
+
+@only_sqlite
 def test_a_changed_region_is_not_obeyed(site, lis, mine, tmp_path):
     polygon = '{"type": "Polygon", "coordinates": [[[0, 0], [%d, 0], [1599, 1098], [0, 1098], [0, 0]]]}'
     (region := tmp_path / "all.geojson").write_text(polygon % 1598)
