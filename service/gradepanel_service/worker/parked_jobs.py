@@ -1,6 +1,10 @@
 """Analyses whose model is missing or damaged. They wait outside the queue, and so hold up no others."""
 
+import fcntl
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -9,6 +13,7 @@ from gradepanel_service.cases import lifecycle
 from gradepanel_service.cases.locks import lock_case_of
 from gradepanel_service.infra.catalog import Catalog
 from gradepanel_service.infra.database import Database
+from gradepanel_service.infra.home import require_reachable
 from gradepanel_service.infra.job_queue import JobQueue
 from gradepanel_service.infra.tables.cases import Analysis
 from gradepanel_service.registry.deployments import deployment_of
@@ -26,7 +31,7 @@ def awaited_folder(session: Session, model: str, shadow_folder: str | None) -> s
     return shadow_folder or deployment.live_folder
 
 
-def resume_parked_jobs(database: Database, queue: JobQueue, catalog: Catalog) -> None:
+def resume_parked_jobs(database: Database, queue: JobQueue, catalog: Catalog, home: Path) -> None:
     """Queue again, oldest first, those whose model is back or has been given up."""
     with database.reading() as session:
         columns = Analysis.id, Analysis.model, Analysis.shadow_folder
@@ -36,7 +41,22 @@ def resume_parked_jobs(database: Database, queue: JobQueue, catalog: Catalog) ->
     _, away = catalog.load_each(filter(None, folders.values()))
     for analysis_id, model, shadow_folder in parked:
         if folders[model, shadow_folder] not in away:
-            _resume(database, queue, analysis_id)
+            with _deleting_jobs(home):
+                _resume(database, queue, analysis_id)
+
+
+def delete_finished_jobs(queue: JobQueue, home: Path) -> None:
+    with _deleting_jobs(home):
+        queue.delete_finished()
+
+
+@contextmanager
+def _deleting_jobs(home: Path) -> Iterator[None]:
+    """Take turns. A job is deleted by its id, which another worker could by then have given to a new one."""
+    require_reachable(home)
+    with (home / "jobs.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def _resume(database: Database, queue: JobQueue, analysis_id: str) -> None:

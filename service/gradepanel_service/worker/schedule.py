@@ -19,7 +19,7 @@ from gradepanel_service.intake.uploads.service import delete_expired_uploads
 from gradepanel_service.lis.webhooks.sender import WebhookSender
 from gradepanel_service.monitoring.audit_sample import RECOUNT_S, recount
 from gradepanel_service.monitoring.verification.schedule import verify_when_due
-from gradepanel_service.worker.parked_jobs import resume_parked_jobs
+from gradepanel_service.worker.parked_jobs import delete_finished_jobs, resume_parked_jobs
 
 HOUR_S = 3600
 AFTER_FAILURE_S = 1
@@ -34,12 +34,12 @@ def run_schedule(settings: Settings, database: Database, queue: JobQueue) -> Ite
         "webhooks": (WebhookSender(database, settings.webhook_retry_s, stopped).dispatch, 0.25),
         "discards": (partial(delete_discarded, database, store), 10),
         "erasures": (partial(finish_erasures, database, store), 30),
-        "parked jobs": (partial(resume_parked_jobs, database, queue, catalog), 2),
+        "parked jobs": (partial(resume_parked_jobs, database, queue, catalog, settings.home), 2),
         "verification": (partial(verify_when_due, settings, database, stopped), 10),
         "uploads": (partial(delete_expired_uploads, database, store), HOUR_S),
         "abandoned files": (store.sweep_abandoned_uploads, 60),
         "reserve": (partial(hold_reserve, settings), 10),
-        "finished jobs": (queue.delete_finished, 60),
+        "finished jobs": (partial(delete_finished_jobs, queue, settings.home), 60),
         "audit sample": (partial(recount, database, catalog), RECOUNT_S),
     }
     if days := settings.slide_retention_days:

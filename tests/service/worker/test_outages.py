@@ -3,13 +3,21 @@
 import os
 import shutil
 import signal
+from functools import partial
+from threading import Thread
 
 import pytest
+from sqlalchemy import text
 from tests.support.bundles import write_tiny_bundle
-from tests.support.service import eventually, refusal, small_slide
+from tests.support.local_site import LocalSite
+from tests.support.service import eventually, jobs_table, refusal, small_slide
 
 from gradepanel.errors import BundleError
+from gradepanel_service.grading.messages import ModelAway
 from gradepanel_service.infra import catalog
+from gradepanel_service.infra.job_queue import JobQueue
+from gradepanel_service.worker import steps
+from gradepanel_service.worker.parked_jobs import delete_finished_jobs, resume_parked_jobs
 
 
 def queue_without_a_worker(site, *submissions):
@@ -49,6 +57,31 @@ def test_stopping_a_model_that_is_gone_for_good_ends_the_wait(own, slide):
     own.invoke("models", "stop", "ldm")
     assert own.get(analysis)["error"]["code"] == "model_stopped"
     assert own.client.get("/readyz").is_success
+
+
+@pytest.mark.parametrize("first", ["resumes", "tidies"])
+def test_one_worker_does_not_delete_the_job_that_another_has_queued_again(
+    tmp_path, slide, database_url, monkeypatch, first
+):
+    with LocalSite(tmp_path, database_url=database_url) as site:
+        write_tiny_bundle(site.models / "ldm")
+        analysis_id, queue = site.post(slide, wait=False).json()["id"], site.context.queue
+        steps.store_result(site.database, queue, analysis_id, ModelAway(cause="Away."))
+        with site.database.writing() as session:
+            session.execute(text(f"UPDATE {jobs_table(site)} SET status = 'SUCCESS'"))
+        resume = partial(resume_parked_jobs, site.database, catalog=site.context.catalog, home=site.home)
+        other, delete = Thread(target=resume, args=[JobQueue(site.database)]), queue.delete
+
+        def delete_late(ids):
+            other.start()
+            other.join(1)
+            delete(ids)
+
+        monkeypatch.setattr(queue, "delete", delete_late)
+        resume(queue) if first == "resumes" else delete_finished_jobs(queue, site.home)
+        other.join()
+        with site.database.reading() as session:
+            assert session.scalars(text(f"SELECT status FROM {jobs_table(site)}")).all() == ["ENQUEUED"]
 
 
 def test_a_read_error_does_not_refuse_a_bundle_for_good(tmp_path, monkeypatch):
