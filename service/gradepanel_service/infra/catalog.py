@@ -96,7 +96,8 @@ class Catalog:
         # A file may go while the bundle is being replaced.
         with suppress(OSError):
             for path in (self.folder / name).rglob("*"):
-                status = path.stat()
-                # Unlike the modification time, the change time is not kept by a copy.
-                files.add((path, status.st_ino, status.st_size, status.st_ctime_ns))
+                with suppress(OSError):
+                    status = path.stat()
+                    # Unlike the modification time, the change time is not kept by a copy.
+                    files.add((path, status.st_ino, status.st_size, status.st_ctime_ns))
         return frozenset(files)

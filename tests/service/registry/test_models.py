@@ -63,6 +63,15 @@ def test_a_bundle_is_loaded_once_and_forgotten_when_removed(tmp_path):
         catalog.get("a")
 
 
+def test_a_broken_link_in_a_bundle_hides_no_change(tmp_path):
+    write_tiny_bundle(tmp_path / "a")
+    (tmp_path / "a" / "notes").symlink_to("gone")
+    (catalog := Catalog(tmp_path)).get("a")
+    (tmp_path / "a/encoder/encoder.onnx").write_bytes(b"damaged")
+    with pytest.raises(BundleError, match="has changed"):
+        catalog.get("a")
+
+
 def test_a_bundle_replaced_just_before_its_encoder_loads_is_not_passed_off_as_the_old(
     slide, tmp_path, monkeypatch
 ):
