@@ -45,7 +45,8 @@ class Catalog:
     def names(self) -> list[str]:
         # A bundle is written in a hidden folder and then renamed.
         with suppress(OSError):
-            return sorted(path.name for path in self.folder.glob("[!.]*") if path.is_dir())
+            names = {path.name for path in self.folder.glob("[!.]*") if path.is_dir()}
+            return sorted(names - {"lost+found"})  # The folder may be the root of a volume.
         return []
 
     def models(self) -> list[str]:

@@ -1,3 +1,4 @@
+import errno
 import os
 import re
 import shutil
@@ -146,6 +147,23 @@ def test_a_backup_that_lacks_something_does_not_exit_with_0(local, slide, tmp_pa
         shutil.rmtree(local.models)
     result = invoke(local.environment, "backup", tmp_path / "backup")
     assert (result.exit_code, result.stderr.count("INCOMPLETE") > 0) == (3, True)
+
+
+@pytest.mark.parametrize(("name", "exit_code"), [("lost+found", 0), ("other", 3)])
+def test_a_models_folder_that_may_not_be_read_stops_no_backup_or_check(
+    local, tmp_path, monkeypatch, name, exit_code
+):
+    # A folder's mode would not keep root out.
+    def stat(path, **options):
+        if path.parent == closed:
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return real(path, **options)
+
+    (closed := local.models / name).mkdir()
+    real = Path.stat
+    monkeypatch.setattr(Path, "stat", stat)
+    assert invoke(local.environment, "backup", tmp_path / "backup").exit_code == exit_code
+    assert invoke(local.environment, "verify").exit_code == bool(exit_code)
 
 
 def test_a_file_that_does_not_read_back_fails_the_backup(local, tmp_path, monkeypatch):

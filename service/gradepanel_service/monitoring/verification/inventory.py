@@ -66,7 +66,7 @@ def model_files(session: Session, catalog: Catalog) -> Iterator[StoredFile]:
         folder, hashes = catalog.folder / name, {}
         with suppress(BundleError, OSError):
             hashes = read_manifest(folder).files
-        if name in expected or (folder / MANIFEST).exists():
+        if name in expected or _may_exist(folder / MANIFEST):
             yield StoredFile(f"models/{name}/{MANIFEST}", folder / MANIFEST, check=_check_manifest)
         present = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
         for file in sorted({*hashes, *present} - {MANIFEST}):
@@ -80,6 +80,12 @@ def begins_with(
 ) -> ColumnElement[bool]:
     """Select hashes by a range, which unlike LIKE can use their index."""
     return column.between(prefix.ljust(64, "0"), prefix.ljust(64, "f"))
+
+
+def _may_exist(path: Path) -> bool:
+    with suppress(OSError):
+        return path.exists()
+    return True
 
 
 def _check_manifest(path: Path) -> None:
