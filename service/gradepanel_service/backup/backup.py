@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
+from gradepanel.bundles.manifest import MANIFEST
 from gradepanel.files import delete_abandoned, renamed_into_place, sha256_of
 from gradepanel_service.auth.audit_log import COMMAND_LINE, write_audit
 from gradepanel_service.backup import records
@@ -48,9 +49,13 @@ class BackupWriter:
     unsound: list[Finding] = field(default_factory=list)
     """In the service. The backup has the previous one's copy, or else lacks the file."""
     damaged_in_previous: list[str] = field(default_factory=list)
+    earlier_bundles: tuple[str, ...] = ()
+    """The folders of those that are taken whole from the previous backup."""
 
     def add(self, file: StoredFile) -> Fault | None:
         """Save a file, or else say what is wrong with it."""
+        if file.name.startswith(self.earlier_bundles):
+            return None
         earlier = self.previous.index.files.get(file.name) if self.previous else None
         if earlier and file.sha256 not in (None, earlier.sha256):
             earlier = None
@@ -60,6 +65,8 @@ class BackupWriter:
         fault = self._copy(file, stamp)
         if fault and earlier and file.name not in self.damaged_in_previous:
             self._link(file.name, earlier)
+        if fault and file.is_manifest and file.name in self.files:
+            self._link_bundle(file.name.removesuffix(MANIFEST))
         return fault
 
     def write(self, name: str, blocks: Iterable[bytes], stamp: tuple[int, int] | None = None) -> SavedFile:
@@ -92,6 +99,15 @@ class BackupWriter:
         self.files.pop(file.name, None)
         encrypted(self.folder, file.name).unlink(missing_ok=True)
         return "damaged" if file.path.exists() else file.find_fault()
+
+    def _link_bundle(self, folder: str) -> None:
+        """An earlier manifest needs its own files. Those on the disk may be gone, or another version's."""
+        assert self.previous is not None
+        self.earlier_bundles += (folder,)
+        for name, earlier in self.previous.index.files.items():
+            if name.startswith(folder) and name not in self.files and not self._link(name, earlier):
+                self.unsound.append(Finding(name, "missing"))
+        self.unsound += (each for each in self.previous.index.lacking if each.name.startswith(folder))
 
     def _link(self, name: str, earlier: SavedFile) -> bool:
         assert self.previous is not None
@@ -135,7 +151,7 @@ def back_up(settings: Settings, folder: Path, previous: Path | None = None) -> B
                 writer.unsound.append(Finding(file.name, fault))
         for finding in writer.unsound:
             verifier.damage.add(finding)
-        if not any(file.check for file in models):
+        if not any(file.is_manifest for file in models):
             writer.unsound.append(Finding("models", "missing"))
         writer.finish(Label(created_at=began_at, key_id=key.id, home=home))
     return writer

@@ -16,6 +16,7 @@ from tests.support.local_site import LocalSite
 from tests.support.reviews import amend, meet, panel, post, read, review_of, sign
 from tests.support.service import Site, invoke, small_slide
 
+from gradepanel.bundles.bundle import load_bundle
 from gradepanel.files import sha256_of
 from gradepanel_service.backup import backup as backup_module
 from gradepanel_service.backup import records
@@ -125,6 +126,25 @@ def test_a_later_backup_links_what_is_unchanged_leaves_out_the_erased_and_names_
     assert (new.home / rotten).read_bytes() == slides[2].read_bytes()
     with pytest.raises(BackupError, match="exists"):
         back_up(local.settings, first)
+
+
+@pytest.mark.parametrize("fault", ["away", "replaced and damaged"])
+def test_a_model_with_no_sound_manifest_is_taken_whole_from_the_previous_backup(
+    local, slide, tmp_path, fault
+):
+    version = local.post(slide).json()["model_version"]
+    back_up(local.settings, first := tmp_path / "first")
+    shutil.rmtree(local.models)
+    if fault != "away":
+        write_tiny_bundle(local.models / "ldm", seed=7)
+        zero_a_block(local.models / "ldm/manifest.json", size=8)
+    assert back_up(local.settings, tmp_path / "second", first).unsound
+    assert restore_from(new := elsewhere(tmp_path), tmp_path / "second").lacking == []
+    assert load_bundle(new.models / "ldm").manifest.version == version
+
+    zero_a_block(encrypted(first, head := "models/ldm/head.onnx"), size=8)
+    back_up(local.settings, tmp_path / "third", first)
+    assert restore_from(elsewhere(tmp_path, "next"), tmp_path / "third").lacking == [(head, "missing")]
 
 
 def test_damage_in_the_previous_backup_is_not_carried_on(local, slide, tmp_path):

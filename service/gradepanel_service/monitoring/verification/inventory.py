@@ -28,6 +28,10 @@ class StoredFile:
     """For a file that holds its own checksum. It raises on damage."""
     is_required: bool = True
 
+    @property
+    def is_manifest(self) -> bool:
+        return self.check is _check_manifest
+
     def find_fault(self, copy: Path | None = None) -> Fault | None:
         """Read the whole file, or a copy of it."""
         path = copy or self.path
