@@ -1,8 +1,10 @@
 """Replacing damaged and missing files by a backup's copies."""
 
 from contextlib import suppress
+from pathlib import Path
 
-from gradepanel.files import partial_folder
+from gradepanel.bundles.manifest import read_manifest
+from gradepanel.files import partial_folder, sha256_of
 from gradepanel_service.auth.audit_log import COMMAND_LINE, write_audit
 from gradepanel_service.backup.layout import BackupError
 from gradepanel_service.backup.reader import Backup
@@ -20,6 +22,8 @@ def repair_file(settings: Settings, database: Database, backup: Backup, name: st
     with suppress(BackupError), partial_folder(volume) as workshop:
         if file.find_fault(copy := backup.extract(name, workshop)):
             return False
+        if file.is_manifest and not _describes(copy, file.path.parent):
+            return False
         file.path.parent.mkdir(parents=True, exist_ok=True)
         copy.replace(file.path)
         if verifier.file_named(name) is None:  # It was erased meanwhile.
@@ -28,3 +32,9 @@ def repair_file(settings: Settings, database: Database, backup: Backup, name: st
             write_audit(session, COMMAND_LINE, "file.repaired", name.partition("/")[0])
         return True
     return False
+
+
+def _describes(manifest: Path, folder: Path) -> bool:
+    """Under another version's manifest, sound files would seem damaged and be replaced by that version's."""
+    hashes = read_manifest(manifest.parent).files
+    return all(sha256_of(folder / name) == hashes[name] for name in hashes if (folder / name).exists())

@@ -4,6 +4,7 @@ import os
 import shutil
 
 import pytest
+from tests.support.bundles import write_tiny_bundle
 from tests.support.damage import zero_a_block
 from tests.support.reviews import accepted
 from tests.support.service import eventually, invoke, refusal, small_slide
@@ -153,6 +154,19 @@ def test_the_command_names_each_damaged_file_and_repairs_it_from_a_backup(own, s
     assert own.metric("gradepanel_damaged_files") == 0
     assert stored(own, other_slide).read_bytes() == other_slide.read_bytes()
     assert [own.post(each).json()["verdict"] for each in (slide, other_slide)] == verdicts
+
+
+@only_sqlite
+def test_a_repair_does_not_put_an_older_model_in_a_newer_ones_place(own, tmp_path):
+    own.invoke("backup", tmp_path / "older")
+    shutil.rmtree(folder := own.models / "ldm")
+    write_tiny_bundle(folder, seed=7)
+    own.invoke("backup", tmp_path / "newer")
+    head = (folder / "head.onnx").read_bytes()
+    zero_a_block(folder / "manifest.json", size=8)
+    assert invoke(own.environment, "verify", "--repair-from", tmp_path / "older").exit_code == 1
+    assert (folder / "head.onnx").read_bytes() == head
+    assert "are sound" in own.invoke("verify", "--repair-from", tmp_path / "newer")
 
 
 @only_sqlite
