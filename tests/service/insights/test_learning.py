@@ -17,6 +17,7 @@ from gradepanel_service.auth.keys.service import find_or_create_account
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.tables.cases import Case, Slide
 from gradepanel_service.infra.tables.reviews import Read, Review
+from gradepanel_service.insights.patients import Identity
 from gradepanel_training import read_ratings
 from gradepanel_training.exposure import Exposure
 
@@ -251,3 +252,14 @@ def test_a_patient_known_by_a_hash_with_no_key_is_recognised_or_never_tests(bare
     assert ratings.may_judge[rows].tolist() == [True, True, False, True, False]
     assert seen.covers(ratings)[rows].tolist() == [False, True, False, False, False]
     assert "whom a model may have seen, which only train: 2" in desk.said
+
+
+def test_the_work_of_an_export_does_not_grow_with_the_square_of_a_patients_cases(bare, tmp_path, monkeypatch):
+    desk, looks = Desk(bare), []
+    for _ in range(40):
+        desk.case("GG1", key="unknown")
+    Exposure(cases=(), patients=()).write(bare.models / "live" / TRAINED_ON)
+    for index, name in enumerate(("case_id", "patient_key")):
+        monkeypatch.setattr(Identity, name, property(lambda case, at=index: looks.append(1) or case[at]))
+    desk.export(tmp_path / "out")
+    assert 40 < len(looks) < 40 * 20

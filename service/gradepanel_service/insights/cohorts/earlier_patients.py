@@ -22,14 +22,17 @@ def mark_unrecognisable(database: Database, catalog: Catalog, kept: Collection[R
         exports = session.scalars(select(AuditEntry.details).filter_by(action="cohort.exported")).all()
     exported = {case_id for each in exports if not each.get("keyed") for case_id in each["cases"]}
     exported -= {case.id for case in kept}
-    lost = {case.patient for case in kept if any(each.case_id in exported for each in case.patients_cases)}
+    one_each = {case.patient: case for case in kept}.values()
+    lost = {
+        case.patient for case in one_each if any(each.case_id in exported for each in case.patients_cases)
+    }
     bundles, _ = catalog.load_each(catalog.names())
     lists = (TRAINED_ON, CALIBRATED_ON, f"{ENCODER}/{TUNED_ON}")
     for path in filter(Path.exists, (bundle.folder / name for bundle in bundles for name in lists)):
         seen = json.loads(path.read_bytes())
         patients, cases = set(seen["patients"]), set(seen["cases"])
         by_key = {
-            case.patient for case in kept if not patients.isdisjoint(map(fingerprint, case.patient_keys))
+            case.patient for case in one_each if not patients.isdisjoint(map(fingerprint, case.patient_keys))
         }
         lost |= by_key - {case.patient for case in kept if fingerprint(case.id) in cases}
     for case in kept:

@@ -33,16 +33,13 @@ class ReadCase:
     awaits_reads: bool
     patient: str = ""
     patients_cases: Sequence[Identity] = ()
+    patient_keys: frozenset[str] = frozenset()
     is_unrecognisable: bool = False
     """A model may have seen the patient under a name that training can't match with this one."""
     slides: dict[str, StoredSlide] = field(default_factory=dict)
     """The graded ones, by id."""
     reads: list[StoredRead] = field(default_factory=list)
     """Oldest first."""
-
-    @property
-    def patient_keys(self) -> set[str]:
-        return {case.patient_key for case in self.patients_cases if case.patient_key}
 
     @property
     def may_judge(self) -> bool:
@@ -73,8 +70,11 @@ def read_records(database: Database, store: FileStore, task: str) -> Records:
         # A case that nobody has read may be all that ties two others to one patient.
         pseudonyms, by_id = Pseudonyms(session), {case.id: case for case in cases.values()}
         for group in group_by_patient(list(_identities(connection))):
-            for case in (by_id[each.case_id] for each in group if each.case_id in by_id):
-                case.patient, case.patients_cases = pseudonyms.of_patient(group), group
+            if read_cases := [by_id[each.case_id] for each in group if each.case_id in by_id]:
+                name = pseudonyms.of_patient(group)
+                keys = frozenset(each.patient_key for each in group if each.patient_key)
+                for case in read_cases:
+                    case.patient, case.patients_cases, case.patient_keys = name, group, keys
         erased = select(Analysis.case_number).filter_by(status="erased")
         of_task = select(func.count()).where(Review.task_name == task, Review.case_number.in_(erased))
         return Records(
