@@ -45,7 +45,8 @@ class Catalog:
     def names(self) -> list[str]:
         # A bundle is written in a hidden folder and then renamed.
         with suppress(OSError):
-            return sorted(path.name for path in self.folder.glob("[!.]*") if path.is_dir())
+            names = {path.name for path in self.folder.glob("[!.]*") if path.is_dir()}
+            return sorted(names - {"lost+found"})  # The folder may be the root of a volume.
         return []
 
     def models(self) -> list[str]:
@@ -96,7 +97,8 @@ class Catalog:
         # A file may go while the bundle is being replaced.
         with suppress(OSError):
             for path in (self.folder / name).rglob("*"):
-                status = path.stat()
-                # Unlike the modification time, the change time is not kept by a copy.
-                files.add((path, status.st_ino, status.st_size, status.st_ctime_ns))
+                with suppress(OSError):
+                    status = path.stat()
+                    # Unlike the modification time, the change time is not kept by a copy.
+                    files.add((path, status.st_ino, status.st_size, status.st_ctime_ns))
         return frozenset(files)

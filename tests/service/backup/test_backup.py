@@ -1,3 +1,4 @@
+import errno
 import os
 import re
 import shutil
@@ -15,6 +16,7 @@ from tests.support.local_site import LocalSite
 from tests.support.reviews import amend, meet, panel, post, read, review_of, sign
 from tests.support.service import Site, invoke, small_slide
 
+from gradepanel.bundles.bundle import load_bundle
 from gradepanel.files import sha256_of
 from gradepanel_service.backup import backup as backup_module
 from gradepanel_service.backup import records
@@ -126,6 +128,25 @@ def test_a_later_backup_links_what_is_unchanged_leaves_out_the_erased_and_names_
         back_up(local.settings, first)
 
 
+@pytest.mark.parametrize("fault", ["away", "replaced and damaged"])
+def test_a_model_with_no_sound_manifest_is_taken_whole_from_the_previous_backup(
+    local, slide, tmp_path, fault
+):
+    version = local.post(slide).json()["model_version"]
+    back_up(local.settings, first := tmp_path / "first")
+    shutil.rmtree(local.models)
+    if fault != "away":
+        write_tiny_bundle(local.models / "ldm", seed=7)
+        zero_a_block(local.models / "ldm/manifest.json", size=8)
+    assert back_up(local.settings, tmp_path / "second", first).unsound
+    assert restore_from(new := elsewhere(tmp_path), tmp_path / "second").lacking == []
+    assert load_bundle(new.models / "ldm").manifest.version == version
+
+    zero_a_block(encrypted(first, head := "models/ldm/head.onnx"), size=8)
+    back_up(local.settings, tmp_path / "third", first)
+    assert restore_from(elsewhere(tmp_path, "next"), tmp_path / "third").lacking == [(head, "missing")]
+
+
 def test_damage_in_the_previous_backup_is_not_carried_on(local, slide, tmp_path):
     local.post(slide)
     back_up(local.settings, first := tmp_path / "first")
@@ -146,6 +167,23 @@ def test_a_backup_that_lacks_something_does_not_exit_with_0(local, slide, tmp_pa
         shutil.rmtree(local.models)
     result = invoke(local.environment, "backup", tmp_path / "backup")
     assert (result.exit_code, result.stderr.count("INCOMPLETE") > 0) == (3, True)
+
+
+@pytest.mark.parametrize(("name", "exit_code"), [("lost+found", 0), ("other", 3)])
+def test_a_models_folder_that_may_not_be_read_stops_no_backup_or_check(
+    local, tmp_path, monkeypatch, name, exit_code
+):
+    # A folder's mode would not keep root out.
+    def stat(path, **options):
+        if path.parent == closed:
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return real(path, **options)
+
+    (closed := local.models / name).mkdir()
+    real = Path.stat
+    monkeypatch.setattr(Path, "stat", stat)
+    assert invoke(local.environment, "backup", tmp_path / "backup").exit_code == exit_code
+    assert invoke(local.environment, "verify").exit_code == bool(exit_code)
 
 
 def test_a_file_that_does_not_read_back_fails_the_backup(local, tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import os
 import shutil
 
 import pytest
+from tests.support.bundles import write_tiny_bundle
 from tests.support.damage import zero_a_block
 from tests.support.reviews import accepted
 from tests.support.service import eventually, invoke, refusal, small_slide
@@ -74,6 +75,26 @@ def test_a_changed_slide_is_not_graded_shown_or_drawn_until_it_is_sent_again(sit
 
 
 @only_sqlite
+def test_a_slide_that_is_changed_and_then_mended_while_open_is_not_shown_as_it_was_changed(
+    site, lis, mine, other_slide
+):
+    tile = f"/v1/slides/{accepted(lis.upload(mine))['slides'][0]['id']}/tiles/0/0_0.jpg"
+    sound = lis("GET", tile).content
+    accepted(lis.upload(mine))
+    assert lis("GET", tile).content == sound, "a sound file may be replaced"
+    swap(stored(site, mine), other_slide)
+    assert refusal(lis("GET", tile)) == (410, "slide_damaged")
+    accepted(lis.upload(mine))
+    assert lis("GET", tile).content == sound
+
+    swap(stored(site, mine), other_slide)
+    accepted(lis.upload(mine))
+    assert refusal(lis("GET", tile)) == (410, "slide_damaged"), "the decoder still has the changed file"
+    assert lis("GET", tile).content == sound
+    eventually(lambda: site.metric("gradepanel_damaged_files") == 0)
+
+
+@only_sqlite
 def test_a_changed_region_is_not_obeyed(site, lis, mine, tmp_path):
     polygon = '{"type": "Polygon", "coordinates": [[[0, 0], [%d, 0], [1599, 1098], [0, 1098], [0, 0]]]}'
     (region := tmp_path / "all.geojson").write_text(polygon % 1598)
@@ -133,6 +154,19 @@ def test_the_command_names_each_damaged_file_and_repairs_it_from_a_backup(own, s
     assert own.metric("gradepanel_damaged_files") == 0
     assert stored(own, other_slide).read_bytes() == other_slide.read_bytes()
     assert [own.post(each).json()["verdict"] for each in (slide, other_slide)] == verdicts
+
+
+@only_sqlite
+def test_a_repair_does_not_put_an_older_model_in_a_newer_ones_place(own, tmp_path):
+    own.invoke("backup", tmp_path / "older")
+    shutil.rmtree(folder := own.models / "ldm")
+    write_tiny_bundle(folder, seed=7)
+    own.invoke("backup", tmp_path / "newer")
+    head = (folder / "head.onnx").read_bytes()
+    zero_a_block(folder / "manifest.json", size=8)
+    assert invoke(own.environment, "verify", "--repair-from", tmp_path / "older").exit_code == 1
+    assert (folder / "head.onnx").read_bytes() == head
+    assert "are sound" in own.invoke("verify", "--repair-from", tmp_path / "newer")
 
 
 @only_sqlite
