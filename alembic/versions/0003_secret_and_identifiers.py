@@ -4,7 +4,7 @@ import re
 import secrets
 import shutil
 import unicodedata
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 from alembic import context, op
@@ -12,10 +12,12 @@ from alembic import context, op
 revision = "0003"
 down_revision = "0002"
 
+TIME = sa.DateTime(timezone=True)
 REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 BLANK = re.compile(
-    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\uffa0\ufe00-\ufe0f\U000e0100-\U000e01ef]"
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\uffa0\ufe00-\ufe0f\U000e0100-\U000e01ef]"
 )
+OWN_MEANING = ("<super>", "<sub>", "<fraction>")
 LOOKUP_KEYS = {"identifier", "issuer", "patient_key", "barcode"}
 IDENTIFIERS = {
     "accessions": ("identifier", "issuer"),
@@ -32,7 +34,8 @@ def upgrade() -> None:
     op.add_column(
         "discards", sa.Column("awaits_purge", sa.Boolean(), nullable=False, server_default=sa.false())
     )
-    _purge_earlier_erasures()
+    _finish_earlier_erasures()
+    _expect_recent_models()
     for name, columns in IDENTIFIERS.items():
         _normalise(name, columns)
     # A restore that was killed left these.
@@ -40,15 +43,36 @@ def upgrade() -> None:
         shutil.rmtree(folder)
 
 
-def _purge_earlier_erasures() -> None:
-    if op.get_bind().scalar(sa.text("SELECT 1 FROM audit_entries WHERE action = 'slide.erased' LIMIT 1")):
-        columns = (
-            sa.column("sha256"),
-            sa.column("awaits_purge", sa.Boolean),
-            sa.column("created_at", sa.DateTime(True)),
-        )
-        row = {"sha256": "0" * 64, "awaits_purge": True, "created_at": datetime.now(UTC)}
-        op.bulk_insert(sa.table("discards", *columns), [row])
+def _finish_earlier_erasures() -> None:
+    erased = (
+        op.get_bind()
+        .scalars(sa.text("SELECT subject FROM audit_entries WHERE action = 'slide.erased'"))
+        .all()
+    )
+    if not erased:
+        return
+    with (context.config.attributes["home"] / "erasures.log").open("a") as log:
+        log.writelines(f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} slide.erased {each}\n" for each in erased)
+    columns = sa.column("sha256"), sa.column("awaits_purge", sa.Boolean), sa.column("created_at", TIME)
+    row = {"sha256": "0" * 64, "awaits_purge": True, "created_at": datetime.now(UTC)}
+    op.bulk_insert(sa.table("discards", *columns), [row])
+
+
+def _expect_recent_models() -> None:
+    """One that has lain unused for longer may have been deleted on purpose."""
+    analyses = sa.table("analyses", sa.column("model"), sa.column("created_at", TIME))
+    columns = sa.column("name"), sa.column("live_folder"), sa.column("stopped", sa.Boolean)
+    deployments = sa.table("deployments", *columns, sa.column("earlier", sa.JSON))
+    last_uses = sa.select(analyses.c.model, sa.func.max(analyses.c.created_at)).group_by(analyses.c.model)
+    used, known = (
+        op.get_bind().execute(last_uses).all(),
+        set(op.get_bind().scalars(sa.select(deployments.c.name))),
+    )
+    for name, at in used:
+        if name not in known and at > max(last for _, last in used) - timedelta(days=7):
+            op.bulk_insert(
+                deployments, [{"name": name, "live_folder": name, "stopped": False, "earlier": []}]
+            )
 
 
 def _normalise(name: str, columns: tuple[str, ...]) -> None:
@@ -72,7 +96,13 @@ def _normalise(name: str, columns: tuple[str, ...]) -> None:
 
 def _normal(text: str | None) -> str | None:
     visible = "".join(each for each in BLANK.sub("", text or "") if unicodedata.category(each) != "Cf")
-    normal = unicodedata.normalize("NFKC", visible).strip()
+    plain = (
+        each
+        if unicodedata.decomposition(each).startswith(OWN_MEANING)
+        else unicodedata.normalize("NFKC", each)
+        for each in visible
+    )
+    normal = unicodedata.normalize("NFC", "".join(plain)).replace("\u2010", "-").strip()
     return normal if len(normal) <= 200 else None
 
 

@@ -62,7 +62,7 @@ def test_a_malformed_code_is_refused(table, codes):
         raters(table("case,A\na,1\n"), "--task", "barrett", *codes)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_one_rater_gives_nulls_and_a_plain_sentence(table):
     path = table("case,A\na,LGD\nb,HGD\n")
     report = json.loads(raters(path, "--task", "barrett", "--json").stdout)

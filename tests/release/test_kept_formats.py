@@ -16,13 +16,15 @@ from tests.support.sign_in import sign_in
 
 from gradepanel import Grader, load_bundle, read_bag
 from gradepanel_service.cases.lifecycle import advance_case
+from gradepanel_service.cases.slides.erasure_log import read_erasures
 from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.migration import migrate_to
 from gradepanel_service.infra.settings import Settings
-from gradepanel_service.infra.tables.accounts import Account
+from gradepanel_service.infra.tables.accounts import Account, AuditEntry
 from gradepanel_service.infra.tables.cases import Accession, Analysis, Case
 from gradepanel_service.infra.tables.events import Event
 from gradepanel_service.infra.tables.reviews import Review
+from gradepanel_service.registry.deployments import expected_folders
 
 
 @pytest.fixture(params=KEPT, ids=lambda folder: folder.name)
@@ -198,3 +200,11 @@ def test_the_first_formats_identifiers_are_normalised_and_none_is_merged(tmp_pat
     with closing(database), database.reading() as session:
         found = session.scalars(select(Accession.identifier).order_by(Accession.number)).all()
     assert found == ["É1", "S1\u200b", "S1", "S\ufffd1", "\u200b"]
+
+
+def test_the_first_formats_erasures_and_models_in_use_are_known_at_once(tmp_path):
+    shutil.copytree(KEPT[0] / "home", tmp_path / "home")
+    with Site(tmp_path, **SETTINGS) as site, site.database.reading() as session:
+        erased = set(session.scalars(select(AuditEntry.subject).filter_by(action="slide.erased")))
+        assert read_erasures(site.home / "erasures.log") == erased != set()
+        assert expected_folders(session) == set(session.scalars(select(Analysis.model)))

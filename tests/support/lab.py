@@ -17,6 +17,7 @@ from gradepanel_service.grading.messages import Failure, Graded
 from gradepanel_service.infra.catalog import Catalog
 from gradepanel_service.infra.context import Context
 from gradepanel_service.infra.file_store import FileStore
+from gradepanel_service.infra.home import require_own_home
 from gradepanel_service.infra.job_queue import JobQueue
 from gradepanel_service.worker import steps
 
@@ -32,6 +33,7 @@ class Lab(Site):
             task = write_tiny_bundle(self.models / name, task=name, policy=Policy(unfamiliar_above=1e9)).task
             verdict = Grader("cpu").grade(slide, load_bundle(self.models / name))
             self._graded[name] = Graded(verdict=verdict, task=task, device="cpu", bags=(), stage_seconds={})
+        require_own_home(self.database, self.home)
         parts = JobQueue(self.database), Catalog(self.models), FileStore(self.home), Event()
         self.context = Context(self.settings, self.database, *parts)
         self.client.close()

@@ -19,8 +19,10 @@ from tests.support.slides import glass_picture, tissue_picture, write_slide
 from tests.support.waiting import PATIENCE_S, eventually
 from typer.testing import CliRunner
 
+from gradepanel.files import sha256_of
 from gradepanel_cli.main import app
 from gradepanel_service.auth.keys.service import create_key
+from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.migration import open_database
 from gradepanel_service.infra.settings import Settings
 from gradepanel_service.infra.tables.models import Deployment
@@ -32,6 +34,12 @@ def small_slide(path, seed=0, mpp=0.5):
     pixels = glass_picture(1600, 1100)
     pixels[100:1000, 100:1500] = tissue_picture(1400, 900, seed)
     return write_slide(path, pixels, mpp)
+
+
+def in_store(slide, home):
+    """A copy under the name that the service would give it."""
+    (path := FileStore(home).path(sha256_of(slide), slide.suffix)).parent.mkdir(parents=True, exist_ok=True)
+    return shutil.copyfile(slide, path)
 
 
 def _state(pid):

@@ -20,8 +20,8 @@ def backup(
     saved = back_up(settings := load_settings(), folder, previous)
     print(f"Saved and verified {len(saved.files)} files in {folder}, {saved.linked} of them as links.")
     notes = [f"Damaged in {previous}, and so not linked: {name}" for name in saved.damaged_in_previous]
-    if previous and not saved.previous:
-        notes.append(f"Nothing was linked to {previous}: it is not encrypted with this key, or is damaged.")
+    if saved.why_no_links:
+        notes.append(f"Nothing was linked to {previous}. {saved.why_no_links}")
     if awaits_confirmation(settings.home):
         notes.append(
             f"Only this machine is known to have the backup's key ({saved.key.id}), without which it is "

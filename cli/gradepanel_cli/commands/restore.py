@@ -41,7 +41,8 @@ def restore(
             "No erasure log was found: ANY SLIDE ERASED SINCE THE BACKUP IS BACK. Erase it again.",
             file=sys.stderr,
         )
-    for name, fault in done.lacking:
-        print(f"Already {fault} when the backup was made: {name}", file=sys.stderr)
+    for name, _ in done.lacking:
+        print(f"The backup has no sound copy of {name}", file=sys.stderr)
     if done.lacking:
+        print("Take what is lacking from another: `gradepanel verify --repair-from BACKUP`.", file=sys.stderr)
         raise typer.Exit(3)

@@ -8,9 +8,11 @@ from gradepanel_cli.database import open_service_database
 
 ADVICE = {
     "database": "For the database, restore the latest backup to a new home.",
-    "slides": "For a slide, give --repair-from a backup, or submit the same slide again.",
+    "slides": "For a slide, give --repair-from a backup, or submit it again. "
+    "GET /v1/analyses?slide_sha256=HASH finds its cases.",
     "bags": "For a bag, give --repair-from a backup, or rerun its case.",
-    "models": "For a model, give --repair-from a backup, or copy it again. Stop one that you have given up.",
+    "models": "For a model, check the mount first. Then give --repair-from a backup of that version, "
+    "or copy it again. Stop one that you have given up.",
     "stray": "No record names a stray file, so no erasure would find it. Delete it, unless you need it.",
 }
 

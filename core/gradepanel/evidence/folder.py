@@ -1,7 +1,6 @@
 """Evidence as files in a user's folder."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pydantic import ValidationError
 
@@ -10,14 +9,14 @@ from gradepanel.bundles.bundle import Bundle
 from gradepanel.evidence.attention import EvidenceError
 from gradepanel.evidence.slide_evidence import draw_evidence
 from gradepanel.evidence.summary import SUMMARY, Summary
+from gradepanel.files import partial_folder
 
 
 def write_evidence(slide: Path, bag: Bag, bundle: Bundle, out: Path) -> None:
     """Write a slide's heatmaps, GeoJSON and top tiles into `out`. Only earlier evidence is replaced."""
     try:
-        out.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".partial-", dir=out) as draft:
-            new, old = draw_evidence(slide, [bag], 0, bundle, Path(draft)).files, _earlier_files(out)
+        with partial_folder(out) as draft:
+            new, old = draw_evidence(slide, [bag], 0, bundle, draft).files, _earlier_files(out)
             if taken := sorted(name for name in new - old if (out / name).exists()):
                 raise EvidenceError(
                     f"{out / taken[0]} is not gradepanel's, and would be replaced. "
@@ -28,7 +27,7 @@ def write_evidence(slide: Path, bag: Bag, bundle: Bundle, out: Path) -> None:
                     (out / name).unlink(missing_ok=True)
             # The summary goes first, so that it lists whatever an interrupted run leaves behind.
             for name in (SUMMARY, *new - {SUMMARY}):
-                Path(draft, name).replace(out / name)
+                (draft / name).replace(out / name)
     except OSError as error:
         raise EvidenceError(
             f"Evidence can't be written to {out}: {error.strerror}. Choose another folder."

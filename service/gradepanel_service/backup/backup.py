@@ -43,7 +43,8 @@ from gradepanel_service.monitoring.verification.verifier import DATABASE, Verifi
 class BackupWriter:
     folder: Path
     key: BackupKey
-    previous: Backup | None
+    previous: Backup | None = None
+    why_no_links: str | None = None
     files: dict[str, SavedFile] = field(default_factory=dict)
     linked: int = 0
     unsound: list[Finding] = field(default_factory=list)
@@ -51,6 +52,15 @@ class BackupWriter:
     damaged_in_previous: list[str] = field(default_factory=list)
     earlier_bundles: tuple[str, ...] = ()
     """The folders of those that are taken whole from the previous backup."""
+
+    def link_to(self, previous: Path, home: Path) -> None:
+        try:
+            backup = open_backup(previous, home, self.key)
+            self.previous, self.why_no_links = (
+                (backup, None) if backup.key else (None, "It is not encrypted.")
+            )
+        except BackupError as error:
+            self.why_no_links = str(error).partition(". ")[0] + "."
 
     def add(self, file: StoredFile) -> Fault | None:
         """Save a file, or else say what is wrong with it."""
@@ -128,6 +138,16 @@ def back_up(settings: Settings, folder: Path, previous: Path | None = None) -> B
     if previous:
         require_backup(previous)
     delete_abandoned(folder.parent)
+    try:
+        return _write_backup(settings, folder, previous)
+    except OSError as error:
+        cause = error.strerror or error
+        raise BackupError(
+            f"No backup was made in {folder}: {cause}. Check its disk, or name another."
+        ) from error
+
+
+def _write_backup(settings: Settings, folder: Path, previous: Path | None) -> BackupWriter:
     with database_errors(database := open_database(settings)), renamed_into_place(folder) as draft:
         with database.writing() as session:
             if records.is_empty(session):
@@ -135,7 +155,9 @@ def back_up(settings: Settings, folder: Path, previous: Path | None = None) -> B
             write_audit(session, COMMAND_LINE, "backup.begun", "backup")
         require_own_home(database, home := settings.home)
         key, began_at, verifier = own_key(home), now(), Verifier(settings, database)
-        writer = BackupWriter(draft, key, _linkable(previous, home, key) if previous else None)
+        writer = BackupWriter(draft, key)
+        if previous:
+            writer.link_to(previous, home)
         if not is_database_sound(database):
             writer.unsound.append(Finding(DATABASE, "damaged"))
         # The records go first: a slide is on disk before its row, so each one that they name can be found.
@@ -155,14 +177,6 @@ def back_up(settings: Settings, folder: Path, previous: Path | None = None) -> B
             writer.unsound.append(Finding("models", "missing"))
         writer.finish(Label(created_at=began_at, key_id=key.id, home=home))
     return writer
-
-
-def _linkable(previous: Path, home: Path, key: BackupKey) -> Backup | None:
-    """Open the previous backup, unless it is plain, has another key, or is damaged."""
-    with suppress(BackupError):
-        if (backup := open_backup(previous, home, key)).key:
-            return backup
-    return None
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -48,7 +48,7 @@ class Backup:
             os.fsync(file.fileno())
             if sha256 == self.index.files[name].sha256:
                 return target
-        raise BackupError(f"{source} is missing or damaged. Mend it from another backup, and try again.")
+        raise BackupError(f"{source} is missing or damaged. Use another backup.")
 
 
 def open_backup(folder: Path, home: Path, key: BackupKey | None = None) -> Backup:
@@ -67,8 +67,9 @@ def open_backup(folder: Path, home: Path, key: BackupKey | None = None) -> Backu
     if label is None or key_id in {each.id for each in keys}:
         damaged = encrypted(folder, INDEX) if label else folder / LABEL
         raise BackupError(f"{damaged} is missing or damaged. Use another backup, or give its key as --key.")
+    advice = f"You gave the key {key.id}" if key else "Give your copy of it as --key"
     raise BackupError(
-        f"The backup opens only with the key {key_id}. Give your copy of it as --key. It was kept as "
+        f"The backup opens only with the key {key_id}. {advice}. The right one was kept as "
         f"{label.home / KEY_FILE}, and in the folder of the user who made the backup, such as "
         f"{spare_path(key_id)}."
     )

@@ -18,7 +18,13 @@ from gradepanel_service.backup.layout import HASHES, RECORDS, SQLITE_RECORDS, Ba
 from gradepanel_service.backup.reader import Backup, open_backup
 from gradepanel_service.cases import lifecycle
 from gradepanel_service.cases.slides.erasure import erase_records
-from gradepanel_service.cases.slides.erasure_log import LOG, add_backup_folder, log_erasures, read_erasures
+from gradepanel_service.cases.slides.erasure_log import (
+    LOG,
+    add_backup_folder,
+    is_erasure_log,
+    log_erasures,
+    read_erasures,
+)
 from gradepanel_service.infra.backup_key import KEY_FILE, BackupKey
 from gradepanel_service.infra.damage import DamageList, Finding
 from gradepanel_service.infra.database import Database
@@ -46,6 +52,9 @@ def restore_from(
     without_erasure_log: bool = False,
 ) -> Restored:
     backup, home = open_backup(folder := folder.resolve(), settings.home, key), settings.home
+    for given in erasure_logs:
+        if not is_erasure_log(given):
+            raise BackupError(f"{given} is neither an {LOG} nor an export of the audit log, in UTF-8.")
     logs = [*erasure_logs, *_find_erasure_logs(backup, home)]
     # The first release kept no log, so its backups may have none.
     if backup.key and not logs and not without_erasure_log:
@@ -63,16 +72,16 @@ def restore_from(
         queue = JobQueue(database)
         with partial_folder(home) as workshop, records.records_of(backup, workshop) as copy:
             erased = _repeat_erasures(copy, erased_ids)
-            _place_files(settings, backup, _names_to_restore(backup, copy), workshop)
+            lost = _place_files(settings, backup, _names_to_restore(backup, copy), workshop)
             _keep_key_and_log(backup, home, erased_ids)
             with copy.reading() as source, changing_accounts(database) as session:
                 _require_empty(session)
                 records.copy_tables(source, session)
                 write_audit(session, COMMAND_LINE, "backup.restored", "backup", erased_again=erased)
                 queued = _queue_again(session, queue)
-    for finding in backup.index.lacking:
+    for finding in (lacking := [*backup.index.lacking, *lost]):
         DamageList(home).add(finding)
-    return Restored(queued, erased, logs, backup.index.lacking)
+    return Restored(queued, erased, logs, lacking)
 
 
 def _require_empty(session: Session) -> None:
@@ -108,23 +117,33 @@ def _names_to_restore(backup: Backup, copy: Database) -> list[str]:
     return sorted(names)
 
 
-def _place_files(settings: Settings, backup: Backup, names: Iterable[str], workshop: Path) -> None:
-    """Move the files in only once all are whole, so that a killed restore leaves none in the store."""
+def _place_files(settings: Settings, backup: Backup, names: Iterable[str], workshop: Path) -> list[Finding]:
+    """Move the files in only at the end, so that a killed restore leaves none in the store.
+
+    Those that are damaged in the backup are returned, since one bad slide must not cost all the records.
+    """
+    drafts, lost = {}, []
     with ExitStack() as stack:
         # Not before it is needed, since the models may all be there, in a folder that can't be written.
         models_workshop = cache(lambda: stack.enter_context(partial_folder(settings.models)))
-        drafts = {}
         for name in names:
-            if not (target := _target_of(settings, name)).exists():
+            if (target := _target_of(settings, name)).exists():
+                if sha256_of(target) != backup.index.files[name].sha256:
+                    raise BackupError(
+                        f"{target} differs from the backup's. Move it away, or restore elsewhere."
+                    )
+                continue
+            try:
                 drafts[target] = backup.extract(
                     name, models_workshop() if name.startswith("models/") else workshop
                 )
-            elif sha256_of(target) != backup.index.files[name].sha256:
-                raise BackupError(f"{target} differs from the backup's. Move it away, or restore elsewhere.")
+            except BackupError:
+                lost.append(Finding(name, "missing"))
         for target, draft in drafts.items():
             target.parent.mkdir(parents=True, exist_ok=True)
             draft.rename(target)
     os.sync()
+    return lost
 
 
 def _target_of(settings: Settings, name: str) -> Path:

@@ -28,9 +28,11 @@ class BackupKey:
         """Find the key in a file's text, or as it was typed from paper, in any case and spacing."""
         for line in text.upper().splitlines():
             if found := _SECRET.search("".join(line.split())):
-                with suppress(IdentityError):
+                try:
                     return cls(x25519.Identity.from_str(found[0]))
-        raise SetupError(f"{source} holds no whole backup key, which begins with AGE-SECRET-KEY-1.")
+                except IdentityError:
+                    raise SetupError(f"{source} has a wrong or missing character in its key.") from None
+        raise SetupError(f"{source} is not UTF-8 text with a key that begins with AGE-SECRET-KEY-1.")
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -80,7 +82,10 @@ def keys_at_hand(key_id: str, *homes: Path) -> Iterator[BackupKey]:
 def confirm_copy(home: Path, copy: BackupKey) -> None:
     """Record that the operator has shown a copy of the key."""
     if copy.id != (key := own_key(home)).id:
-        raise SetupError(f"This is the key {copy.id}, and the service's is {key.id}.")
+        raise SetupError(
+            f"This is the key {copy.id}, and the service's is {key.id}. Keep yours for earlier backups, "
+            "and store what `gradepanel backup-key show` prints now."
+        )
     (home / _RECEIPT).write_text(key.id)
 
 

@@ -69,6 +69,10 @@ class Catalog:
                 self._loaded[name] = _Loaded(stamp, bundle, until)
         raise BundleError(f"{name} is still being written. Try again when the copy has finished.")
 
+    def forget(self, name: str) -> None:
+        """Have a bundle checked afresh, since a disk's fault changes no file's stamp."""
+        self._loaded.pop(name, None)
+
     def is_current(self, bundle: Bundle) -> bool:
         """Whether the files are still those that this bundle was loaded from."""
         loaded = self._loaded[bundle.folder.name]

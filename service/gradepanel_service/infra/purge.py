@@ -28,6 +28,9 @@ def purge_deleted_rows(database: Database, *, only_if_quick: bool) -> bool:
         # A reader that outlasts the rewrite would make it be repeated, with a copy in the log each time.
         if not _empty_log(connection) or not rewrites:
             return False
+        # Otherwise its working copy of all records would go to the system's folder for temporary files.
+        folder = str(path.parent).replace("'", "''")
+        connection.exec_driver_sql(f"PRAGMA temp_store_directory = '{folder}'")
         connection.exec_driver_sql("VACUUM")
         return _empty_log(connection)
 

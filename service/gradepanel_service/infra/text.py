@@ -11,26 +11,34 @@ MAX_IDENTIFIER_LENGTH = 200
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 """These controls make text show in another order than it has."""
 _BLANK = re.compile(
-    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\uffa0\ufe00-\ufe0f\U000e0100-\U000e01ef]"
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\uffa0\ufe00-\ufe0f\U000e0100-\U000e01ef]"
 )
 """Marks and letters that show as nothing, as format characters do."""
+_OWN_MEANING = ("<super>", "<sub>", "<fraction>")
+"""Unlike other forms, these are kept: S1² is not S12."""
 
 
-def has_control(text: str) -> bool:
-    categories = {unicodedata.category(character) for character in text}
-    return bool(categories & {"Cc", "Cs"} or _REORDERING.search(text))
+def refuse_controls(text: str, allowed: str = "") -> str:
+    for character in sorted(set(text) - set(allowed)):
+        if unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") or _REORDERING.match(character):
+            message = "Should not hold U+{code}, which is a line break or another control character"
+            raise PydanticCustomError("control_character", message, {"code": f"{ord(character):04X}"})
+    return text
 
 
 def normalise(text: str) -> str:
     """Give one spelling to all that differ only in Unicode form, or in characters that can't be seen."""
-    visible = "".join(each for each in _BLANK.sub("", text) if unicodedata.category(each) != "Cf")
-    return unicodedata.normalize("NFKC", visible).strip()
+    visible = (each for each in _BLANK.sub("", text) if unicodedata.category(each) != "Cf")
+    return unicodedata.normalize("NFC", "".join(map(_plain_form, visible))).replace("\u2010", "-").strip()
+
+
+def _plain_form(character: str) -> str:
+    is_kept = unicodedata.decomposition(character).startswith(_OWN_MEANING)
+    return character if is_kept else unicodedata.normalize("NFKC", character)
 
 
 def _on_one_line(text: str) -> str:
-    if has_control(text) or "\u2028" in text or "\u2029" in text:
-        raise PydanticCustomError("control_character", "Should hold no line break or other control character")
-    return text
+    return refuse_controls(text)
 
 
 def _normalised(text: str) -> str:

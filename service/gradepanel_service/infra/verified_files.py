@@ -7,16 +7,23 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
 from threading import Lock
+from time import sleep
 
 from gradepanel.files import sha256_of
 from gradepanel_service.infra.damage import DamageList, Finding
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.problems import Problem
 
+READ_RETRIES_S = (0, 1, 5)
+"""A read error may pass, as on a network mount. One that lasts is damage."""
+
 
 class SlideDamaged(Problem):
     def __init__(self) -> None:
-        detail = "The stored slide is not the file that was received. Submit it again, or have it repaired."
+        detail = (
+            "The stored slide is not the file that was received, and must not be read. "
+            "Have it sent again, or tell your administrator."
+        )
         super().__init__(410, "slide_damaged", detail)
 
 
@@ -73,7 +80,9 @@ def _has_hash(file: BufferedReader, sha256: str) -> bool:
 
 
 def _has_its_hash(path: Path) -> bool:
-    with suppress(OSError):
-        return sha256_of(path) == path.stem
-    path.stat()  # A file that has just been deleted is not damaged.
+    for pause_s in READ_RETRIES_S:
+        sleep(pause_s)
+        with suppress(OSError):
+            return sha256_of(path) == path.stem
+        path.stat()  # A file that has just been deleted is not damaged.
     return False

@@ -26,7 +26,8 @@ def check_readiness(context: Context) -> Readiness:
         raise Problem(503, "no_worker", "No worker is alive. Start one with `gradepanel worker`.")
     usable, damaged = live_bundles(context.database, context.catalog)
     if not any(bundle.manifest.recipe for bundle in usable):
-        raise Problem(503, "no_model", "No model can take slides. Put a bundle in the models folder.")
+        detail = "No model can take slides. Check that the models folder is there, or put a bundle in it."
+        raise Problem(503, "no_model", detail)
     with context.database.reading() as session:
         if away := sorted(expected_folders(session) & damaged.keys()):
             raise model_unavailable(f"These models are in use, but missing or damaged: {', '.join(away)}.")

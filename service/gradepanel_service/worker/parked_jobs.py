@@ -38,7 +38,9 @@ def resume_parked_jobs(database: Database, queue: JobQueue, catalog: Catalog, ho
         parked = session.execute(select(*columns).where(*_PARKED).order_by(Analysis.number)).all()
         versions = {(model, shadow_folder) for _, model, shadow_folder in parked}
         folders = {each: awaited_folder(session, *each) for each in versions}
-    _, away = catalog.load_each(filter(None, folders.values()))
+    back, away = catalog.load_each(filter(None, folders.values()))
+    for bundle in back:
+        catalog.forget(bundle.folder.name)
     for analysis_id, model, shadow_folder in parked:
         if folders[model, shadow_folder] not in away:
             with _deleting_jobs(home):

@@ -29,18 +29,21 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def run_schedule(settings: Settings, database: Database, queue: JobQueue) -> Iterator[None]:
-    stopped, store, catalog = Event(), FileStore(settings.home), Catalog(settings.models)
+    stopped, store = Event(), FileStore(settings.home)
     chores: dict[str, tuple[Callable[[], None], float]] = {
         "webhooks": (WebhookSender(database, settings.webhook_retry_s, stopped).dispatch, 0.25),
         "discards": (partial(delete_discarded, database, store), 10),
         "erasures": (partial(finish_erasures, database, store), 30),
-        "parked jobs": (partial(resume_parked_jobs, database, queue, catalog, settings.home), 2),
+        "parked jobs": (
+            partial(resume_parked_jobs, database, queue, Catalog(settings.models), settings.home),
+            2,
+        ),
         "verification": (partial(verify_when_due, settings, database, stopped), 10),
         "uploads": (partial(delete_expired_uploads, database, store), HOUR_S),
         "abandoned files": (store.sweep_abandoned_uploads, 60),
         "reserve": (partial(hold_reserve, settings), 10),
         "finished jobs": (partial(delete_finished_jobs, queue, settings.home), 60),
-        "audit sample": (partial(recount, database, catalog), RECOUNT_S),
+        "audit sample": (partial(recount, database, Catalog(settings.models)), RECOUNT_S),
     }
     if days := settings.slide_retention_days:
         every_s = min(HOUR_S, max(1, days * 24 * HOUR_S))

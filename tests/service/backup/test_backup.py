@@ -11,7 +11,7 @@ from sqlalchemy import update
 from sqlalchemy.exc import DBAPIError
 from tests.support.bundles import write_tiny_bundle
 from tests.support.damage import files_holding, piece_of, zero_a_block
-from tests.support.kept_site import KEPT
+from tests.support.kept_site import KEPT, environment_of
 from tests.support.local_site import LocalSite
 from tests.support.reviews import amend, meet, panel, post, read, review_of, sign
 from tests.support.service import Site, invoke, small_slide
@@ -210,7 +210,7 @@ def test_a_backup_shows_nothing_and_opens_only_with_its_key(local, slide, tmp_pa
 
     (copy := tmp_path / "copy.key").write_text(local.invoke("backup-key", "show"))
     typed = " ".join(re.findall(".{1,6}", copy.read_text().split()[-1].lower()))
-    with pytest.raises(SetupError, match="no whole backup key"):
+    with pytest.raises(SetupError, match="wrong or missing character"):
         invoke(local.environment, "backup-key", "confirm", given=typed[:-1])
     assert invoke(local.environment, "backup-key", "confirm", given=typed).exit_code == 0
     assert invoke(local.environment, "backup", tmp_path / "backups" / "tuesday").stderr == ""
@@ -239,6 +239,9 @@ def test_a_restore_repeats_the_erasures_made_since(local, slide, other_slide, tm
     if logs:
         with pytest.raises(BackupError, match="may have been erased since"):
             restore_from(new, backup)
+        (misread := tmp_path / "utf-16.csv").write_text(audit.read_text(), encoding="utf-16")
+        with pytest.raises(BackupError, match="nor an export of the audit log, in UTF-8"):
+            restore_from(new, backup, erasure_logs=[misread])
 
     assert restore_from(new, backup, erasure_logs=logs).erased_again == 1
     assert files_holding(tmp_path / "new", "Vashti", piece_of(slide)) == []
@@ -278,12 +281,6 @@ def test_a_damaged_backup_restores_no_record_and_a_restore_replaces_none(own, ne
         back_up(fresh, tmp_path / "nothing")
     back_up(own.settings, sound := tmp_path / "sound")
     for name, content, words in (
-        ("models/ldm/head.onnx.age", b"rot", "head.onnx.age is missing or damaged"),
-        (
-            "models/ldm/head.onnx.age",
-            (sound / "models/ldm/map.npz.age").read_bytes(),
-            "head.onnx.age is missing",
-        ),
         (
             "records.jsonl.gz.age",
             (sound / "records.jsonl.gz.age").read_bytes()[:-1],
@@ -321,3 +318,19 @@ def test_a_newer_releases_records_are_refused_as_such(local, tmp_path, monkeypat
         back_up(local.settings, tmp_path / "backup")
     with pytest.raises(BackupError, match="backup is from a newer gradepanel"):
         restore_from(elsewhere(tmp_path), tmp_path / "backup")
+
+
+@pytest.mark.parametrize("content", [b"rot", "another file of the backup"])
+def test_one_damaged_file_costs_only_itself_and_another_backup_makes_up_for_it(
+    local, slide, tmp_path, content
+):
+    analysis, name = local.post(slide).json(), name_of(local, slide)
+    for day in ("monday", "tuesday"):
+        back_up(local.settings, tmp_path / day)
+    other = encrypted(tmp_path / "tuesday", "models/ldm/head.onnx").read_bytes()
+    encrypted(tmp_path / "tuesday", name).write_bytes(content if isinstance(content, bytes) else other)
+    result = invoke(environment_of(tmp_path / "new", None), "restore", tmp_path / "tuesday")
+    assert (result.exit_code, f"no sound copy of {name}" in result.stderr) == (3, True)
+    with LocalSite(tmp_path / "new") as new:
+        assert new.get(analysis, wait=0) == analysis
+        assert "are sound" in new.invoke("verify", "--repair-from", tmp_path / "monday")

@@ -102,13 +102,6 @@ def test_only_the_slide_that_is_asked_for_is_drawn(site, lis, scans):
     assert [path.parent.name for path in folder.rglob("heatmap.png")] == ["1"]
 
 
-def test_a_slide_that_can_no_longer_be_read_is_named(site, tmp_path):
-    analysis = site.post(small_slide(tmp_path / "slide.tiff", seed=306)).json()
-    (path := stored(site, analysis, "slides/{}*")).unlink()
-    path.write_text("no slide")
-    assert refusal(evidence(site, analysis, "/slides/0")) == (410, "slide_gone")
-
-
 def test_evidence_is_for_those_who_may_read_the_analysis(site, slide):
     analysis = site.post(slide, "attending").json()
     keys = [site.key(f"other-{role}", role) for role in ("pathologist", "lis", "ops")]

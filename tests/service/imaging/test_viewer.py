@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 from sqlalchemy import update
 from tests.support.packed_slides import write_dicom, write_mirax, zip_of
-from tests.support.service import Caller, children_of, freeze, is_alive, refusal
+from tests.support.service import Caller, children_of, freeze, in_store, is_alive, refusal
 from tests.support.slides import corrupt_tiles, levels_apart, swapping_profile, tissue_picture, write_slide
 from tests.support.viewer import address_of, pixels_of
 from tests.support.waiting import eventually
@@ -184,7 +184,7 @@ def test_a_crashed_reader_harms_no_other_slide_and_is_replaced(site, lis, tmp_pa
 
 
 def test_hung_readers_hold_up_nothing_else_and_the_open_slides_stay_within_their_limit(tmp_path, monkeypatch):
-    first, second, third = (own_slide(tmp_path, seed) for seed in range(3))
+    first, second, third = (in_store(own_slide(tmp_path, seed), tmp_path) for seed in range(3))
     slides, tile = OpenSlides(2), TileOrder(level=0, x=0, y=0, colour="srgb")
 
     async def process_of(path):

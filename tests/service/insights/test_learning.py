@@ -263,3 +263,17 @@ def test_the_work_of_an_export_does_not_grow_with_the_square_of_a_patients_cases
         monkeypatch.setattr(Identity, name, property(lambda case, at=index: looks.append(1) or case[at]))
     desk.export(tmp_path / "out")
     assert 40 < len(looks) < 40 * 20
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (b'\xef\xbb\xbf"p001"\r\n', None),
+        ("P001\r\n".encode("utf-16"), "not UTF-8"),
+        (b"M\xfcller\r\n", "not UTF-8"),
+        (b"P001;GG2\n", "several columns"),
+    ],
+)
+def test_a_list_of_keys_is_read_as_saved_or_refused(bare, saved, cause):
+    clean, result = (invoke(bare.environment, "pseudonyms", given=each) for each in ("P001", saved))
+    assert cause in result.stderr if cause else result.stdout == clean.stdout

@@ -97,6 +97,7 @@ def test_a_link_put_in_place_after_the_check_is_not_followed(tmp_path, monkeypat
 def test_a_file_that_the_scanner_is_still_writing_is_refused(tmp_path, monkeypatch):
     (scan := tmp_path / "a.svs").write_text("half")
     (settings := Settings(home=tmp_path / "home", slide_roots=[tmp_path])).home.mkdir()
+    (settings.home / "home.id").touch()
     service = SimpleNamespace(settings=settings, store=FileStore(settings.home), stopping=Event())
     monkeypatch.setattr(IncomingFile, "write", lambda *_: scan.write_text("half, and more"))
     with pytest.raises(Problem, match="changed"), ExitStack() as cleanup:

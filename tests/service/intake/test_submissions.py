@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from tests.support.forms import begin_upload, part, status_of
-from tests.support.service import Caller, eventually, is_alive, refusal
+from tests.support.service import Caller, eventually, in_store, is_alive, refusal
 
 from gradepanel.bags.bag import pool_bags
 from gradepanel.bundles.bundle import load_bundle
@@ -90,7 +90,7 @@ def test_the_child_reports_each_slides_tiles(site, slide, other_slide, tmp_path,
     monkeypatch.setattr(process, "CHECK_IN_S", 0)
     slides = [
         StoredSlide(
-            path=path,
+            path=in_store(path, tmp_path),
             sha256=sha256_of(path),
             mpp=None,
             region=None,

@@ -173,7 +173,7 @@ def test_a_tasks_own_codes_are_used_even_after_its_bundle_is_gone(site, lis, sli
     (task := tmp_path / "local.toml").write_text(f'extends = "barrett"\n{codes}')
     write_tiny_bundle(site.models / "coded", task=str(task))
     analysis = lis.upload(slide, "coded").json()
-    (site.models / "coded").rename(tmp_path / "gone")
+    site.remove_model("coded")
     bundle, message = both(lis, analysis)
     grade, flag, *_ = resources(bundle, "Observation")
     assert grade["valueCodeableConcept"]["coding"] == [

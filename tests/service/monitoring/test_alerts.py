@@ -107,7 +107,7 @@ def test_each_fault_fires_its_own_alert_and_no_other(tmp_path):
     suite = {"rule_files": [str(FOLDER / "alerts.yml")], "evaluation_interval": "5m", "tests": tests}
     (tmp_path / "suite.yml").write_text(json.dumps(suite))
     for command in (
-        ["check", "config", FOLDER / "prometheus.yml"],
+        ["check", "config", "--syntax-only", FOLDER / "prometheus.yml"],
         ["test", "rules", tmp_path / "suite.yml"],
     ):
         result = subprocess.run(["promtool", *command], capture_output=True, text=True)

@@ -1,5 +1,6 @@
 """Damage to a stored file changes no verdict, shows nobody another slide, and is reported."""
 
+import errno
 import os
 import shutil
 
@@ -7,9 +8,11 @@ import pytest
 from tests.support.bundles import write_tiny_bundle
 from tests.support.damage import zero_a_block
 from tests.support.reviews import accepted
-from tests.support.service import eventually, invoke, refusal, small_slide
+from tests.support.service import eventually, in_store, invoke, refusal, small_slide
 
 from gradepanel.files import sha256_of
+from gradepanel_service.infra import verified_files
+from gradepanel_service.infra.damage import DamageList
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.monitoring.verification import verifier
 
@@ -53,7 +56,7 @@ def test_a_damaged_bag_is_embedded_again(site, lis, mine):
 
 @only_sqlite
 def test_a_changed_slide_is_not_graded_shown_or_drawn_until_it_is_sent_again(site, lis, mine, other_slide):
-    first = accepted(lis.upload(mine))
+    first = accepted(lis.upload(mine, accession="A"))
     address = f"/v1/slides/{first['slides'][0]['id']}"
     tile = lis("GET", f"{address}/tiles/0/0_0.jpg").content
     swap(stored(site, mine), other_slide)
@@ -69,7 +72,8 @@ def test_a_changed_slide_is_not_graded_shown_or_drawn_until_it_is_sent_again(sit
     assert (rerun["status"], rerun["error"]["code"], rerun["flagged"]) == ("failed", "slide_damaged", True)
     assert site.metric("gradepanel_damaged_files", kind="slides") == 1
 
-    assert accepted(lis.upload(mine))["verdict"] == first["verdict"]
+    assert refusal(lis.upload(mine, accession="A")) == (409, "duplicate_slide")
+    assert accepted(lis.act(first, "rerun", model="ldm"))["verdict"] == first["verdict"]
     assert lis("GET", f"{address}/tiles/0/0_0.jpg").content == tile
     eventually(lambda: site.metric("gradepanel_damaged_files") == 0)
 
@@ -202,3 +206,16 @@ def test_a_damaged_database_is_reported_and_fails_a_backup(own, tmp_path):
     result = invoke(own.environment, "verify")
     assert (result.exit_code, result.stdout.split()[:2]) == (1, ["damaged", "database"])
     assert own.run("backup", tmp_path / "backup").returncode != 0
+
+
+def test_a_read_error_that_passes_is_no_damage(slide, tmp_path, monkeypatch):
+    errors = [OSError(errno.EIO, "Input/output error")]
+
+    def failing_once(path):
+        if errors:
+            raise errors.pop()
+        return sha256_of(path)
+
+    monkeypatch.setattr(verified_files, "sha256_of", failing_once)
+    with verified_files.verified(in_store(slide, tmp_path)):
+        assert errors == DamageList(tmp_path).findings() == []

@@ -1,11 +1,10 @@
-import shutil
-
 import pytest
 from tests.support.bundles import write_tiny_bundle
+from tests.support.service import in_store
 
 from gradepanel.bundles.bundle import load_bundle
 from gradepanel.errors import BundleError
-from gradepanel.files import renamed_into_place, sha256_of
+from gradepanel.files import renamed_into_place
 from gradepanel.grading import Grader
 from gradepanel_service.grading.case_grader import CaseGrader
 from gradepanel_service.grading.messages import Order
@@ -86,7 +85,7 @@ def test_a_bundle_replaced_just_before_its_encoder_loads_is_not_passed_off_as_th
 
     monkeypatch.setattr(Grader, "embed", replace_then_embed)
     ordered = StoredSlide(
-        path=shutil.copyfile(slide, tmp_path / f"{sha256_of(slide)}.tiff"),
+        path=in_store(slide, tmp_path),
         sha256="ab",
         mpp=None,
         region=None,

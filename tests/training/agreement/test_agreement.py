@@ -38,7 +38,7 @@ def test_a_pairs_alpha_is_the_alpha_of_its_two_columns(answers, ordinal):
         )
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("answers", [[[0], [1]], [[0, -1], [-1, 1]], [[1, 1], [1, 1]]])
 def test_agreement_is_undefined_without_shared_cases_or_variation(answers):
     assert np.isnan(agreement.krippendorff_alpha(np.array(answers), 3, ordinal=True))

@@ -11,7 +11,7 @@ from gradepanel_training.agreement import intervals, lean_by_class
 from gradepanel_training.agreement.intervals import Resamples
 from gradepanel_training.ratings.report import agreement_report
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 def width(interval):

@@ -4,11 +4,11 @@ import shutil
 from dataclasses import replace
 from functools import cache
 
-import h5py
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tests.support.bundles import editing_bag
 from tests.support.cohorts import simulated_cohort
 from tests.support.kept_site import KEPT
 
@@ -185,9 +185,7 @@ def test_calibrating_a_bundle_of_format_1_lets_it_clear_benign_slides_and_still_
     random, lines = np.random.default_rng(0), [header]
     for copy, row in ((copy, row) for copy in range(5) for row in rows):
         name, _, rest = row.split(",", 2)
-        with h5py.File(
-            shutil.copy(folder / f"features/{name}.h5", tmp_path / f"{name}-{copy}.h5"), "r+"
-        ) as file:
+        with editing_bag(shutil.copy(folder / f"features/{name}.h5", tmp_path / f"{name}-{copy}.h5")) as file:
             file["features"][:] *= random.normal(1, 0.003, file["features"].shape)
         lines.append(f"{name}-{copy},{name}-{copy},{rest}")
     (tmp_path / "ratings.csv").write_text("\n".join(lines))

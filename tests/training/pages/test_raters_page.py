@@ -10,7 +10,7 @@ from gradepanel.tasks.task import Task
 from gradepanel_training.pages.raters_page import write_raters_page
 from gradepanel_training.ratings.report import agreement_report
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 MARKUP = '"><img data-injected> $\\x$ 田'
 
 

@@ -1,6 +1,5 @@
 """A folder of bags, which holds one recipe and that recipe's encoder."""
 
-import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import get_args
@@ -11,6 +10,7 @@ from gradepanel.bundles.manifest import ENCODER
 from gradepanel.embedding.device import Device, card_of
 from gradepanel.embedding.encoder import read_encoder_spec
 from gradepanel.errors import BagError, DeviceError, EncoderError
+from gradepanel.files import partial_folder
 from gradepanel.recipe import Colour, EncoderSpec, ForeignRecipe, Precision, Recipe, stain_for
 from gradepanel.slides.formats.kinds import slide_name
 from gradepanel.tasks.task import Task
@@ -45,9 +45,8 @@ def ensure_recipe(
     folder, precision = out / ENCODER, precision_of(encoder, precision, device)
     task_mpp = task.tile_mpp if native_scale else None
     if not folder.exists():
-        out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as workshop:
-            draft = Path(workshop) / ENCODER
+        with partial_folder(out) as workshop:
+            draft = workshop / ENCODER
             spec = export_encoder(encoder, draft, task.tile_px, stain_for(task), task_mpp)
             if precision != "fp32" and spec.precision == "fp32" and not folder.exists():
                 from gradepanel_training.encoders.precision.conversion import convert_encoder

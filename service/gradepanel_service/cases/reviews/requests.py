@@ -3,21 +3,18 @@
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
-from pydantic_core import PydanticCustomError
 
 from gradepanel.values import Value
 from gradepanel_service.infra.tables.cases import MAX_CASES, MAX_SLIDES
 from gradepanel_service.infra.tables.reviews import Outside
-from gradepanel_service.infra.text import Identifier, Line, has_control
+from gradepanel_service.infra.text import Identifier, Line, refuse_controls
 
 MAX_COMMENT_LENGTH = 4000
 MAX_PEOPLE = 100
 
 
 def _prose(text: str) -> str:
-    if has_control("".join(set(text) - set("\r\n\t"))):
-        raise PydanticCustomError("control_character", "Should hold no control character but breaks and tabs")
-    return "\n".join(text.splitlines())
+    return "\n".join(refuse_controls(text, allowed="\r\n\t\u2028\u2029").splitlines())
 
 
 Comment = Annotated[

@@ -71,8 +71,8 @@ def _holds_part_of(store: FileStore, upload_id: str, slide: Slide) -> bool:
     with suppress(FileNotFoundError):
         if (size := path.stat().st_size) in (0, slide.size_bytes):
             return size > 0 and sha256_of(path) == slide.sha256
-        with path.open("rb") as part, store.path(slide.sha256, slide.extension).open("rb") as whole:
-            return all(
-                block == whole.read(len(block)) for block in iter(partial(part.read, BATCH_BYTES), b"")
-            )
+        stored = store.path(slide.sha256, slide.extension)
+        with path.open("rb") as part, stored.open("rb") as whole:
+            blocks = iter(partial(part.read, BATCH_BYTES), b"")
+            return all(each == whole.read(len(each)) for each in blocks) or sha256_of(stored) != slide.sha256
     return True

@@ -25,6 +25,12 @@ def read_erasures(path: Path) -> set[str]:
         return {found for line in lines if ACTION in line for found in _ID.findall(line)}
 
 
+def is_erasure_log(path: Path) -> bool:
+    with path.open(encoding="utf-8", errors="replace") as lines:
+        first = lines.readline()
+    return not first or ACTION in first or {"actor", "action", "subject"} <= set(re.findall(r"\w+", first))
+
+
 def log_erasures(folder: Path, slide_ids: Iterable[str]) -> None:
     """Add to a folder's log those that it lacks. It holds no identifier, and sites may share it."""
     with (folder / LOG).open("a", encoding="utf-8") as file:

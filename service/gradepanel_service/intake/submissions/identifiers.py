@@ -109,7 +109,7 @@ def _require_no_duplicate(session: Session, case: Case, slides: Sequence[Slide])
         counted = holders.where(Case.accession_number == case.accession_number, Slide.graded)
         if other := session.scalar(counted.where(Slide.region_sha256 == slide.region_sha256)):
             detail = (
-                f"Case {other} of this accession already holds this slide. "
+                f"Case {other} of this accession already holds this slide, whose file is now sound. "
                 "Rerun that case to grade it again, or withdraw it if it is wrong."
             )
             raise Problem(409, "duplicate_slide", detail)

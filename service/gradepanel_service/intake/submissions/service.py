@@ -61,6 +61,10 @@ def accept(context: Context, caller: Account, attempt: Attempt, received: Receiv
         if earlier := attempt.claim(session, received.request):
             return earlier
         lock_slides(session, (file.sha256 for file in files))
+        # At once, so that sending a slide again mends a damaged one even if it is refused as a duplicate.
+        renewed = [file for file in files if _is_in_use(session, file)]
+        for file in renewed:
+            context.store.keep(file)
         case = find_or_create_case(session, caller, received.fields)
         _consume_uploads(session, received.upload_ids)
         earlier_slide_ids = case.graded_slide_ids
@@ -84,7 +88,8 @@ def accept(context: Context, caller: Account, attempt: Attempt, received: Receiv
         session.flush()
         # Last before the commit, so that no job is without its file and hardly ever a file without its job.
         for file in files:
-            context.store.keep(file)
+            if file not in renewed:
+                context.store.keep(file)
         return analysis_view(row, caller)
 
 
@@ -109,6 +114,13 @@ def rerun(
         attempt.remember(session, request, row)
         write_audit(session, caller, "analysis.rerun", row.id, model=row.model, of=analysis_id)
         return analysis_view(row, caller)
+
+
+def _is_in_use(session: Session, file: IncomingFile) -> bool:
+    as_slide = (Slide.sha256 == file.sha256) & (Slide.extension == file.extension)
+    as_region = (Slide.region_sha256 == file.sha256) & (Slide.region_extension == file.extension)
+    # Looked up by the hashes alone, whose indexes a planner could pass over for that of the expiry.
+    return None in session.scalars(select(Slide.expired_at).where(as_slide | as_region)).all()
 
 
 def _consume_uploads(session: Session, upload_ids: Sequence[str]) -> None:
