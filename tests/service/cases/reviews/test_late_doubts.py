@@ -122,7 +122,7 @@ def test_a_doubted_case_keeps_its_slide_past_the_retention_time(lab, readers, si
         session.execute(update(Slide).where(own).values(created_at=now() - timedelta(days=2)))
 
     def expired():
-        expire_slides(lab.database, days=1)
+        expire_slides(lab.database, lab.home, days=1)
         with lab.database.reading() as session:
             return session.scalar(select(Slide.expired_at).where(own)) is not None
 

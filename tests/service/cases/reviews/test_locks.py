@@ -38,6 +38,7 @@ def test_a_locked_case_holds_up_its_own_accession_and_no_other_work(lab, readers
 def test_polling_and_scraping_wait_for_no_writer(lab):
     case = lab.cleared()
     seen = lab.lis.read(case)
+    lab.scrape_key()
     with ThreadPoolExecutor() as pool, locked_case(lab.database, case["case_id"]):
         assert pool.submit(lab.lis.read, case).result(PATIENCE_S / 4) == seen
         assert pool.submit(lab.metric, "gradepanel_database_up").result(PATIENCE_S / 4) == 1
