@@ -28,7 +28,7 @@ from gradepanel_service.backup.reader import Backup, open_backup, require_backup
 from gradepanel_service.cases.slides.erasure_log import ACTION, add_backup_folder, log_erasures
 from gradepanel_service.infra.backup_key import BackupKey, own_key
 from gradepanel_service.infra.catalog import Catalog
-from gradepanel_service.infra.damage import Fault, Finding
+from gradepanel_service.infra.damage import MAX_LISTED, Fault, Finding
 from gradepanel_service.infra.file_store import FileStore
 from gradepanel_service.infra.home import require_own_home
 from gradepanel_service.infra.migration import database_errors, open_database
@@ -171,7 +171,7 @@ def _write_backup(settings: Settings, folder: Path, previous: Path | None) -> Ba
             # One that was erased or has expired meanwhile is no loss.
             if (fault := writer.add(file)) and verifier.file_named(file.name):
                 writer.unsound.append(Finding(file.name, fault))
-        for finding in writer.unsound:
+        for finding in writer.unsound[:MAX_LISTED]:
             verifier.damage.add(finding)
         if not any(file.is_manifest for file in models):
             writer.unsound.append(Finding("models", "missing"))

@@ -8,7 +8,7 @@ from sqlalchemy import select, union
 from sqlalchemy.exc import DBAPIError
 
 from gradepanel_service.infra.catalog import Catalog
-from gradepanel_service.infra.damage import DamageList, Finding
+from gradepanel_service.infra.damage import MAX_LISTED, DamageList, Finding
 from gradepanel_service.infra.database import Database
 from gradepanel_service.infra.derived_files import delete_if_damaged
 from gradepanel_service.infra.file_store import FileStore
@@ -57,10 +57,10 @@ class Verifier:
             found += self._strays(part)
             self.pictures_deleted += sum(map(delete_if_damaged, list(self._store.derived_folders(part))))
         require_reachable(self._store.home)
-        for earlier in self.damage.findings():
-            if _part_of(earlier.name) == part and earlier not in found:
+        for earlier in set(self.damage.findings()) - set(found):
+            if _part_of(earlier.name) == part:
                 self.damage.remove(earlier)
-        for each in found:
+        for each in found[:MAX_LISTED]:
             self.damage.add(each)
         return found
 
