@@ -49,20 +49,18 @@ class StoredFile:
 def slide_files(session: Session, store: FileStore, prefix: str = "") -> Iterator[StoredFile]:
     """Yield the slides, regions and bags whose hashes begin with `prefix`."""
     # Expiry is not asked of the database, which might then scan that index in place of the hashes'.
-    slides, regions = (
-        session.execute(select(sha256, extension, Slide.expired_at).where(begins_with(sha256, prefix))).all()
-        for sha256, extension in (
-            (Slide.sha256, Slide.extension),
-            (Slide.region_sha256, Slide.region_extension),
+    slides = select(Slide.sha256, Slide.extension, Slide.expired_at)
+    regions = select(Slide.region_sha256, Slide.region_extension, Slide.expired_at)
+    rows = session.execute(
+        slides.where(begins_with(Slide.sha256, prefix)).union(
+            regions.where(begins_with(Slide.region_sha256, prefix))
         )
-    )
-    kept = {
-        (sha256, extension or "") for sha256, extension, expired_at in (*slides, *regions) if not expired_at
-    }
+    ).all()
+    kept = {(sha256, extension or "") for sha256, extension, expired_at in rows if not expired_at}
     for sha256, extension in sorted(kept):
         path = store.path(sha256, extension)
         yield StoredFile(store.name_of(path), path, sha256)
-    for sha256 in sorted({row[0] for row in slides}):
+    for sha256 in sorted({sha256 for sha256, _, _ in rows}):
         for path in store.bag_folder(sha256).glob("*.h5"):
             yield StoredFile(store.name_of(path), path, check=check_bag, is_required=False)
 
