@@ -20,7 +20,10 @@ def _device(name: str) -> str:
 
 
 TaskOption = Annotated[
-    str, typer.Option("--task", help="isup, gleason, barrett, barrett-ind, budding, or a TOML task file.")
+    str,
+    typer.Option(
+        "--task", help="isup, gleason, barrett, barrett-ind, budding, epithelium, or a TOML task file."
+    ),
 ]
 DeviceOption = Annotated[
     str,

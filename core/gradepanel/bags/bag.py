@@ -10,13 +10,15 @@ import numpy as np
 from gradepanel.errors import BagError
 from gradepanel.reasons import Place, Reason
 from gradepanel.recipe import ForeignRecipe, Recipe
-from gradepanel.values import Floats, Ints, Value
+from gradepanel.values import Floats, Ints, Pixels, Value
 
-READER_VERSION = 2
+READER_VERSION = 3
 """The reader's version, raised when slides yield tissue or findings that they did not before.
 
 Features stay comparable.
 """
+CELLS = 8
+"""The cells along a tile's side, in which tissue and outlines are measured."""
 
 
 class SlideFacts(Value):
@@ -54,6 +56,18 @@ class Bag:
     """Each slide's own facts, in the order of their tiles, if the bag is pooled."""
     reader_version: int = READER_VERSION
     """A bag from an earlier reader may lack tissue or findings, so it is never taken in its slide's place."""
+    tissue: tuple[Pixels | None, ...] = ()
+    """For each slide, how much of each cell of its whole grid is tissue, up to 255. Without it, all of a
+    tile is taken for tissue.
+    """
+    origin: tuple[int, int] = (0, 0)
+    """The level-0 pixel from which QuPath counts."""
+    companions: tuple["Bag", ...] = ()
+    """The same slides by other recipes, for maps that have an encoder or a scale of their own."""
+
+    def made_by(self, recipe: Recipe | ForeignRecipe) -> "Bag | None":
+        """Return this bag or its companion, whichever has the recipe."""
+        return next((bag for bag in (self, *self.companions) if bag.recipe.key == recipe.key), None)
 
     @property
     def slide_numbers(self) -> Ints:
@@ -93,7 +107,16 @@ def pool_bags(bags: Sequence[Bag]) -> Bag:
             for bag in bags
             for part in bag.parts or [bag.slide.model_copy(update={"tiles": len(bag.features)})]
         ),
+        tissue=tuple(each for bag in bags for each in bag.tissue or [None] * (len(bag.parts) or 1)),
+        companions=tuple(_pooled_companions(bags)),
     )
+
+
+def _pooled_companions(bags: Sequence[Bag]) -> Iterator[Bag]:
+    """Yield a pooled bag for each recipe by which every slide has a companion."""
+    for companion in bags[0].companions:
+        if len(own := [each for bag in bags if (each := bag.made_by(companion.recipe))]) == len(bags):
+            yield pool_bags(own)
 
 
 def _pooled_findings(bags: Sequence[Bag]) -> Iterator[Reason]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import EllipsisType
 
@@ -45,21 +45,26 @@ def write_bag(bag: Bag, path: str | Path) -> None:
     if not isinstance(bag.recipe, Recipe):
         raise BagError("Only bags with a full recipe are written; another tool's bag stays in its own file.")
     with renamed_into_place(Path(path)) as draft:
-        _write_hdf5(bag, bag.recipe, draft)
+        with h5py.File(draft, "w", userblock_size=USER_BLOCK_BYTES) as file:
+            _write_group(bag, file)
         write_checksum(draft)
 
 
-def _write_hdf5(bag: Bag, recipe: Recipe, path: Path) -> None:
-    with h5py.File(path, "w", userblock_size=USER_BLOCK_BYTES) as file:
-        file["features"] = np.asarray(bag.features, np.float32)
-        file["coords"] = np.asarray(bag.coords, np.int64)
-        file.attrs["gradepanel_format"] = BAG_FORMAT
-        file.attrs["recipe"] = recipe.model_dump_json()
-        file.attrs["slide"] = bag.slide.model_dump_json()
-        file.attrs["findings"] = _FINDINGS.dump_json(bag.findings).decode()
-        file.attrs["reader_version"] = bag.reader_version
-        if bag.source is not None:
-            file.attrs["source"] = bag.source
+def _write_group(bag: Bag, group: h5py.Group) -> None:
+    group["features"] = np.asarray(bag.features, np.float32)
+    group["coords"] = np.asarray(bag.coords, np.int64)
+    group.attrs["gradepanel_format"] = BAG_FORMAT
+    group.attrs["recipe"] = bag.recipe.model_dump_json()
+    group.attrs["slide"] = bag.slide.model_dump_json()
+    group.attrs["findings"] = _FINDINGS.dump_json(bag.findings).decode()
+    group.attrs["reader_version"] = bag.reader_version
+    group.attrs["origin"] = bag.origin
+    if bag.source is not None:
+        group.attrs["source"] = bag.source
+    if len(bag.tissue) == 1 and bag.tissue[0] is not None:
+        group.create_dataset("tissue", data=bag.tissue[0], compression="gzip", compression_opts=1)
+    for companion in bag.companions:
+        _write_group(companion, group.create_group(f"companions/{companion.recipe.key}"))
 
 
 def read_bag(path: str | Path) -> Bag:
@@ -67,21 +72,35 @@ def read_bag(path: str | Path) -> Bag:
     with _read_errors(path := Path(path)):
         is_verified = verify_checksum(path)
     with _opened(path) as (file, features):
-        header = _header(file, features)
-        tiles = header.slide.tiles
-        coords = file.get("coords", np.zeros((tiles, 2)))
-        if (shape := getattr(coords, "shape", None)) not in ((tiles, 2), (1, tiles, 2)):
-            raise ValueError(f"it has {tiles} tiles, but coords of shape {shape}")
-        return Bag(
-            _finite(_rows(features)),
-            _rows(coords).astype(np.int64),
-            header.recipe,
-            header.slide,
-            header.findings,
-            header.source,
-            # Without a checksum it could be damaged, so it must not be taken in its slide's place.
-            reader_version=int(file.attrs.get("reader_version", 1)) if is_verified else 1,
-        )
+        return _read_group(file, features, is_verified)
+
+
+def _read_group(group: h5py.Group, features: h5py.Dataset, is_verified: bool) -> Bag:
+    header = _header(group, features)
+    tiles = header.slide.tiles
+    coords = group.get("coords", np.zeros((tiles, 2)))
+    if (shape := getattr(coords, "shape", None)) not in ((tiles, 2), (1, tiles, 2)):
+        raise ValueError(f"it has {tiles} tiles, but coords of shape {shape}")
+    bag = Bag(
+        _finite(_rows(features)),
+        _rows(coords).astype(np.int64),
+        header.recipe,
+        header.slide,
+        header.findings,
+        header.source,
+        reader_version=1,
+    )
+    if not is_verified:  # It could be damaged, so it must not be taken in its slide's place.
+        return bag
+    return replace(
+        bag,
+        reader_version=int(group.attrs.get("reader_version", 1)),
+        tissue=(group["tissue"][...],) if "tissue" in group else (),
+        origin=tuple(map(int, group.attrs.get("origin", (0, 0)))),
+        companions=tuple(
+            _read_group(each, each["features"], is_verified) for each in group.get("companions", {}).values()
+        ),
+    )
 
 
 def check_bag(path: Path) -> None:
@@ -129,7 +148,7 @@ def _read_errors(path: Path) -> Iterator[None]:
         raise BagError(f"{path} can't be read as a bag: {cause}. Embed its slide again.") from error
 
 
-def _header(file: h5py.File, features: h5py.Dataset) -> BagHeader:
+def _header(file: h5py.Group, features: h5py.Dataset) -> BagHeader:
     tiles, width = features.shape[-2:]
     if "gradepanel_format" not in file.attrs:
         return BagHeader(

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from gradepanel.bags.bag import Bag
+from gradepanel.bags.bag import CELLS, Bag
 from gradepanel.embedding.device import usable_cores
 from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.threads import map_in_order
@@ -20,7 +20,7 @@ from gradepanel.slides.patches import cut_patch
 from gradepanel.slides.quality.damage import damage_findings
 from gradepanel.slides.quality.detail import DetailMeter
 from gradepanel.slides.quality.hidden_tissue import map_hidden_tissue
-from gradepanel.slides.regions import RegionError
+from gradepanel.slides.regions import RegionError, qupath_origin
 from gradepanel.slides.tiling import Tiling, tile_slide
 from gradepanel.values import Floats
 
@@ -64,7 +64,15 @@ def embed_slide(
     coords = tiling.coords
     if lost.max() == 1:
         features, coords = features[lost < 1], coords[lost < 1]
-    return Bag(features, coords, recipe, tiling.facts.model_copy(update={"tiles": len(coords)}), findings)
+    return Bag(
+        features,
+        coords,
+        recipe,
+        tiling.facts.model_copy(update={"tiles": len(coords)}),
+        findings,
+        tissue=(tiling.grid.coverage(tiling.found.tissue, CELLS),),
+        origin=qupath_origin(slide.header),
+    )
 
 
 def embed_tiles(

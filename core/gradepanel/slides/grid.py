@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from gradepanel.slides.slide import Box
-from gradepanel.values import Bools, Ints
+from gradepanel.values import Bools, Ints, Pixels
 
 _ROUNDING = 1e-6
 
@@ -63,6 +64,20 @@ class Grid:
             np.cumsum(mask[top:bottom].sum(axis=0), out=running[1:])
             counts[row] = running[rights] - running[lefts]
         return counts
+
+    def coverage(self, mask: Bools, cells: int) -> Pixels:
+        """Return how much of each cell is true, up to 255, where each tile is `cells` × `cells` of them."""
+        rows, columns = self.shape
+        width = max(round(columns * self.tile_size[0] / self.canvas[0] * mask.shape[1]), mask.shape[1])
+        height = self.tile_size[1] / self.canvas[1] * mask.shape[0]
+        shares = np.empty((rows, cells, columns * cells), np.uint8)
+        for row in range(rows):
+            top = min(round(row * height), len(mask) - 1)
+            band = np.zeros((max(round((row + 1) * height) - top, 1), width), np.uint8)
+            own = mask[top : top + len(band)]
+            band[: len(own), : mask.shape[1]] = own * np.uint8(255)
+            shares[row] = cv2.resize(band, (columns * cells, cells), interpolation=cv2.INTER_AREA)
+        return shares.reshape(rows * cells, -1)
 
 
 def _pixel_ranges(tiles: int, share: float, pixels: int) -> tuple[Ints, Ints]:

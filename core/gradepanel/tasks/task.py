@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import cached_property
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -59,6 +59,9 @@ class Task(Value):
     abstentions: tuple[str, ...] = Field(default=(), description="Answers that decline to grade, such as IND")
     boundaries: tuple[str, ...] = Field(default=(), description="Grades from which management changes")
     always_flagged: tuple[str, ...] = ()
+    tumour_gap_mm: Annotated[float, Field(ge=0)] | Literal["any"] = Field(
+        default=0.0, description="The longest benign stretch between foci that counts toward tumour length"
+    )
     aliases: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     codes: dict[str, Code] = Field(default_factory=dict, description="By class, or by one of CODED_ITEMS")
 

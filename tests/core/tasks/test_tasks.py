@@ -92,5 +92,5 @@ def test_a_mistake_in_a_task_file_is_named(load, text, message):
 
 
 def test_an_unknown_task_lists_the_built_in_ones():
-    with pytest.raises(TaskError, match="budding, gleason, isup"):
+    with pytest.raises(TaskError, match="budding, epithelium, gleason, isup"):
         load_task("prostate")

@@ -1,0 +1,94 @@
+"""Where a slide's tiles and tissue lie, on a raster of cells that is finer than the tiles."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gradepanel.bags.bag import CELLS, Bag, SlideFacts
+from gradepanel.values import Floats, Ints, Pixels
+
+
+@dataclass(frozen=True, eq=False)
+class SlideCells:
+    """One slide of a bag. Arrays of its cells are tiles × `CELLS` down × `CELLS` across."""
+
+    rows: slice
+    """Its tiles among the bag's."""
+    corners: Ints
+    """tiles × (row, column) on the grid of tiles."""
+    tile_size: tuple[float, float]
+    canvas: tuple[int, int]
+    mpp: float
+    tissue: Floats
+    """The share of each cell that is tissue."""
+    tissue_mm2: float
+
+    @property
+    def cell_size(self) -> tuple[float, float]:
+        """Return a cell's width and height in level-0 pixels."""
+        return self.tile_size[0] / CELLS, self.tile_size[1] / CELLS
+
+    @property
+    def cell_mm(self) -> float:
+        return math.sqrt(math.prod(self.cell_size)) * self.mpp / 1000
+
+    @cached_property
+    def areas(self) -> Floats:
+        """Return each cell's tissue in mm². Together they are the slide's."""
+        return self.tissue * np.float32(self.tissue_mm2 / max(float(self.tissue.sum(dtype=float)), 1e-9))
+
+    @property
+    def centres(self) -> tuple[Floats, Floats]:
+        """Return the x and the y of each cell's middle, in level-0 pixels."""
+        rows, columns = _places(self.corners)
+        x, y = np.broadcast_arrays((columns + 0.5) * self.cell_size[0], (rows + 0.5) * self.cell_size[1])
+        return x, y
+
+    @cached_property
+    def offset(self) -> Ints:
+        """Return the (row, column) of the cell at which a `raster` starts."""
+        return np.asarray(self.corners.min(axis=0) * CELLS)
+
+    def raster(self, values: Floats) -> Floats:
+        """Lay the cells' values out as a picture that just holds the tiles, and is 0 between them."""
+        picture = np.zeros((np.ptp(self.corners, axis=0) + 1) * CELLS, values.dtype)
+        picture[_places(self.corners - self.corners.min(axis=0))] = values
+        return picture
+
+    def from_raster(self, picture: Floats) -> Floats:
+        return np.asarray(picture[_places(self.corners - self.corners.min(axis=0))])
+
+
+def cells_of(bag: Bag) -> list[SlideCells] | None:
+    """Return each slide's cells, or None for a bag that does not give its tiles' places and scale."""
+    parts = bag.parts or (bag.slide.model_copy(update={"tiles": len(bag.features)}),)
+    ends = np.cumsum([part.tiles for part in parts]).tolist()
+    slides = [
+        _slide_cells(facts, slice(end - facts.tiles, end), bag.coords, tissue)
+        for facts, end, tissue in zip(parts, ends, bag.tissue or [None] * len(parts), strict=True)
+    ]
+    known = [each for each in slides if each is not None]
+    return known if len(known) == len(slides) else None
+
+
+def _slide_cells(facts: SlideFacts, rows: slice, coords: Ints, tissue: Pixels | None) -> SlideCells | None:
+    if not (facts.tile_size and facts.mpp and facts.width and facts.height) or facts.tissue_mm2 is None:
+        return None
+    canvas = facts.width, facts.height
+    if not ((coords[rows] >= 0) & (coords[rows] < canvas)).all():
+        return None
+    corners = np.rint(coords[rows] / facts.tile_size).astype(np.int64)[:, ::-1]
+    if tissue is None:
+        shares = np.ones((len(corners), CELLS, CELLS), np.float32)
+    else:
+        corners = np.minimum(corners, np.array(tissue.shape) // CELLS - 1)
+        shares = tissue[_places(corners)] / np.float32(255)
+    return SlideCells(rows, corners, facts.tile_size, canvas, facts.mpp, shares, facts.tissue_mm2)
+
+
+def _places(corners: Ints) -> tuple[Ints, Ints]:
+    """Return the rows and the columns of the tiles' cells, in shapes that broadcast."""
+    rows, columns = (corners[:, axis, None] * CELLS + np.arange(CELLS) for axis in (0, 1))
+    return rows[:, :, None], columns[:, None, :]
