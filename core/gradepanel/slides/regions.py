@@ -14,6 +14,8 @@ from gradepanel.slides.limits import MAX_GEOJSON_BYTES, MAX_MASK_PIXELS
 from gradepanel.slides.slide import Header
 from gradepanel.values import Bools, Floats
 
+GEOJSON_ERRORS = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
+"""What parsing raises for a file that is not GeoJSON."""
 _MAX_COORDINATE = 1e9
 
 
@@ -36,15 +38,20 @@ def tiles_in_region(path: Path, grid: Grid, origin: tuple[int, int] = (0, 0)) ->
     """
     try:
         with path.open("rb") as file:
-            is_json = file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
+            start = file.read(1024)
     except OSError as error:
         raise RegionError(f"The region file can't be opened: {error.strerror}.") from None
-    if not is_json:
+    if not is_json(start):
         return grid.counts(_read_mask(path, grid.canvas)) > 0
     touched = np.zeros(grid.shape, bool)
     for rings in _read_polygons(path):
         _mark_polygon(touched, [(ring + origin) / grid.tile_size for ring in rings])
     return touched
+
+
+def is_json(start: bytes) -> bool:
+    """Return whether a file that starts with these bytes holds JSON."""
+    return start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
 
 
 def _read_mask(path: Path, canvas: tuple[int, int]) -> Bools:
@@ -83,10 +90,9 @@ def _read_polygons(path: Path) -> list[list[Floats]]:
     if path.stat().st_size > MAX_GEOJSON_BYTES:
         raise RegionError(f"The region's GeoJSON is over {MAX_GEOJSON_BYTES:,} bytes. Use a mask image.")
     try:
-        polygons = [
-            [_ring(ring) for ring in rings] for rings in _polygons(json.loads(path.read_bytes())) if rings
-        ]
-    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        found = geojson_polygons(json.loads(path.read_bytes()))
+        polygons = [[ring_points(ring) for ring in rings] for _, rings in found if rings]
+    except GEOJSON_ERRORS:
         raise RegionError(
             "The region file is not valid GeoJSON. Export polygons, in the slide's full-resolution pixels."
         ) from None
@@ -95,7 +101,8 @@ def _read_polygons(path: Path) -> list[list[Floats]]:
     return polygons
 
 
-def _polygons(node: Any) -> Iterator[Any]:
+def geojson_polygons(node: Any, feature: Any = None) -> Iterator[tuple[Any, Any]]:
+    """Yield the feature, if there is one, and the rings of each polygon. A point or a line has no rings."""
     match node:
         case (
             [*members]
@@ -103,20 +110,21 @@ def _polygons(node: Any) -> Iterator[Any]:
             | {"type": "GeometryCollection", "geometries": members}
         ):
             for member in members:
-                yield from _polygons(member)
+                yield from geojson_polygons(member, feature)
         case {"type": "Feature", "geometry": geometry}:
-            yield from _polygons(geometry)
+            yield from geojson_polygons(geometry, node)
         case {"type": "Polygon", "coordinates": rings}:
-            yield rings
+            yield feature, rings
         case {"type": "MultiPolygon", "coordinates": polygons}:
-            yield from polygons
+            yield from ((feature, rings) for rings in polygons)
         case None | {"type": "Point" | "MultiPoint" | "LineString" | "MultiLineString"}:
-            pass
+            yield feature, []
         case _:
             raise ValueError("not a GeoJSON object")
 
 
-def _ring(points: Any) -> Floats:
+def ring_points(points: Any) -> Floats:
+    """Return a ring as points × (x, y), or raise one of `GEOJSON_ERRORS`."""
     ring = np.array(points, np.float64)
     if ring.ndim != 2 or len(ring) < 3 or ring.shape[1] < 2 or not (abs(ring) < _MAX_COORDINATE).all():
         raise ValueError("not a ring of points")
