@@ -11,15 +11,20 @@ if TYPE_CHECKING:
 
 
 def open_bundle(model: Path) -> "Bundle":
-    """Load a bundle by its folder, or else by its name in the folder that the service loads."""
     from gradepanel.bundles.bundle import load_bundle
+
+    return load_bundle(find_model(model))
+
+
+def find_model(model: Path) -> Path:
+    """Return a model's folder, given that or else its name in the folder that the service loads."""
     from gradepanel.bundles.manifest import MANIFEST
     from gradepanel.errors import BundleError
 
     models = Path(os.environ.get("GRADEPANEL_MODELS", "models"))
     if found := [folder for folder in (model, models / model) if folder.exists()]:
         # A cohort's folder often has the name of the model that was trained on it.
-        return load_bundle(next((folder for folder in found if (folder / MANIFEST).exists()), found[0]))
+        return next((folder for folder in found if (folder / MANIFEST).exists()), found[0])
     known = ", ".join(sorted(path.name for path in models.glob("[!.]*") if path.is_dir())) or "none"
     raise BundleError(
         f"There is no folder {model}, and no model of that name. In {models} there are: {known}."

@@ -22,6 +22,7 @@ COMMANDS = (
     "study",
     "calibrate",
     "grade",
+    "map",
     "doctor",
     "serve",
     "worker",

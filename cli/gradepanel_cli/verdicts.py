@@ -36,6 +36,11 @@ def print_verdict(name: str, verdict: "Verdict") -> None:
             f"  Grade set: {', '.join(verdict.grade_set or ())}. On familiar cases such sets hold "
             f"{verdict.grade_set_coverage:.0%} of pathologists' grades."
         )
+    if verdict.extent and verdict.extent.ranges and has_grade(verdict):
+        from gradepanel.extent.wording import describe_extent
+
+        for line in describe_extent(verdict.extent):
+            stdout.print(f"  {line}")
     if verdict.view and has_grade(verdict):
         stdout.print(f"  As asked, {len(verdict.view.opinions)} opinions: {_spread(verdict.view)}")
     for reason in verdict.reasons:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gradepanel.bags.bag import Bag, pool_bags
     from gradepanel.bags.storage import read_bag, write_bag
-    from gradepanel.bundles.bundle import Bundle, load_bundle
+    from gradepanel.bundles.bundle import Bundle, load_bundle, load_map
     from gradepanel.errors import GradepanelError
     from gradepanel.grading import Grader
     from gradepanel.reasons import NotGradable
@@ -31,6 +31,7 @@ __all__ = [
     "Verdict",
     "ViewRequest",
     "load_bundle",
+    "load_map",
     "load_task",
     "pool_bags",
     "read_bag",
@@ -47,6 +48,7 @@ _MODULES = {
     "Verdict": "verdict",
     "ViewRequest": "verdict",
     "load_bundle": "bundles.bundle",
+    "load_map": "bundles.bundle",
     "load_task": "tasks.task_files",
     "pool_bags": "bags.bag",
     "read_bag": "bags.storage",

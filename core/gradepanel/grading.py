@@ -1,8 +1,8 @@
 """From a case's slides to its verdict."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from time import perf_counter
@@ -10,11 +10,15 @@ from time import perf_counter
 from gradepanel.bags.bag import Bag, pool_bags
 from gradepanel.bags.cache import BagSource, load_or_embed
 from gradepanel.bundles.bundle import Bundle
+from gradepanel.bundles.map_model import MapModel
 from gradepanel.embedding.device import Device, resolve_device
 from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.fidelity import TOLERANCES, relative_distance
 from gradepanel.embedding.pipeline import embed_slide
-from gradepanel.errors import BundleError
+from gradepanel.errors import BagError, BundleError
+from gradepanel.extent.extent import Extent
+from gradepanel.extent.measurement import measure
+from gradepanel.maps.pattern_map import PatternMap
 from gradepanel.reasons import NotGradable
 from gradepanel.recipe import Recipe
 from gradepanel.values import Floats, Pixels
@@ -56,17 +60,29 @@ def grade_case(
     bundle.check_view(view or ViewRequest())
     seconds: dict[str, float] = {}
     found: list[tuple[Bag, BagSource]] = []
+    needed = bundle.attached_map.recipe if bundle.attached_map else None
     try:
         for slide in slides:
             embed_it = _timed(seconds, "embed")(partial(embed, slide))
             found.append(
-                load_or_embed(slide.kept_bag, embed_it) if slide.kept_bag else (embed_it(), "embedded")
+                load_or_embed(slide.kept_bag, embed_it, needed)
+                if slide.kept_bag
+                else (embed_it(), "embedded")
             )
         with _timed(seconds, "verdict"):
             verdict = bundle.verdict(pool_bags([bag for bag, _ in found]), view)
     except NotGradable as refusal:
         verdict = bundle.not_gradable(refusal.reason)
     return GradedCase(verdict, tuple(source for _, source in found), seconds)
+
+
+def map_bag(bag: Bag, model: Bundle | MapModel) -> PatternMap:
+    patterns = model.map(bag) if isinstance(model, MapModel) else model.patterns_of(bag, model.predict(bag))
+    if patterns is None:
+        raise BagError(
+            f"{model.name} maps bags of {model.recipe} that say where their tiles lie. Give the slide."
+        )
+    return patterns
 
 
 @contextmanager
@@ -105,29 +121,44 @@ class Grader:
         only = CaseSlide(Path(slide), slide_mpp, None if region is None else Path(region))
         return grade_case([only], bundle, embed, view).verdict
 
+    def measure(
+        self, slide: str | Path, model: Bundle | MapModel, *, slide_mpp: float | None = None
+    ) -> Extent:
+        """Map a slide with a model from `load_map` and measure it, or raise NotGradable."""
+        return measure(map_bag(self.embed(slide, model, slide_mpp=slide_mpp), model), model.task)
+
     def embed(
         self,
         slide: str | Path,
-        bundle: Bundle,
+        bundle: Bundle | MapModel,
         *,
         slide_mpp: float | None = None,
         region: str | Path | None = None,
         progress: Callable[[int, int], None] | None = None,
     ) -> Bag:
         """Make the bag that `bundle` needs, or raise NotGradable. `progress` gets the tiles done, and all."""
-        recipe = bundle.manifest.recipe
-        if recipe is None or bundle.encoder_reference is None:
-            raise BundleError(
-                f"{bundle.name} holds no encoder, so it grades bags (.h5) but not slides. "
-                "To grade slides, train it with --encoder to declare what made its bags."
-            )
-        encoder = self._load_encoder(bundle, recipe, *bundle.encoder_reference)
         region = None if region is None else Path(region)
-        return embed_slide(
-            Path(slide), recipe, encoder, slide_mpp=slide_mpp, region=region, progress=progress
-        )
 
-    def _load_encoder(self, bundle: Bundle, recipe: Recipe, tiles: Pixels, expected: Floats) -> Encoder:
+        def embed_for(model: Bundle | MapModel) -> Bag:
+            if model.recipe is None or model.encoder_reference is None:
+                raise BundleError(
+                    f"{model.name} holds no encoder, so it grades bags (.h5) but not slides. "
+                    "To grade slides, train it with --encoder to declare what made its bags."
+                )
+            encoder = self._load_encoder(model, model.recipe, *model.encoder_reference)
+            return embed_slide(
+                Path(slide), model.recipe, encoder, slide_mpp=slide_mpp, region=region, progress=progress
+            )
+
+        bag, attached = embed_for(bundle), bundle.attached_map if isinstance(bundle, Bundle) else None
+        if attached and not bag.made_by(attached.recipe):
+            with suppress(NotGradable):  # The scan may be too coarse for the map alone, and then it flags.
+                return replace(bag, companions=(embed_for(attached),))
+        return bag
+
+    def _load_encoder(
+        self, bundle: Bundle | MapModel, recipe: Recipe, tiles: Pixels, expected: Floats
+    ) -> Encoder:
         if recipe.key not in self._encoders:
             encoder = Encoder(bundle.encoder_folder, self.device)
             tolerance = max(LEAST_TOLERANCE, TOLERANCES[encoder.spec.precision])

@@ -89,6 +89,10 @@ class Recipe(Value):
         """
         return _key(self.model_dump(exclude={"encoder": _DESCRIPTIVE}, exclude_defaults=True))
 
+    def gives_features_of(self, other: "Recipe") -> bool:
+        """Return whether a map of the other recipe can read this one's bags."""
+        return self.key == other.key
+
     def __str__(self) -> str:
         scale = "" if self.mpp is None else f" at {self.mpp:g} µm/px"
         precision = "" if self.encoder.precision == "fp32" else f" in {self.encoder.precision}"

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from gradepanel.bags.bag import SlideFacts
+from gradepanel.extent.extent import Extent
 from gradepanel.reasons import Reason
 from gradepanel.values import Value
 
@@ -68,6 +69,9 @@ class Verdict(Value):
     flagged: bool
     reasons: tuple[Reason, ...] = Field(description="Empty exactly when the case is not flagged")
     slide: SlideFacts
+    extent: Extent | None = Field(
+        default=None, description="The measurements. Null for a patch, a refusal or another tool's bag"
+    )
     view: View | None = None
 
     @property
@@ -84,4 +88,5 @@ class Verdict(Value):
         """
         chances = {reason.code for reason in self.reasons if reason.value is not None}
         below_disease = "disease_risk" in chances and bool(self.boundary_probabilities)
-        return below_disease or bool(chances & {"suspicious_focus", "trace_of_disease"})
+        mapped_worse = any(reason.code == "map_conflict" and reason.place for reason in self.reasons)
+        return below_disease or mapped_worse or bool(chances & {"suspicious_focus", "trace_of_disease"})

@@ -16,7 +16,7 @@ from gradepanel.bags.storage import write_bag
 from gradepanel.errors import BundleError
 from gradepanel.reasons import Reason
 from gradepanel.triage.policy import Policy
-from gradepanel_cli import case_grader
+from gradepanel_cli import case_grader, slide_child
 from gradepanel_cli.main import app
 
 GRADED = ["lab/P1/a.tif", "lab/P2/a.tif", "lab/c.mrxs", "lab/series"]
@@ -122,7 +122,7 @@ def test_a_decoder_that_crashes_or_hangs_costs_one_verdict(patches, tmp_path, mo
         f"sys.addaudithook(lambda event, on: event == 'open' and str(on[0]).endswith('p1.png') and {fault})"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    monkeypatch.setattr(case_grader, "TIMEOUT_S", 4 if "sleep" in fault else 60)
+    monkeypatch.setattr(slide_child, "TIMEOUT_S", 4 if "sleep" in fault else 60)
     result = run("grade", *patches, "--json")
     assert [line["outcome"] for line in lines(result)] == ["graded", "not_gradable", "graded"]
     assert (result.exit_code, words in result.stderr) == (1, True)
@@ -131,12 +131,13 @@ def test_a_decoder_that_crashes_or_hangs_costs_one_verdict(patches, tmp_path, mo
 def test_a_model_that_is_replaced_meanwhile_gives_no_verdict(recipe, tmp_path):
     write_tiny_bundle(tmp_path / "model")
     settings = case_grader.Settings("cpu", None, None, None, None)
-    grader = case_grader.ChildGrader(load_bundle(tmp_path / "model"), settings)
+    bundle = load_bundle(tmp_path / "model")
+    grader = slide_child.SlideChild(case_grader.__name__, bundle, settings, bundle.not_gradable)
     write_tiny_bundle(tmp_path / "other", seed=1)
     (tmp_path / "model").rename(tmp_path / "old")
     (tmp_path / "other").rename(tmp_path / "model")
     with pytest.raises(BundleError, match="was replaced"):
-        grader.grade([], print)
+        grader.ask([], print)
     grader.close()
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from sqlalchemy import insert, select
 from tests.support.bundles import write_tiny_bundle
 
-from gradepanel.bundles.manifest import MANIFEST, read_manifest, version_of
+from gradepanel.bundles.manifest import MANIFEST, read_manifest
+from gradepanel.bundles.sealed_folder import version_of
 from gradepanel.triage.policy import Policy
 from gradepanel_service.infra.database import lift_timeouts
 from gradepanel_service.infra.tables.accounts import Account

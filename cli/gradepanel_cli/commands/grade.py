@@ -52,8 +52,9 @@ def grade(
         raise typer.BadParameter("it can't go with --json, --samples or --panel.", param_hint="--csv")
     from gradepanel.embedding.device import resolve_device
     from gradepanel.verdict import ViewRequest
-    from gradepanel_cli.case_grader import BAG_SUFFIX, CaseGrader, ChildGrader, Settings
+    from gradepanel_cli.case_grader import BAG_SUFFIX, CaseGrader, Settings
     from gradepanel_cli.slide_arguments import find_slides, json_line, printable, share_a_name
+    from gradepanel_cli.slide_child import SlideChild
     from gradepanel_cli.verdict_csv import csv_header, csv_row
 
     bundle, view = open_bundle(model), ViewRequest(samples=samples, panel=panel)
@@ -77,11 +78,11 @@ def grade(
     from_folders, counts = any(slide.folder for slide in slides), Counter[str]()
     if as_csv:
         typer.echo(csv_header(bundle.task), nl=False)
-    grader = ChildGrader(bundle, settings) if cases[1:] else CaseGrader(bundle, settings)
-    with closing(grader):
+    with closing(SlideChild(CaseGrader.__module__, bundle, settings, bundle.not_gradable)) as child:
+        grade_case = child.ask if cases[1:] else CaseGrader(bundle, settings).grade
         for number, case in enumerate(cases, 1):
             with progress_bar(f"{number:,} of {len(cases):,}: tiles", logged=False) as progress:
-                verdict, error = grader.grade(case, progress)
+                verdict, error = grade_case(case, progress)
             label = " + ".join(slide.label for slide in case)
             if as_csv:
                 typer.echo(csv_row(label, verdict, bundle.task), nl=False)

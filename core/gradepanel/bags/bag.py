@@ -65,9 +65,12 @@ class Bag:
     companions: tuple["Bag", ...] = ()
     """The same slides by other recipes, for maps that have an encoder or a scale of their own."""
 
-    def made_by(self, recipe: Recipe | ForeignRecipe) -> "Bag | None":
-        """Return this bag or its companion, whichever has the recipe."""
-        return next((bag for bag in (self, *self.companions) if bag.recipe.key == recipe.key), None)
+    def made_by(self, recipe: Recipe) -> "Bag | None":
+        """Return this bag or its companion, whichever has the recipe's features."""
+        for bag in (self, *self.companions):
+            if isinstance(bag.recipe, Recipe) and bag.recipe.gives_features_of(recipe):
+                return bag
+        return None
 
     @property
     def slide_numbers(self) -> Ints:
@@ -114,8 +117,10 @@ def pool_bags(bags: Sequence[Bag]) -> Bag:
 
 def _pooled_companions(bags: Sequence[Bag]) -> Iterator[Bag]:
     """Yield a pooled bag for each recipe by which every slide has a companion."""
-    for companion in bags[0].companions:
-        if len(own := [each for bag in bags if (each := bag.made_by(companion.recipe))]) == len(bags):
+    for key in (companion.recipe.key for companion in bags[0].companions):
+        if len(own := [each for bag in bags for each in bag.companions if each.recipe.key == key]) == len(
+            bags
+        ):
             yield pool_bags(own)
 
 

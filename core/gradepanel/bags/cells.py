@@ -3,11 +3,15 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gradepanel.bags.bag import CELLS, Bag, SlideFacts
 from gradepanel.values import Floats, Ints, Pixels
+
+Item = TypeVar("Item", bound=np.generic)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +55,13 @@ class SlideCells:
         """Return the (row, column) of the cell at which a `raster` starts."""
         return np.asarray(self.corners.min(axis=0) * CELLS)
 
-    def raster(self, values: Floats) -> Floats:
+    def raster(self, values: NDArray[Item]) -> NDArray[Item]:
         """Lay the cells' values out as a picture that just holds the tiles, and is 0 between them."""
         picture = np.zeros((np.ptp(self.corners, axis=0) + 1) * CELLS, values.dtype)
         picture[_places(self.corners - self.corners.min(axis=0))] = values
         return picture
 
-    def from_raster(self, picture: Floats) -> Floats:
+    def from_raster(self, picture: NDArray[Item]) -> NDArray[Item]:
         return np.asarray(picture[_places(self.corners - self.corners.min(axis=0))])
 
 
@@ -81,7 +85,7 @@ def _slide_cells(facts: SlideFacts, rows: slice, coords: Ints, tissue: Pixels | 
         return None
     corners = np.rint(coords[rows] / facts.tile_size).astype(np.int64)[:, ::-1]
     if tissue is None:
-        shares = np.ones((len(corners), CELLS, CELLS), np.float32)
+        shares: Floats = np.ones((len(corners), CELLS, CELLS), np.float32)
     else:
         corners = np.minimum(corners, np.array(tissue.shape) // CELLS - 1)
         shares = tissue[_places(corners)] / np.float32(255)

@@ -92,11 +92,12 @@ def _read_group(group: h5py.Group, features: h5py.Dataset, is_verified: bool) ->
     )
     if not is_verified:  # It could be damaged, so it must not be taken in its slide's place.
         return bag
+    x, y = group.attrs.get("origin", (0, 0))
     return replace(
         bag,
         reader_version=int(group.attrs.get("reader_version", 1)),
         tissue=(group["tissue"][...],) if "tissue" in group else (),
-        origin=tuple(map(int, group.attrs.get("origin", (0, 0)))),
+        origin=(int(x), int(y)),
         companions=tuple(
             _read_group(each, each["features"], is_verified) for each in group.get("companions", {}).values()
         ),

@@ -1,6 +1,6 @@
 """A loaded bundle, which turns a bag into a verdict."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +9,15 @@ import numpy as np
 from gradepanel.bags.bag import Bag, SlideFacts
 from gradepanel.bundles.head import Head, Opinions
 from gradepanel.bundles.latent_spaces import SUPPORT, LatentSpaces, read_latent_spaces
-from gradepanel.bundles.manifest import ARRAYS, ENCODER, HEAD, Manifest, read_manifest
+from gradepanel.bundles.manifest import ARRAYS, ENCODER, HEAD, MAP_MANIFEST, PATTERNS, Manifest, read_manifest
+from gradepanel.bundles.map_model import MapModel, encoder_reference_in, load_map_model, open_map_model
+from gradepanel.bundles.own_maps import manifest_for_slides, map_of_suspicion
 from gradepanel.bundles.predictor import Prediction, Predictor
+from gradepanel.bundles.sealed_folder import check_files
 from gradepanel.errors import BagError, BundleError
-from gradepanel.files import sha256_of
+from gradepanel.extent.measurement import measure
 from gradepanel.maps.network import MAP, read_map_network
+from gradepanel.maps.pattern_map import PatternMap
 from gradepanel.reasons import Reason
 from gradepanel.recipe import ForeignRecipe, Recipe
 from gradepanel.tasks.task import Task
@@ -25,6 +29,11 @@ from gradepanel.values import Floats, Pixels
 from gradepanel.verdict import ModelIdentity, Opinion, Verdict, View, ViewRequest
 
 REFERENCE_TOLERANCE = 1e-3
+_NOT_MAPPED = Reason(
+    code="not_mapped",
+    message="The model's map could not read this case, so nothing was measured or checked against the grade. "
+    "The map has an encoder or a scale of its own: grade the slide and not its bag, from a fine enough scan.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +75,14 @@ class Bundle:
     def encoder_folder(self) -> Path:
         return self.folder / ENCODER
 
+    @property
+    def recipe(self) -> Recipe | None:
+        return self.manifest.recipe
+
+    @property
+    def attached_map(self) -> MapModel | None:
+        return self.predictor.attached_map
+
     def check_view(self, view: ViewRequest) -> None:
         self.head.names(view)
 
@@ -96,6 +113,16 @@ class Bundle:
         self.check_recipe(bag.recipe)
         return self.predictor(bag)
 
+    def patterns_of(self, bag: Bag, predicted: Prediction) -> PatternMap | None:
+        """Return the attached map's reading if it is validated, or else the model's own."""
+        if self.task.unit == "patch":
+            return None
+        if predicted.patterns and predicted.patterns.measures:
+            return predicted.patterns
+        own, suspicion = self.manifest.map_validation, predicted.tile_map.suspicion
+        measures = own.measures if own else ()
+        return map_of_suspicion(bag, self.task, suspicion, self.predictor.map_network, measures)
+
     def verdict_of(self, bag: Bag, predicted: Prediction, view: ViewRequest | None = None) -> Verdict:
         task, policy = self.task, self.manifest.policy
         assessment = self.assess(predicted.opinions, predicted.worst)
@@ -103,8 +130,11 @@ class Bundle:
         if not all(np.isfinite(values).all() for values in (assessment.raw, predicted.worst.peaks, distance)):
             message = "The tiles' features are out of any usable range, so the model can't grade them."
             return self.not_gradable(Reason(code="unreadable", message=message))
-        tiles = TileFacts(bag, predicted.tile_map, predicted.tile_distances)
+        tiles = TileFacts(bag, predicted.tile_map, predicted.tile_distances, predicted.patterns)
         reasons = (*bag.findings, *explain(policy, assessment, distance, tiles))
+        if self.attached_map and not predicted.patterns:
+            reasons += (_NOT_MAPPED,)
+        patterns = self.patterns_of(bag, predicted)
         return Verdict(
             outcome="graded",
             model=self.identity,
@@ -116,6 +146,7 @@ class Bundle:
             flagged=bool(reasons),
             reasons=reasons,
             slide=bag.slide,
+            extent=measure(patterns, task) if patterns else None,
             view=self._view(bag, predicted, view) if view and view != ViewRequest() else None,
         )
 
@@ -149,9 +180,7 @@ def load_bundle(path: str | Path) -> Bundle:
     """Load a bundle, after checking its files' hashes and that its graphs give their stored outputs."""
     folder = Path(path).absolute()
     manifest = read_manifest(folder)
-    for name, digest in manifest.files.items():
-        if not (folder / name).is_file() or sha256_of(folder / name) != digest:
-            raise BundleError(f"{folder / name} is missing or has changed. Copy the bundle again.")
+    check_files(folder, manifest.files)
     with np.load(folder / ARRAYS) as stored:
         arrays = dict(stored)
     try:
@@ -169,11 +198,19 @@ def load_bundle(path: str | Path) -> Bundle:
         manifest.task,
         head,
         read_map_network(folder) if MAP in manifest.files else None,
-        _familiarity(arrays, "familiar_tile") if "familiar_tile_axes" in arrays else None,
+        Familiarity.of(arrays, "familiar_tile") if "familiar_tile_axes" in arrays else None,
+        load_map_model(folder / PATTERNS) if f"{PATTERNS}/{MAP_MANIFEST}" in manifest.files else None,
     )
-    tiles = (arrays["reference_tiles"], arrays["reference_embedded"]) if "reference_tiles" in arrays else None
-    return Bundle(folder, folder.name, manifest, predictor, _familiarity(arrays, "familiar"), tiles, spaces)
+    familiarity, reference = Familiarity.of(arrays, "familiar"), encoder_reference_in(arrays)
+    return Bundle(folder, folder.name, manifest, predictor, familiarity, reference, spaces)
 
 
-def _familiarity(arrays: dict[str, Floats], prefix: str) -> Familiarity:
-    return Familiarity(*(arrays[f"{prefix}_{field.name}"] for field in fields(Familiarity)))
+def load_map(path: str | Path) -> Bundle | MapModel:
+    """Load any model to map slides with: one that was trained on outlines, on patches or on slides."""
+    folder = Path(path).absolute()
+    if (folder / MAP_MANIFEST).is_file():
+        return load_map_model(folder)
+    if (bundle := load_bundle(folder)).task.unit == "slide":
+        return bundle
+    with np.load(folder / ARRAYS) as stored:
+        return open_map_model(folder, manifest_for_slides(bundle.name, bundle.manifest), dict(stored))

@@ -1,15 +1,15 @@
 """`manifest.json`: what a bundle is, how it decides, and the hash of every file that it decides with."""
 
-import hashlib
-import json
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import Field, JsonValue, ValidationError
+from pydantic import Field, JsonValue
 
+from gradepanel.bundles.sealed_folder import read_sealed
 from gradepanel.bundles.upgrade import policy_of_format_1
-from gradepanel.errors import BundleError, first_problem, needs_upgrade
+from gradepanel.errors import BundleError
+from gradepanel.maps.validation import MapValidation
 from gradepanel.recipe import ForeignRecipe, Recipe
 from gradepanel.tasks.disease import diseases
 from gradepanel.tasks.task import Task
@@ -25,6 +25,9 @@ HEAD = "head.onnx"
 ARRAYS = "arrays.npz"
 """The latent doctors' noise, what counts as familiar, and reference inputs with their outputs."""
 ENCODER = "encoder"
+PATTERNS = "patterns"
+"""The folder of an attached map."""
+MAP_MANIFEST = "map.json"
 
 Pooling = Literal["telling", "all"]
 """Which tiles a head is given: those that the map picks, or all of them, as in the papers."""
@@ -60,6 +63,8 @@ class Manifest(Value):
     policy: Policy
     training: dict[str, JsonValue] = Field(default_factory=dict)
     validation: dict[str, JsonValue] = Field(default_factory=dict)
+    map_validation: MapValidation | None = None
+    """That of the bundle's own map. An attached one brings its own."""
     files: dict[str, str] = Field(default_factory=dict)
     """SHA-256 by path inside the bundle."""
 
@@ -76,32 +81,14 @@ class Manifest(Value):
         )
 
 
-def version_of(stored: dict[str, Any]) -> str:
-    """Return a hash of the manifest as it is stored, so that keys added by later releases
-    leave it unchanged.
-    """
-    deciding = {key: value for key, value in stored.items() if key not in ("version", "created")}
-    return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()[:12]
-
-
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
-    if not path.is_file():
+    if (folder / MAP_MANIFEST).is_file():
+        raise BundleError(
+            f"{folder} only maps slides. `gradepanel attach` adds it to a model that grades them."
+        )
+    if not (folder / MANIFEST).is_file():
         raise BundleError(f"{folder} is not a bundle: it has no {MANIFEST}. `gradepanel train` writes one.")
-    try:
-        stored = json.loads(path.read_bytes())
-        if stored["format"] > BUNDLE_FORMAT:
-            raise BundleError(needs_upgrade(folder))
-        if stored["version"] != version_of(stored):
-            raise BundleError(
-                f"{path} was edited. Restore it, and change thresholds with `gradepanel calibrate`."
-            )
-        manifest = Manifest.model_validate(stored)
-    except ValidationError as error:
-        # The hash holds, so the file is as some release wrote it.
-        raise BundleError(f"{needs_upgrade(folder)} ({first_problem(error)})") from error
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise BundleError(f"{path} can't be read ({error}). Copy the bundle again.") from error
+    manifest = read_sealed(folder / MANIFEST, Manifest, BUNDLE_FORMAT)
     if manifest.format == 1:
         policy = policy_of_format_1(manifest.policy, manifest.task, manifest.validation)
         return manifest.model_copy(update={"policy": policy})

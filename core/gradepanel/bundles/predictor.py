@@ -6,7 +6,10 @@ import numpy as np
 
 from gradepanel.bags.bag import Bag
 from gradepanel.bundles.head import Head, Opinions
+from gradepanel.bundles.map_model import MapModel
+from gradepanel.extent.mapped_grade import mapped_grades
 from gradepanel.maps.network import MapNetwork
+from gradepanel.maps.pattern_map import PatternMap
 from gradepanel.maps.tile_map import TileMap
 from gradepanel.maps.windows import map_by_windows
 from gradepanel.tasks.task import Task
@@ -26,6 +29,8 @@ class Prediction:
     tile_distances: Floats
     """Each tile's distance from the familiar ones."""
     worst: WorstTiles
+    patterns: PatternMap | None
+    """The attached map's reading."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,7 @@ class Predictor:
     head: Head
     map_network: MapNetwork | None
     familiar_tiles: Familiarity | None
+    attached_map: MapModel | None = None
 
     def __call__(self, bag: Bag) -> Prediction:
         tiles, by_map = len(bag.features), self.head.spec.pooling == "telling"
@@ -45,14 +51,16 @@ class Predictor:
         distances = (
             self.familiar_tiles.tile_distances(bag.features) if self.familiar_tiles else np.zeros(tiles)
         )
+        patterns = self.attached_map.map(bag) if self.attached_map else None
         worst = WorstTiles(
             peaks=tile_map.peaks[None],
             tiles=np.array([tiles]),
             traces=np.array([tile_map.traces]),
             distance=distances.max(keepdims=True),
             mend_grade=by_map,
+            mapped=np.array([mapped_grades(patterns, self.task)]),
         )
-        return Prediction(self.opinions(bag, pooled), tile_map, pooled, distances, worst)
+        return Prediction(self.opinions(bag, pooled), tile_map, pooled, distances, worst, patterns)
 
     def opinions(self, bag: Bag, pooled: Ints, view: ViewRequest | None = None) -> Opinions:
         if len(pooled) == len(bag.features):

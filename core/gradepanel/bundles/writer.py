@@ -1,6 +1,6 @@
-"""Completing a folder that holds a head, and perhaps an encoder, into a bundle."""
+"""Completing a folder that holds a head or a map, and perhaps an encoder, so that it can be loaded."""
 
-import json
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +8,13 @@ import numpy as np
 
 from gradepanel.bundles.head import Head
 from gradepanel.bundles.latent_spaces import SUPPORT, FoldGraphs
-from gradepanel.bundles.manifest import ARRAYS, ENCODER, MANIFEST, Manifest, version_of
+from gradepanel.bundles.manifest import ARRAYS, ENCODER, HEAD, MANIFEST, MAP_MANIFEST, Manifest
+from gradepanel.bundles.map_model import MapManifest, MapModel
+from gradepanel.bundles.sealed_folder import write_sealed
+from gradepanel.cohorts.patients import TRAINED_ON
 from gradepanel.embedding.encoder import Encoder
-from gradepanel.files import sha256_of
+from gradepanel.errors import BundleError
+from gradepanel.recipe import Recipe
 from gradepanel.triage.familiarity import Familiarity
 
 
@@ -30,23 +34,45 @@ def seal_bundle(
         "noise": head.noise,
         "reference_features": features,
         "reference_opinions": head(features).probabilities,
-        **{f"familiar_{name}": values for name, values in vars(familiarity).items()},
+        **familiarity.arrays("familiar"),
     }
     if familiar_tiles is not None:
-        arrays |= {f"familiar_tile_{name}": values for name, values in vars(familiar_tiles).items()}
+        arrays |= familiar_tiles.arrays("familiar_tile")
     if (folder / SUPPORT).is_file():
         arrays["reference_latent"] = FoldGraphs(folder).outputs(features)
-    if (folder / ENCODER).is_dir():
-        encoder = Encoder(folder / ENCODER, "cpu")
-        side = encoder.spec.tile_px
-        tiles = random.integers(96, 256, (1, 16, 16, 3), np.uint8).repeat(-(-side // 16), 1)
-        tiles = np.ascontiguousarray(tiles.repeat(-(-side // 16), 2)[:, :side, :side])
-        arrays |= {"reference_tiles": tiles, "reference_embedded": encoder.embed(tiles)}
-    np.savez_compressed(folder / ARRAYS, **arrays)
+    np.savez_compressed(folder / ARRAYS, **arrays, **_encoder_reference(folder, random))
+    return write_sealed(folder / MANIFEST, manifest)
 
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    stored = manifest.model_dump(mode="json")
-    stored["files"] = {path.relative_to(folder).as_posix(): sha256_of(path) for path in paths}
-    stored["version"] = version_of(stored)
-    (folder / MANIFEST).write_text(json.dumps(stored, indent=2, allow_nan=False) + "\n", encoding="utf-8")
-    return Manifest.model_validate(stored)
+
+def seal_map(folder: Path, manifest: MapManifest, arrays: dict[str, Any]) -> MapManifest:
+    """Do for a map what `seal_bundle` does."""
+    if "reference_tiles" not in arrays:
+        arrays = arrays | _encoder_reference(folder, np.random.default_rng(0))
+    np.savez_compressed(folder / ARRAYS, **arrays)
+    return write_sealed(folder / MAP_MANIFEST, manifest)
+
+
+def copy_map(model: MapModel, folder: Path, beside: Recipe) -> None:
+    """Write a map into a new folder inside another model. It keeps its encoder, unless it is shared."""
+    folder.mkdir()
+    if not beside.gives_features_of(model.recipe):
+        if not model.encoder_folder.is_dir():
+            raise BundleError(
+                f"{model.name} holds no encoder, and needs {model.recipe}, not {beside}. "
+                "Train it on bags that have their encoder beside them."
+            )
+        shutil.copytree(model.encoder_folder, folder / ENCODER)
+    for name in (HEAD, TRAINED_ON):
+        if (model.folder / name).is_file():
+            shutil.copyfile(model.folder / name, folder / name)
+    seal_map(folder, model.manifest, model.arrays)
+
+
+def _encoder_reference(folder: Path, random: np.random.Generator) -> dict[str, Any]:
+    if not (folder / ENCODER).is_dir():
+        return {}
+    encoder = Encoder(folder / ENCODER, "cpu")
+    side = encoder.spec.tile_px
+    tiles = random.integers(96, 256, (1, 16, 16, 3), np.uint8).repeat(-(-side // 16), 1)
+    tiles = np.ascontiguousarray(tiles.repeat(-(-side // 16), 2)[:, :side, :side])
+    return {"reference_tiles": tiles, "reference_embedded": encoder.embed(tiles)}

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from gradepanel.bags.bag import Bag, pool_bags
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.evidence.attention import Attention, attention_on, tiles_of
+from gradepanel.evidence.pattern_cells import class_colours
+from gradepanel.evidence.pattern_layers import pattern_layers
 from gradepanel.evidence.summary import Layer, Summary, TopTile
+from gradepanel.extent.foci import find_foci
+from gradepanel.extent.measurement import measure
 from gradepanel.recipe import Recipe
 from gradepanel.values import Floats
 
@@ -19,6 +23,7 @@ class CaseEvidence:
         case = pool_bags(bags)
         self._bags, self._model, self._predicted = bags, bundle.identity, bundle.predict(case)
         self._is_patch = isinstance(case.recipe, Recipe) and case.recipe.unit == "patch"
+        self._task, self.patterns = bundle.task, bundle.patterns_of(case, self._predicted)
         reasons = bundle.verdict_of(case, self._predicted).reasons
         # A fold or a blur has a place too, but is no suspicion of disease.
         self._foci = [each for each in reasons if each.code != "unfamiliar" and each not in case.findings]
@@ -34,6 +39,9 @@ class CaseEvidence:
         layers: tuple[Layer, ...] = (
             ("heatmap", "disagreement", "map") if attention.members else ("heatmap", "map")
         )
+        patterns = self.patterns
+        outlined = patterns if patterns and "tumour_mm2" in patterns.measures else None
+        layers += pattern_layers(outlined) if outlined else ()
         return Summary(
             model=self._model,
             width=attention.canvas[0],
@@ -43,6 +51,10 @@ class CaseEvidence:
             layers=() if self._is_patch else layers,
             top_tiles=_top_tiles(attention),
             focus=next((each for each in self._foci if each.place and each.place.slide == index), None),
+            extent=measure(patterns, self._task, index) if patterns else None,
+            foci=tuple(find_foci(patterns, index)) if patterns else (),
+            colours=class_colours(outlined.task) if outlined else {},
+            map_raters=outlined.raters if outlined else 0,
         )
 
 

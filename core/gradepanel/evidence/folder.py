@@ -1,5 +1,7 @@
-"""Evidence as files in a user's folder."""
+"""Evidence and maps as files in a user's folder."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -7,26 +9,40 @@ from pydantic import ValidationError
 from gradepanel.bags.bag import Bag
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.evidence.attention import EvidenceError
-from gradepanel.evidence.slide_evidence import draw_evidence
-from gradepanel.evidence.summary import SUMMARY, Summary
+from gradepanel.evidence.slide_evidence import draw_evidence, draw_map
+from gradepanel.evidence.summary import MAP_SUMMARY, SUMMARY, MapSummary, Summary
+from gradepanel.extent.extent import Extent
 from gradepanel.files import partial_folder
+from gradepanel.maps.pattern_map import PatternMap
+from gradepanel.verdict import ModelIdentity
+
+_KINDS: dict[str, type[Summary | MapSummary]] = {SUMMARY: Summary, MAP_SUMMARY: MapSummary}
 
 
 def write_evidence(slide: Path, bag: Bag, bundle: Bundle, out: Path) -> None:
-    """Write a slide's heatmaps, GeoJSON and top tiles into `out`. Only earlier evidence is replaced."""
+    """Write a slide's heatmaps, GeoJSON and top tiles into `out`."""
+    _replace_own_files(out, SUMMARY, lambda draft: draw_evidence(slide, [bag], 0, bundle, draft).files)
+
+
+def write_map(slide: Path, patterns: PatternMap, extent: Extent, model: ModelIdentity, out: Path) -> None:
+    """Write a slide's patterns, outlines and measurements into `out`."""
+    _replace_own_files(out, MAP_SUMMARY, lambda draft: draw_map(slide, patterns, extent, model, draft).files)
+
+
+def _replace_own_files(out: Path, summary: str, draw: Callable[[Path], set[str]]) -> None:
+    """Move what `draw` writes into `out`. Only the files that an earlier summary lists are replaced."""
     try:
         with partial_folder(out) as draft:
-            new, old = draw_evidence(slide, [bag], 0, bundle, draft).files, _earlier_files(out)
+            new, old = draw(draft), _earlier_files(out)
             if taken := sorted(name for name in new - old if (out / name).exists()):
                 raise EvidenceError(
                     f"{out / taken[0]} is not gradepanel's, and would be replaced. "
                     "Move it, or choose another folder."
                 )
-            for name in old:
-                if name != SUMMARY:
-                    (out / name).unlink(missing_ok=True)
+            for name in old - {summary}:
+                (out / name).unlink(missing_ok=True)
             # The summary goes first, so that it lists whatever an interrupted run leaves behind.
-            for name in (SUMMARY, *new - {SUMMARY}):
+            for name in (summary, *new - {summary}):
                 (draft / name).replace(out / name)
     except OSError as error:
         raise EvidenceError(
@@ -35,7 +51,8 @@ def write_evidence(slide: Path, bag: Bag, bundle: Bundle, out: Path) -> None:
 
 
 def _earlier_files(out: Path) -> set[str]:
-    try:
-        return Summary.model_validate_json((out / SUMMARY).read_bytes()).files
-    except (FileNotFoundError, ValidationError):
-        return set()
+    files: set[str] = set()
+    for name, kind in _KINDS.items():
+        with suppress(FileNotFoundError, ValidationError):
+            files |= kind.model_validate_json((out / name).read_bytes()).files
+    return files

@@ -6,9 +6,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from gradepanel.evidence.attention import Attention
-from gradepanel.evidence.scales import Scale
+from gradepanel.evidence.scales import Legend, Scale
 from gradepanel.reasons import Place
 from gradepanel.values import Floats, Ints, Pixels
+from gradepanel.verdict import ModelIdentity
 
 _LEGEND_EMS = 40
 """The least width of a figure, in heights of its text."""
@@ -27,18 +28,47 @@ def draw_overlay(attention: Attention, values: Floats, scale: Scale, size: tuple
     return Image.fromarray(colours[tile_at])
 
 
-def draw_figure(overview: Pixels, layer: Image.Image, scale: Scale, notes: Sequence[str]) -> Image.Image:
+def draw_figure(
+    overview: Pixels, layer: Image.Image, key: Scale | Legend, notes: Sequence[str]
+) -> Image.Image:
     """Draw a layer and its legend. The overview beneath is grey, or its stain would shift the colours."""
     tissue = Image.fromarray(overview).convert("L").convert("RGBA")
     em = _text_height(layer.size)
-    size = max(layer.width, _LEGEND_EMS * em), layer.height + round((6 + 1.4 * len(notes)) * em)
+    font = ImageFont.load_default(em)
+    notes = [note.replace("mm²", "sq mm") for note in notes]  # The font has no superscript.
+    width = max(layer.width, _LEGEND_EMS * em, *(round(font.getlength(note)) + 2 * em for note in notes))
+    size = width, layer.height + round((6 + 1.4 * len(notes)) * em)
     page = Image.new("RGB", size, "white")
     page.paste(Image.alpha_composite(tissue, layer))
 
-    pen, font, top = ImageDraw.Draw(page), ImageFont.load_default(em), layer.height
+    pen, top = ImageDraw.Draw(page), layer.height
     pen.line((0, top, page.width, top), "lightgrey")
-    pen.text((em, top + 0.7 * em), scale.title, _INK, font)
-    length = 24 * em
+    pen.text((em, top + 0.7 * em), key.title, _INK, font)
+    if isinstance(key, Scale):
+        _draw_scale(page, key, top, em)
+    else:
+        _draw_swatches(page, key, top, em)
+    for line, note in enumerate(notes):
+        pen.text((em, top + (5.4 + 1.4 * line) * em), note, _INK, font)
+    return page
+
+
+def credit(model: ModelIdentity) -> list[str]:
+    """Return the last notes of every figure."""
+    warning = ["DEMONSTRATION MODEL, trained on simulated data. Not for diagnosis."]
+    return [f"{model.name}, version {model.version}", *warning * model.demonstration]
+
+
+def _draw_swatches(page: Image.Image, legend: Legend, top: int, em: int) -> None:
+    pen, font, x = ImageDraw.Draw(page), ImageFont.load_default(em), float(em)
+    for name, colour in legend.colours.items():
+        pen.rectangle((x, top + 2.5 * em, x + 2 * em, top + 3.7 * em), colour, _INK)
+        pen.text((x + 2.5 * em, top + 2.5 * em), name, _INK, font)
+        x += font.getlength(name) + 4.5 * em
+
+
+def _draw_scale(page: Image.Image, scale: Scale, top: int, em: int) -> None:
+    pen, font, length = ImageDraw.Draw(page), ImageFont.load_default(em), 24 * em
     bar = Image.fromarray(scale.colours(np.linspace(0, 1, length))[None].repeat(em, axis=0))
     page.paste(bar, (em, top + round(2.3 * em)), bar)
     for value, label in scale.ticks:
@@ -46,9 +76,6 @@ def draw_figure(overview: Pixels, layer: Image.Image, scale: Scale, notes: Seque
         x = em + position * (length - 1)
         pen.line((x, top + 3.3 * em, x, top + 3.6 * em), _INK)
         pen.text((x - position * font.getlength(label), top + 3.7 * em), label, _INK, font)
-    for line, note in enumerate(notes):
-        pen.text((em, top + (5.4 + 1.4 * line) * em), note, _INK, font)
-    return page
 
 
 def number_tiles(page: Image.Image, attention: Attention, tiles: Ints, size: tuple[int, int]) -> None:

@@ -32,6 +32,12 @@ class Scale:
         return np.column_stack([rgb, np.full(len(rgb), _OPACITY)]).astype(np.uint8)
 
 
+@dataclass(frozen=True)
+class Legend:
+    title: str
+    colours: dict[str, str]
+
+
 # The colour maps rise steadily in lightness, so they can be read with any kind of colour blindness.
 ATTENTION = Scale(
     "Attention, in multiples of an even share",
@@ -47,4 +53,9 @@ DISAGREEMENT = Scale(
     "Where the panel's members attend differently",
     cv2.COLORMAP_PLASMA,
     ((1 / 16, "alike"), (1 / 4, "0.25"), (1, "1"), (4, "4 or more")),
+)
+PATTERN_DISAGREEMENT = Scale(
+    "Chance that two opinions give a place different classes",
+    cv2.COLORMAP_PLASMA,
+    ((0.1, "10%"), (0.25, "25%"), (0.6, "60% or more")),
 )

@@ -10,8 +10,22 @@ from gradepanel.bundles.bundle import Bundle
 from gradepanel.evidence import heatmap, scales
 from gradepanel.evidence.attention import Attention, EvidenceError
 from gradepanel.evidence.case import TOP_TILES, CaseEvidence
+from gradepanel.evidence.pattern_layers import draw_patterns, pattern_layers
 from gradepanel.evidence.qupath import write_geojson
-from gradepanel.evidence.summary import FOCUS, GEOJSON, SUMMARY, Summary, figure_name, overlay_name, tile_name
+from gradepanel.evidence.summary import (
+    FOCUS,
+    GEOJSON,
+    MAP_SUMMARY,
+    SUMMARY,
+    MapSummary,
+    Summary,
+    figure_name,
+    overlay_name,
+    tile_name,
+)
+from gradepanel.extent.extent import Extent
+from gradepanel.extent.foci import find_foci
+from gradepanel.maps.pattern_map import PatternMap
 from gradepanel.reasons import Place
 from gradepanel.recipe import Recipe
 from gradepanel.slides.opener import open_slide
@@ -19,7 +33,7 @@ from gradepanel.slides.patches import cut_patch
 from gradepanel.slides.regions import qupath_origin
 from gradepanel.slides.slide import Slide
 from gradepanel.slides.views.pictures import overview_of, tile_of
-from gradepanel.values import Floats
+from gradepanel.values import Floats, Pixels
 from gradepanel.verdict import ModelIdentity
 
 OVERVIEW_PX = 2048
@@ -40,7 +54,11 @@ def draw_evidence(slide: Path, bags: Sequence[Bag], index: int, bundle: Bundle, 
     else:
         with open_slide(slide) as opened:
             place, size = summary.focus.place if summary.focus else None, attention.tile_size
-            _draw_layers(opened, attention, case.suspicion_on(index), place, bundle.identity, folder)
+            overview, origin = _overview(opened, attention.canvas), qupath_origin(opened.header)
+            write_geojson(attention, case.suspicion_on(index), origin, summary.model, folder / GEOJSON)
+            _draw_layers(overview, attention, case.suspicion_on(index), place, summary.model, folder)
+            if case.patterns and summary.extent and "patterns" in summary.layers:
+                draw_patterns(case.patterns, index, summary.extent, overview, origin, summary.model, folder)
             if place:
                 _draw_focus(opened, place, size, folder)
             pictures = [tile_of(opened, tile.x, tile.y, size, TILE_PX) for tile in summary.top_tiles]
@@ -48,6 +66,28 @@ def draw_evidence(slide: Path, bags: Sequence[Bag], index: int, bundle: Bundle, 
         Image.fromarray(pixels).save(folder / tile_name(tile.rank))
     (folder / SUMMARY).write_text(summary.model_dump_json(indent=2) + "\n", encoding="utf-8")
     return summary
+
+
+def draw_map(
+    slide: Path, patterns: PatternMap, extent: Extent, model: ModelIdentity, folder: Path
+) -> MapSummary:
+    """Decode a slide and draw its patterns alone."""
+    with open_slide(slide) as opened:
+        overview = _overview(opened, patterns.slides[0].canvas)
+        draw_patterns(patterns, 0, extent, overview, qupath_origin(opened.header), model, folder)
+    summary = MapSummary(
+        model=model, extent=extent, foci=tuple(find_foci(patterns)), layers=pattern_layers(patterns)
+    )
+    (folder / MAP_SUMMARY).write_text(summary.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    return summary
+
+
+def _overview(slide: Slide, canvas: tuple[int, int]) -> Pixels:
+    if slide.header.size != canvas:
+        raise EvidenceError(
+            "The bag was made from a slide of another size. Give the slide that it came from."
+        )
+    return overview_of(slide, OVERVIEW_PX)
 
 
 def _draw_focus(slide: Slide, place: Place, tile_size: tuple[float, float], folder: Path) -> None:
@@ -59,25 +99,14 @@ def _draw_focus(slide: Slide, place: Place, tile_size: tuple[float, float], fold
 
 
 def _draw_layers(
-    slide: Slide,
+    overview: Pixels,
     attention: Attention,
     suspicion: Floats,
     focus: Place | None,
     model: ModelIdentity,
     folder: Path,
 ) -> None:
-    header = slide.header
-    if header.size != attention.canvas:
-        raise EvidenceError(
-            "The bag was made from a slide of another size. Give the slide that it came from."
-        )
-    write_geojson(attention, suspicion, qupath_origin(header), model, folder / GEOJSON)
-
-    overview = overview_of(slide, OVERVIEW_PX)
-    size = overview.shape[1], overview.shape[0]
-    credit = [f"{model.name}, version {model.version}"]
-    if model.demonstration:
-        credit.append("DEMONSTRATION MODEL, trained on simulated data. Not for diagnosis.")
+    size, credit = (overview.shape[1], overview.shape[0]), heatmap.credit(model)
 
     layer = heatmap.draw_overlay(attention, suspicion, scales.SUSPICION, size)
     layer.save(folder / overlay_name("map"))

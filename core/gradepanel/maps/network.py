@@ -11,7 +11,7 @@ from gradepanel.tasks.task import Task
 from gradepanel.values import Floats
 
 MAP = "map.npz"
-_TILES_AT_ONCE = 4096
+TILES_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +28,11 @@ class Perceptrons:
     """D × 1 × outputs"""
 
     def __call__(self, tiles: Floats) -> Floats:
-        hidden = np.maximum(tiles @ self.hidden_weights + self.hidden_biases, 0)
-        return np.asarray((hidden @ self.weights + self.biases).mean(axis=0, dtype=np.float64))
+        return np.asarray(self.each(tiles).mean(axis=0, dtype=np.float64))
+
+    def each(self, tiles: Floats) -> Floats:
+        """Return D × tiles × outputs."""
+        return np.maximum(tiles @ self.hidden_weights + self.hidden_biases, 0) @ self.weights + self.biases
 
     def of_fold(self, fold: int) -> "Perceptrons":
         return Perceptrons(*(values[fold : fold + 1] for values in vars(self).values()))
@@ -49,7 +52,7 @@ class MapNetwork:
     """A logit for each class after the first, given disease."""
 
     def map(self, features: Floats, task: Task) -> TileMap:
-        parts = np.array_split(features, 1 + len(features) // _TILES_AT_ONCE)
+        parts = np.array_split(features, 1 + len(features) // TILES_AT_ONCE)
         diseased = np.concatenate([self._diseased((part - self.centre) / self.scale) for part in parts])
         return TileMap(diseased.sum(axis=1), diseased @ grade_groups(task)[:, 1:].T)
 

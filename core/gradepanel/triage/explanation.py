@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gradepanel.bags.bag import Bag
+from gradepanel.extent.foci import find_foci
+from gradepanel.extent.mapped_grade import describe_reading
+from gradepanel.maps.pattern_map import PatternMap
 from gradepanel.maps.tile_map import TileMap
 from gradepanel.reasons import Place, Reason
 from gradepanel.recipe import ForeignRecipe
@@ -36,6 +39,8 @@ _SENTENCES = {
         "starts at {threshold}.",
         "%",
     ),
+    "map_finds_worse": ("The map finds {mapped}, which is worse than the grade {grade}.", ""),
+    "map_finds_less": ("The map finds {mapped}, which is less than the grade {grade}.", ""),
     "disease_risk": ("The chance of {disease} is {value}, and review starts at {threshold}.", "%"),
     "no_disease_bound": ("No case is cleared as anything but {disease}. {why_unbounded}", ""),
     "grade_needs_review": ("The grade is {grade}, which always needs a second opinion.", ""),
@@ -63,9 +68,14 @@ _SENTENCES = {
         "%",
     ),
 }
-_CODES = {"unfamiliar_tile": "unfamiliar", "small_focus": "suspicious_focus"}
+_CODES = {
+    "unfamiliar_tile": "unfamiliar",
+    "small_focus": "suspicious_focus",
+    "map_finds_worse": "map_conflict",
+    "map_finds_less": "map_conflict",
+}
 """The reason codes of the checks whose code is not their name."""
-REASON_CODES = tuple(name for name in _SENTENCES if name not in _CODES)
+REASON_CODES = (*dict.fromkeys(_CODES.get(name, name) for name in _SENTENCES), "not_mapped")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +85,7 @@ class TileFacts:
     bag: Bag
     tile_map: TileMap
     distances: Floats
+    patterns: PatternMap | None = None
 
     def tile_behind(self, name: str, about: int) -> int | None:
         """Return the tile that tripped a check, if a tile did."""
@@ -142,6 +153,9 @@ def _reason(
     place = None
     if tiles and (tile := tiles.tile_behind(name, about)) is not None:
         place, words["where"] = tiles.locate(tile)
+    if tiles and tiles.patterns and name.startswith("map_finds"):
+        words["mapped"] = describe_reading(tiles.patterns, task)
+        place = find_foci(tiles.patterns)[0].place if name == "map_finds_worse" else None
     code, message = _CODES.get(name, name), sentence.format(**words)
     return Reason(code=code, message=message, value=value, threshold=threshold, place=place)
 

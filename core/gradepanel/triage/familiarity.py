@@ -1,6 +1,7 @@
 """How far a case or a tile lies from those that a model knows, whatever its head says."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -26,6 +27,18 @@ class Familiarity:
     """axes × features, orthonormal, in standardised units."""
     variances: Floats
     """One for each axis, then the rest's."""
+
+    @classmethod
+    def of(cls, arrays: dict[str, Floats], prefix: str) -> Self:
+        return cls(*(arrays[f"{prefix}_{field.name}"] for field in fields(cls)))
+
+    def arrays(self, prefix: str) -> dict[str, Floats]:
+        return {f"{prefix}_{name}": values for name, values in vars(self).items()}
+
+    def distances_in_parts(self, features: Floats) -> Floats:
+        """Return each tile's own distance, without a copy of them all in memory."""
+        parts = np.array_split(features, 1 + len(features) // _RUNS_AT_ONCE)
+        return np.concatenate([self.distance(part) for part in parts])
 
     def tile_distances(self, features: Floats) -> Floats:
         """Return, for each tile, the distance of its mean with the two beside it in the bag.

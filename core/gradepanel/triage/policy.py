@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from gradepanel.tasks.disease import diseases, first_diseased
-from gradepanel.triage.assessment import Assessment, ErrorKind
+from gradepanel.triage.assessment import Assessment, ErrorKind, error_bands
 from gradepanel.values import Bools, Floats, Ints, Value
 
 MOST_MISSED = 0.02
@@ -133,12 +133,16 @@ def _tile_checks(policy: Policy, assessment: Assessment, unfamiliar: Bools) -> d
         checks["unfamiliar_tile"] = Check(tripped, worst.distance, limit)
 
     found = np.asarray(assessment.foci.any(axis=1))
-    highest = assessment.foci.shape[1] - 1 - assessment.foci[:, ::-1].argmax(axis=1)
-    limits = assessment.focus_from[highest]
-    checks["suspicious_focus"] = Check(found, worst.peaks[cases, highest], limits, highest + 1)
+    top = assessment.foci.shape[1] - 1 - assessment.foci[:, ::-1].argmax(axis=1)
+    checks["suspicious_focus"] = Check(found, worst.peaks[cases, top], assessment.focus_from[top], top + 1)
     first = first_diseased(assessment.task)
     diseased = assessment.grade >= first
     checks["small_focus"] = Check(~found & worst.is_small & diseased, about=assessment.grade)
+
+    task = assessment.task
+    bands = error_bands(task, "boundary") if task.boundaries else np.arange(len(task.classes)).clip(max=1)
+    own, (lowest, highest) = bands[assessment.grade], bands[worst.mapped].T
+    checks["map_finds_worse"], checks["map_finds_less"] = Check(own < lowest), Check(own > highest)
 
     if policy.trace_from is not None:
         peaks = worst.peaks[:, first - 1 :]

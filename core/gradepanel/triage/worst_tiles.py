@@ -11,7 +11,7 @@ from gradepanel.values import Bools, Floats, Ints
 SMALL_FOCUS_TILES = 40
 """About 2 mm of a needle core."""
 SMALL_FOCUS_SHARE = 0.2
-_ARRAYS = ("peaks", "tiles", "traces", "distance")
+_ARRAYS = ("peaks", "tiles", "traces", "distance", "mapped")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,8 @@ class WorstTiles:
     """The distance of the least familiar tile."""
     mend_grade: bool
     """Whether a focus raises the distribution. If not, it only flags."""
+    mapped: Ints
+    """cases × (the lowest, the highest) grade that an attached map allows."""
 
     @property
     def several(self) -> Bools:

@@ -8,7 +8,8 @@ import pytest
 from tests.support.bundles import RATERS, random_bag, write_tiny_bundle
 
 from gradepanel.bundles.bundle import load_bundle
-from gradepanel.bundles.manifest import BUNDLE_FORMAT, version_of
+from gradepanel.bundles.manifest import BUNDLE_FORMAT
+from gradepanel.bundles.sealed_folder import version_of
 from gradepanel.errors import BagError, BundleError
 from gradepanel.files import sha256_of
 from gradepanel.reasons import Reason

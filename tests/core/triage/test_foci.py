@@ -17,7 +17,11 @@ QUIET = [0.001] * 5
 
 
 def assessed(pooled, peaks=QUIET, *, task=ISUP, tiles=600, traces=300, distance=0, mend=True, **calibration):
-    worst = WorstTiles(*(np.array([each]) for each in (peaks, tiles, traces, distance)), mend_grade=mend)
+    worst = WorstTiles(
+        *(np.array([each]) for each in (peaks, tiles, traces, distance)),
+        mend_grade=mend,
+        mapped=np.array([[0, len(peaks)]]),
+    )
     return Assessment(task, plain_calibration(task, **calibration), np.array([[pooled]]), worst)
 
 

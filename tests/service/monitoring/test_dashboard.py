@@ -14,7 +14,8 @@ from tests.support.bundles import write_tiny_bundle
 from tests.support.postgres import free_port
 from tests.support.service import eventually
 
-from gradepanel.bundles.manifest import MANIFEST, version_of
+from gradepanel.bundles.manifest import MANIFEST
+from gradepanel.bundles.sealed_folder import version_of
 from gradepanel.triage.policy import Policy, Promise
 from gradepanel_service.monitoring.drift import MEMORY
 

@@ -63,7 +63,14 @@ def worst_of_healthy(cases, tiles, scatter):
 def trace_threshold(tiles, scatter):
     """Every held-out cancer is plain to see."""
     peaks = np.concatenate([np.full(100, 0.9), worst_of_healthy(400, tiles, scatter)])[:, None]
-    worst = WorstTiles(peaks, np.full(500, tiles), np.ones(500, int), np.zeros(500), mend_grade=True)
+    worst = WorstTiles(
+        peaks,
+        np.full(500, tiles),
+        np.ones(500, int),
+        np.zeros(500),
+        mend_grade=True,
+        mapped=np.tile([0, 5], (500, 1)),
+    )
     return policy_of(replace(predictions(100, 400), worst=worst)).trace_from
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from gradepanel.bundles.manifest import HeadSpec
+from gradepanel.extent.mapped_grade import mapped_grades
 from gradepanel.triage.worst_tiles import WorstTiles
 from gradepanel.values import Floats
 from gradepanel_training.cohorts.cohort import Cohort
@@ -67,6 +68,7 @@ class Model:
             traces=mapped.traces,
             distance=distances,
             mend_grade=self.spec.pooling == "telling",
+            mapped=np.tile(mapped_grades(None, cohort.ratings.task), (len(cohort), 1)),
         )
 
     def deciding(self, opinions: Floats, panel: str | None = None) -> Floats:
