@@ -19,13 +19,21 @@ def simulate(
         bool,
         typer.Option("--real-size", help="Draw several cores of 10 to 20 mm a case, and not one of 2 mm."),
     ] = False,
+    outlines: Annotated[
+        bool | None,
+        typer.Option(
+            "--outlines/--no-outlines",
+            help="Write each rater's outlines to outlines/ and epithelium/.",
+            show_default="for slides, and not for bags",
+        ),
+    ] = None,
     bags: Annotated[bool, typer.Option("--bags", help="Write bags to features/, and no pictures.")] = False,
     tiles: Annotated[
         int | None, typer.Option(help="With --bags: mean tiles a bag.", show_default="40; 1 for a patch")
     ] = None,
     feature_count: Annotated[int, typer.Option(help="With --bags: features a tile.")] = 64,
 ) -> None:
-    """Draw a simulated cohort: slides or bags, and a table of raters' grades."""
+    """Draw a simulated cohort: slides or bags, and the raters' grades and outlines."""
     from gradepanel.tasks.task_files import load_task
     from gradepanel_training.simulation import cohort
 
@@ -41,6 +49,7 @@ def simulate(
             tiles=tiles,
             feature_count=feature_count,
             real_size=real_size,
+            outlines=outlines,
             progress=progress,
         )
     typer.echo(f"Wrote {cases:,} simulated {graded.name} cases and their ratings.csv to {out}")

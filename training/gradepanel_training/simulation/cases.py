@@ -76,8 +76,8 @@ class Case:
     def name(self) -> str:
         return f"sim{self.seed}-{self.index + 1:05d}"
 
-    def rng(self, stream: Stream) -> np.random.Generator:
-        return cohort_rng(stream, self.seed, self.index)
+    def rng(self, stream: Stream, *within: int) -> np.random.Generator:
+        return cohort_rng(stream, self.seed, self.index, *within)
 
     def local_severities(self, rng: np.random.Generator, places: int) -> Floats:
         """Return how severe the lesion looks in each of several places."""

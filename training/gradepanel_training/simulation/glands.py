@@ -33,8 +33,9 @@ class _Cells:
         section.add_nuclei(centres, self.radius_um * headings, 0.82, self.darkness, self.nucleolus_um)
 
 
-def draw_gland(section: Section, site: Site, rng: np.random.Generator) -> None:
-    _PAINTERS[site.pattern](section, site, rng)
+def draw_gland(section: Section, site: Site, rng: np.random.Generator) -> Points:
+    """Paint a gland, and return its outline."""
+    return _PAINTERS[site.pattern](section, site, rng)
 
 
 def ring(
@@ -48,7 +49,7 @@ def ring(
     return np.asarray(centre + radius * np.exp(7j * turn) * lumps * oval)
 
 
-def _benign(section: Section, site: Site, rng: np.random.Generator) -> None:
+def _benign(section: Section, site: Site, rng: np.random.Generator) -> Points:
     """Draw tall pale cells on a layer of flat basal ones, folded into a wide lumen."""
     cells = _Cells.at(site)
     smooth = ring(0, site.radius, rng, points=180, squash=0.3)
@@ -74,9 +75,10 @@ def _benign(section: Section, site: Site, rng: np.random.Generator) -> None:
         amylaceous = ring(0, 0.6 * float(abs(apex - site.centre).min()), rng)
         for layer in range(5):
             section.fill([site.centre + amylaceous * (1 - layer / 5)], Stain(14, 92 + 24 * (layer % 2)))
+    return np.asarray(base)
 
 
-def _small(section: Section, site: Site, rng: np.random.Generator) -> None:
+def _small(section: Section, site: Site, rng: np.random.Generator) -> Points:
     """Draw Gleason pattern 3: one layer of cells around a rigid lumen. A mimic keeps its basal cells."""
     cells, stage = _Cells.at(site), site.stage or 0
     base = ring(site.centre, site.radius, rng)
@@ -88,9 +90,10 @@ def _small(section: Section, site: Site, rng: np.random.Generator) -> None:
     cells.place(section, feet + inward * (cells.radius_um + rng.uniform(0.9, 3.2, len(feet))), inward)
     if stage < 1.3:
         _basal_cells(section, base, 1.3 - stage, rng)
+    return base
 
 
-def _cribriform(section: Section, site: Site, rng: np.random.Generator) -> None:
+def _cribriform(section: Section, site: Site, rng: np.random.Generator) -> Points:
     """Draw Gleason pattern 4: glands fused into a sieve, whose holes close up as the stage rises."""
     cells = _Cells.at(site)
     base = ring(site.centre, site.radius, rng, points=48, squash=0.15)
@@ -103,9 +106,10 @@ def _cribriform(section: Section, site: Site, rng: np.random.Generator) -> None:
     inner = _lattice(site.centre, 0.9 * site.radius - 8, 2.4 * cells.radius_um, 0.17, rng)
     inner = inner[(abs(inner[:, None] - holes) > radii + 0.8 * cells.radius_um).all(axis=1)]
     cells.place(section, inner, np.exp(7j * rng.random(len(inner))))
+    return base
 
 
-def _sheet(section: Section, site: Site, rng: np.random.Generator) -> None:
+def _sheet(section: Section, site: Site, rng: np.random.Generator) -> Points:
     """Draw Gleason pattern 5: no lumens, and single cells that stray from the edge."""
     cells = _Cells.at(site)
     base = ring(0, 0.85 * site.radius, rng, points=40, squash=0.1) * rng.uniform(0.9, 1.1, 40)
@@ -115,6 +119,7 @@ def _sheet(section: Section, site: Site, rng: np.random.Generator) -> None:
     section.fill(list(strays[:, None] + ring(0, 1.7 * cells.radius_um, rng, 10)), cells.cytoplasm)
     centres = np.concatenate([packed, strays])
     cells.place(section, centres, np.exp(rng.normal(0, 0.13, len(centres)) + 7j * rng.random(len(centres))))
+    return site.centre + base
 
 
 def _basal_cells(section: Section, base: Points, share: float, rng: np.random.Generator) -> None:
@@ -145,7 +150,7 @@ def _lattice(
     return np.asarray(centre + spacing * np.exp(7j * rng.random()) * shaken)
 
 
-_PAINTERS: dict[Pattern, Callable[[Section, Site, np.random.Generator], None]] = {
+_PAINTERS: dict[Pattern, Callable[[Section, Site, np.random.Generator], Points]] = {
     "benign": _benign,
     "small": _small,
     "cribriform": _cribriform,

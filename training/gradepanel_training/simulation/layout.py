@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.spatial import KDTree
 
+from gradepanel.values import Floats
 from gradepanel_training.simulation.cases import PLAINLY_BENIGN, Case
 from gradepanel_training.simulation.section import Points
 
@@ -26,6 +27,19 @@ class Site:
     pattern: Pattern
     stage: float | None = None
     """Severity on the scale of prostate grade groups, whatever the task. None outside the lesion."""
+
+
+def stages_of(severities: Floats, classes: int) -> Floats:
+    """Return a task's severities on the scale of prostate grade groups."""
+    return np.asarray(np.interp(severities, _severity_knots(classes), _severity_knots(6)))
+
+
+def severities_of(stages: Floats, classes: int) -> Floats:
+    return np.asarray(np.interp(stages, _severity_knots(6), _severity_knots(classes)))
+
+
+def _severity_knots(classes: int) -> list[float]:
+    return [PLAINLY_BENIGN, 1, classes, classes + 0.6]
 
 
 def scatter(size_um: complex, per_mm2: float, rng: np.random.Generator) -> Points:
@@ -55,7 +69,7 @@ def lay_out_by_length(
 def _pack(lesion: Points, others: Points, case: Case, classes: int, rng: np.random.Generator) -> list[Site]:
     """Pack the lesion's places, then set benign glands in the room that is left."""
     severities = case.local_severities(rng, len(lesion))
-    stages = np.interp(severities, [PLAINLY_BENIGN, 1, classes, classes + 0.6], [PLAINLY_BENIGN, 1, 6, 6.6])
+    stages = stages_of(severities, classes)
     # Patterns come in patches, so each place takes its lot from the nearest of a few others.
     patches = lesion[: 1 + len(lesion) // 28]
     lots = (rng.permutation(len(patches)) + 0.5) / len(patches)

@@ -5,11 +5,12 @@ import numpy as np
 
 from gradepanel.tasks.task import Task
 from gradepanel.values import Pixels
+from gradepanel_training.simulation.anatomy import DrawnCore, Gland
 from gradepanel_training.simulation.cases import Case
 from gradepanel_training.simulation.files import DOWNSAMPLES
 from gradepanel_training.simulation.glands import draw_gland
 from gradepanel_training.simulation.layout import lay_out_by_share
-from gradepanel_training.simulation.section import Points, Section
+from gradepanel_training.simulation.section import SKETCH_MPP, Points, Section
 from gradepanel_training.simulation.streams import Stream
 from gradepanel_training.simulation.stroma import draw_stroma
 
@@ -19,24 +20,28 @@ _CLEARANCE_UM = 26
 """A tissue finder sees the edge through coarse pixels, so the core keeps this far inside its tiles."""
 
 
-def draw_slide(task: Task, case: Case) -> Pixels:
-    """Draw level 0, at the scanner's scale.
+def draw_slide(task: Task, case: Case, drawn: list[DrawnCore] | None = None) -> Pixels:
+    """Draw level 0, at the scanner's scale, and add what it shows to `drawn`.
 
     The core fills whole tiles, so that few are embedded for a sliver.
     """
     rng = case.rng(Stream.PICTURE)
-    tile_um = float(np.clip(_field_um(task, case), 180, 260))
-    length = rng.integers(*_CORE_TILES_LONG, endpoint=True)
-    section = Section(length * tile_um, _CORE_TILES_WIDE * tile_um, case.scanner.mpp)
-    _draw_tissue(section, task, case, rng)
-    core = section.scan(case.scanner, rng, _core_outline(section, rng))
-    margin = round(tile_um / section.mpp)
+    section, shown = _draw_core(task, case, case.scanner.mpp, rng)
+    if drawn is not None:
+        drawn.append(shown)
+    core = section.scan(case.scanner, rng, shown.outline)
+    margin = round(shown.corner.real)
     # Whole multiples keep each level's downsample exact.
     below, right = (margin + -(side + 2 * margin) % DOWNSAMPLES[-1] for side in core.shape[:2])
     slide = cv2.copyMakeBorder(
         core, margin, below, margin, right, cv2.BORDER_CONSTANT, value=case.scanner.glass
     )
     return np.asarray(slide, np.uint8)
+
+
+def sketch_slide(task: Task, case: Case) -> list[DrawnCore]:
+    """Return what `draw_slide` shows, without its picture."""
+    return [_draw_core(task, case, SKETCH_MPP, case.rng(Stream.PICTURE))[1]]
 
 
 def draw_patch(task: Task, case: Case) -> Pixels:
@@ -52,11 +57,19 @@ def _field_um(task: Task, case: Case) -> float:
     return task.tile_px * (task.tile_mpp or case.scanner.mpp)
 
 
-def _draw_tissue(section: Section, task: Task, case: Case, rng: np.random.Generator) -> None:
+def _draw_core(task: Task, case: Case, mpp: float, rng: np.random.Generator) -> tuple[Section, DrawnCore]:
+    tile_um = float(np.clip(_field_um(task, case), 180, 260))
+    length = rng.integers(*_CORE_TILES_LONG, endpoint=True)
+    section = Section(length * tile_um, _CORE_TILES_WIDE * tile_um, mpp)
+    glands = _draw_tissue(section, task, case, rng)
+    corner = round(tile_um / case.scanner.mpp) * (1 + 1j)
+    return section, DrawnCore(corner, case.scanner.mpp, _core_outline(section, rng), glands)
+
+
+def _draw_tissue(section: Section, task: Task, case: Case, rng: np.random.Generator) -> list[Gland]:
     sites = lay_out_by_share(section.size_um, case, len(task.classes), rng)
     draw_stroma(section, sites, case.inflammation, rng)
-    for site in sites:
-        draw_gland(section, site, rng)
+    return [Gland(site, draw_gland(section, site, rng)) for site in sites]
 
 
 def _core_outline(section: Section, rng: np.random.Generator) -> Points:

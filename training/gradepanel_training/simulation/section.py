@@ -25,6 +25,8 @@ class Stain(NamedTuple):
 
 
 CLEAR = Stain()
+SKETCH_MPP = 16.0
+"""No random draw depends on a section's scale, so one this coarse gets the same shapes for few pixels."""
 
 # Optical density in red, green and blue (rows) of each stain (columns).
 _ABSORPTION = np.array([[0.55, 0.05, 0.72], [0.72, 0.50, 1.0], [0.26, 0.235, 0.38]])

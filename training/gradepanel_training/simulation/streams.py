@@ -15,6 +15,7 @@ class Stream(IntEnum):
     PICTURE = 6
     TEXTURE = 7
     CORES = 8
+    OUTLINES = 9
 
 
 def world_rng(stream: Stream, index: int = 0) -> np.random.Generator:
@@ -24,5 +25,5 @@ def world_rng(stream: Stream, index: int = 0) -> np.random.Generator:
     return np.random.default_rng([stream, index])
 
 
-def cohort_rng(stream: Stream, seed: int, index: int) -> np.random.Generator:
-    return np.random.default_rng([stream, index, seed])
+def cohort_rng(stream: Stream, seed: int, index: int, *within: int) -> np.random.Generator:
+    return np.random.default_rng([stream, index, seed, *within])
