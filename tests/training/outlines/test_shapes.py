@@ -199,7 +199,8 @@ def test_an_option_that_names_no_single_class_is_refused(read, layout, said):
     ("content", "said"),
     [
         ([feature("G3"), feature("G4", box(300, 10, 400, 50))], "off the slide"),
-        (json.dumps(feature("G4"))[:-9], "not valid GeoJSON"),
+        (json.dumps(feature("G4"))[:-9], "not valid GeoJSON.*line 1"),
+        (feature(None, classification={"color": [200, 0, 0]}), "'unclassified'"),
         (feature("G4", box(0, 0, float("nan"), 9)), "not valid GeoJSON"),
         (feature("G4") | {"properties": ["G4"]}, "not valid GeoJSON"),
         ({"shapes": []}, "not valid GeoJSON"),

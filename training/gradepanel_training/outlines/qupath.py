@@ -8,6 +8,7 @@ from gradepanel.slides.regions import GEOJSON_ERRORS, geojson_polygons, ring_poi
 from gradepanel_training.outlines.labels import UNCLASSIFIED, OutlineError
 from gradepanel_training.outlines.shapes import Shape
 
+_MEND = "In QuPath, use File > Export objects as GeoJSON."
 _NOT_DRAWN = {"cell", "detection", "tile", "tmacore", "root"}
 
 
@@ -20,10 +21,10 @@ def read_qupath(content: bytes, origin: tuple[int, int]) -> list[Shape]:
             for feature, rings in found
             if rings and _is_ring(rings[0]) and _kind(feature) not in _NOT_DRAWN
         ]
+    except json.JSONDecodeError as error:
+        raise OutlineError(f"This is not valid GeoJSON ({error}). {_MEND}") from None
     except (*GEOJSON_ERRORS, AttributeError):
-        raise OutlineError(
-            "This is not valid GeoJSON. In QuPath, use File > Export objects as GeoJSON."
-        ) from None
+        raise OutlineError(f"This is not valid GeoJSON: an object or a point is malformed. {_MEND}") from None
     if found and not shapes:
         raise OutlineError(
             "It holds only points, lines or detections. Export annotations that enclose an area."
@@ -61,9 +62,9 @@ def _name(feature: Any) -> str:
     properties = _properties(feature)
     match properties.get("classification"):
         case {"names": [*names]} | [*names]:
-            name = ": ".join(names)
-        case {"name": name}:
-            pass
+            name: Any = ": ".join(names)
+        case {**fields}:
+            name = fields.get("name")
         case other:
             name = other
     return str(name or properties.get("name") or "").strip() or UNCLASSIFIED

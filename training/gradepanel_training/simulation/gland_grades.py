@@ -70,9 +70,9 @@ def _pattern_scores(lesion: Lesion) -> Floats:
     if patterns is None or lesion.patterns_around is None:
         return np.asarray(np.interp(stages, [1, 2.5, 3.5, 4.8, 5.8, 6.6], [2.8, 3, 3.95, 4.05, 5, 5.2]))
     by_pattern = [
-        np.interp(stages, [1.5, 4.1], [3, 3.4]),
-        np.interp(stages, [1.8, 6.1], [3.6, 4.4]),
-        np.interp(stages, [4.5, 6.6], [4.6, 5]),
+        np.interp(stages, [1.5, 4.1], [3.12, 3.35]),
+        np.interp(stages, [1.8, 6.1], [3.8, 4.3]),
+        np.interp(stages, [4.5, 6.6], [4.7, 5]),
     ]
     pull = _PULL_OF_NEIGHBOURS * (lesion.patterns_around - patterns)
     return np.asarray(np.choose(patterns - 3, by_pattern) + pull)
