@@ -60,7 +60,7 @@ def main():
     options, settings = parser.parse_args(), load_settings()
     cohort = options.work / f"fresh-{options.cases}"
     if not cohort.exists():
-        simulate(cohort, TASK, cases=options.cases, seed=2)
+        simulate(cohort, TASK, cases=options.cases, seed=2, outlines=False)
     ratings = read_ratings(cohort / "ratings.csv", TASK)
     bundles = [load_bundle(settings.models / f"demo-{method}") for method in METHODS]
     if options.int8:

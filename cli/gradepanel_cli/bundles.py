@@ -8,6 +8,7 @@ import typer
 
 if TYPE_CHECKING:
     from gradepanel.bundles.bundle import Bundle
+    from gradepanel.bundles.map_model import MapModel
 
 
 def open_bundle(model: Path) -> "Bundle":
@@ -31,10 +32,15 @@ def find_model(model: Path) -> Path:
     )
 
 
-def report_written(bundle: "Bundle") -> None:
+def report_written(bundle: "Bundle | MapModel") -> None:
+    from gradepanel.bundles.bundle import Bundle
     from gradepanel_training.bundles.card import CARD
+    from gradepanel_training.bundles.map_sentences import map_sentences
     from gradepanel_training.bundles.result_sentences import result_sentences
 
-    for sentence in result_sentences(bundle.manifest):
+    sentences = result_sentences(bundle.manifest) if isinstance(bundle, Bundle) else []
+    for sentence in sentences + (
+        map_sentences(bundle.map_validation, bundle.task) if bundle.map_validation else []
+    ):
         typer.echo(sentence)
     typer.echo(f"Wrote {bundle.name}, version {bundle.manifest.version}. Its card is {bundle.folder / CARD}")

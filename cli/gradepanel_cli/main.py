@@ -18,6 +18,8 @@ COMMANDS = (
     "embed",
     "finetune",
     "train",
+    "train_map",
+    "attach",
     "evaluate",
     "study",
     "calibrate",

@@ -82,13 +82,9 @@ def caveats(model: Bundle | MapModel) -> Iterator[str]:
     """Yield what a user must know before reading the model's measurements."""
     if model.manifest.demonstration:
         yield "This model is a demonstration, trained on simulated data."
-    source = model if isinstance(model, MapModel) else model.attached_map
-    validation = source.manifest.validation if source else None
-    if isinstance(model, Bundle) and not source:
-        validation = model.manifest.map_validation
-    if validation:
-        yield from validation.shortfalls
-    elif source:
+    if model.map_validation:
+        yield from model.map_validation.shortfalls
+    elif isinstance(model, MapModel):
         yield "Only the tissue is measured, since the map was tested on no held-out case."
     else:
         yield (

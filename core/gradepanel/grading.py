@@ -11,6 +11,7 @@ from gradepanel.bags.bag import Bag, pool_bags
 from gradepanel.bags.cache import BagSource, load_or_embed
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.bundles.map_model import MapModel
+from gradepanel.bundles.tile_choice import with_tiles_chosen
 from gradepanel.embedding.device import Device, resolve_device
 from gradepanel.embedding.encoder import Encoder
 from gradepanel.embedding.fidelity import TOLERANCES, relative_distance
@@ -150,8 +151,12 @@ class Grader:
                 Path(slide), model.recipe, encoder, slide_mpp=slide_mpp, region=region, progress=progress
             )
 
-        bag, attached = embed_for(bundle), bundle.attached_map if isinstance(bundle, Bundle) else None
-        if attached and not bag.made_by(attached.recipe):
+        bag = embed_for(bundle)
+        if isinstance(bundle, MapModel):
+            return bag
+        if bundle.tile_chooser:
+            bag = with_tiles_chosen(bag, bundle.tile_chooser, embed_for)
+        if (attached := bundle.attached_map) and not bag.made_by(attached.recipe):
             with suppress(NotGradable):  # The scan may be too coarse for the map alone, and then it flags.
                 return replace(bag, companions=(embed_for(attached),))
         return bag

@@ -69,6 +69,13 @@ class EncoderSpec(Value):
         return self.model_dump(exclude=_DESCRIPTIVE)
 
 
+class TileChoice(Value):
+    """The map that marks which of a bag's tiles a head pools."""
+
+    name: str
+    version: str
+
+
 class Recipe(Value):
     encoder: EncoderSpec
     unit: Literal["slide", "patch"]
@@ -76,11 +83,15 @@ class Recipe(Value):
     resampling: Literal["area"] = "area"
     colour: Colour = "raw"
     tissue_finder: Literal[1] = 1
+    tile_choice: TileChoice | None = Field(default=None, exclude_if=lambda choice: choice is None)
+    """It is not stored unless it is set, so that the first release still reads other bags."""
 
     @classmethod
-    def for_task(cls, task: Task, encoder: EncoderSpec, colour: Colour = "raw") -> "Recipe":
+    def for_task(
+        cls, task: Task, encoder: EncoderSpec, colour: Colour = "raw", tile_choice: TileChoice | None = None
+    ) -> "Recipe":
         mpp = task.tile_mpp and task.tile_mpp / encoder.subtiles
-        return cls(encoder=encoder, unit=task.unit, mpp=mpp, colour=colour)
+        return cls(encoder=encoder, unit=task.unit, mpp=mpp, colour=colour, tile_choice=tile_choice)
 
     @property
     def key(self) -> str:
@@ -89,15 +100,21 @@ class Recipe(Value):
         """
         return _key(self.model_dump(exclude={"encoder": _DESCRIPTIVE}, exclude_defaults=True))
 
+    @property
+    def without_choice(self) -> "Recipe":
+        return self.model_copy(update={"tile_choice": None})
+
     def gives_features_of(self, other: "Recipe") -> bool:
         """Return whether a map of the other recipe can read this one's bags."""
-        return self.key == other.key
+        return self.without_choice.key == other.without_choice.key
 
     def __str__(self) -> str:
         scale = "" if self.mpp is None else f" at {self.mpp:g} µm/px"
         precision = "" if self.encoder.precision == "fp32" else f" in {self.encoder.precision}"
         stain = ", stain normalised" if self.encoder.stain == "normalised" else ""
-        return f"{self.encoder.name}{precision}, {self.encoder.tile_px} px{scale}{stain} (recipe {self.key})"
+        choice = f", tiles chosen by {self.tile_choice.name}" if self.tile_choice else ""
+        tiles = f"{self.encoder.tile_px} px{scale}{stain}{choice}"
+        return f"{self.encoder.name}{precision}, {tiles} (recipe {self.key})"
 
 
 class ForeignRecipe(Value):

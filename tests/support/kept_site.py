@@ -46,7 +46,7 @@ def environment_of(folder, database_url):
 
 def train_models(work, models):
     task = load_task("isup")
-    simulate(work / "cohort", task, cases=140, raters=6)
+    simulate(work / "cohort", task, cases=140, raters=6, outlines=False)
     write_tiny_encoder(work / "tiny")
     embed([work / "cohort/slides"], task, str(work / "tiny"), work / "features", device="cpu")
     ratings = read_ratings(work / "cohort/ratings.csv", task)

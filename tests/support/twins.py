@@ -1,6 +1,6 @@
-"""Two sites that differ only in what a blind reader must not learn: the model's grades, and colleagues'."""
+"""Two sites that differ only in what a blind reader must not learn: the model's findings, and colleagues'."""
 
-from tests.support.bundles import write_tiny_bundle
+from tests.support.bundles import planted_patterns, write_tiny_bundle
 from tests.support.reviews import accepted, amend, meet, post, read, read_by_all, sign
 from tests.support.service import Caller
 
@@ -17,8 +17,14 @@ def fill_twin(site, slide, other_slide, *, grave):
         return if_grave if grave else if_mild
 
     write_tiny_bundle(site.models / "oesophagus", task="barrett", seed=either(2, 0), policy=CLEARS)
-    write_tiny_bundle(site.models / "prostate", method="panel", seed=either(4, 1), policy=CLEARS)
-    write_tiny_bundle(site.models / "audited", seed=either(4, 1), policy=either(CLEARS, FLAGS))
+    # The map of `prostate` bears out its grade. That of `audited` conflicts with it on the grave site.
+    mapped = {
+        "seed": either(4, 1),
+        "patterns": planted_patterns(usual=[either(1, 3)] * 4, there=[either(1, 3)] * 4),
+    }
+    write_tiny_bundle(site.models / "prostate", method="panel", policy=CLEARS, **mapped)
+    mapped |= {"favoured": 1}
+    write_tiny_bundle(site.models / "audited", policy=either(CLEARS, FLAGS), **mapped)
     lis, cases = Caller(site, "lab", "lis"), {}
     first, second, reader = (Caller(site, name, "pathologist") for name in ("first", "second", READER))
     words = either("Bland glands.", "Cribriform sheets.")
@@ -33,7 +39,11 @@ def fill_twin(site, slide, other_slide, *, grave):
     assert (claimed["grade"], claimed["flagged"]) == either(("NDBE", False), ("HGD", True))
     assert (cleared["grade"], cleared["flagged"]) == (either("GG1", "GG5"), False)
     with site.restarted_with(audit_share=either(1, 0)):
-        assert case("audited", "audited")["verdict"]["flagged"] == grave
+        audited = case("audited", "audited")["verdict"]
+    assert (
+        audited["flagged"] == ("map_conflict" in [reason["code"] for reason in audited["reasons"]]) == grave
+    )
+    assert cleared["verdict"]["extent"]["score"] == either("3+3", "5+5")
     accepted(post(first, claimed, "claim"))
     # The reader has read one case of an accession, which is the same on both sites.
     write_tiny_bundle(site.models / "same", task="barrett", seed=3, policy=CLEARS)

@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gradepanel_training.bundles.attachment import attach
+    from gradepanel_training.bundles.map_training import train_map
     from gradepanel_training.bundles.recalibration import calibrate
     from gradepanel_training.bundles.training import train
     from gradepanel_training.calibration.goal import Goal
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from gradepanel_training.embedding.summary import EmbeddingSummary
     from gradepanel_training.evaluation.run import evaluate
     from gradepanel_training.finetuning.tuning import TuningSummary, finetune
+    from gradepanel_training.maps.outlined_slides import Outlines
     from gradepanel_training.ratings.layout import TableLayout
     from gradepanel_training.ratings.ratings import Ratings
     from gradepanel_training.ratings.table import read_ratings
@@ -23,9 +26,11 @@ if TYPE_CHECKING:
 __all__ = [
     "EmbeddingSummary",
     "Goal",
+    "Outlines",
     "Ratings",
     "TableLayout",
     "TuningSummary",
+    "attach",
     "calibrate",
     "embed",
     "evaluate",
@@ -34,14 +39,17 @@ __all__ = [
     "run_study",
     "simulate",
     "train",
+    "train_map",
 ]
 
 _MODULES = {
     "EmbeddingSummary": "embedding.summary",
     "Goal": "calibration.goal",
+    "Outlines": "maps.outlined_slides",
     "Ratings": "ratings.ratings",
     "TableLayout": "ratings.layout",
     "TuningSummary": "finetuning.tuning",
+    "attach": "bundles.attachment",
     "calibrate": "bundles.recalibration",
     "embed": "embedding.cohort",
     "evaluate": "evaluation.run",
@@ -50,6 +58,7 @@ _MODULES = {
     "run_study": "studies.run",
     "simulate": "simulation.cohort",
     "train": "bundles.training",
+    "train_map": "bundles.map_training",
 }
 
 

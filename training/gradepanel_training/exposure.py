@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import ValidationError
 
 from gradepanel.bundles.manifest import ENCODER
-from gradepanel.cohorts.patients import TUNED_ON, fingerprint
+from gradepanel.bundles.tile_choice import TILE_MAP
+from gradepanel.cohorts.patients import TRAINED_ON, TUNED_ON, fingerprint
 from gradepanel.errors import first_problem
 from gradepanel.recipe import ForeignRecipe, Recipe
 from gradepanel.values import Bools, Value
@@ -36,14 +37,14 @@ class Exposure(Value):
 
     @classmethod
     def of_encoder(cls, folder: Path, recipe: Recipe | ForeignRecipe) -> "Exposure":
-        """Return whom the encoder in a folder of bags, or in a bundle, was tuned on."""
+        """Return whom the encoder in a folder of bags, or in a bundle, or its tile map, learnt from."""
         path = folder / ENCODER / TUNED_ON
         if isinstance(recipe, Recipe) and recipe.encoder.tuned and not path.exists():
             raise TrainingError(
                 f"These bags come from a tuned encoder, but its {TUNED_ON} is missing, so its patients "
                 f"can't be kept from the test. Copy the folder {ENCODER!r} along with the bags."
             )
-        return cls.read(path)
+        return cls.read(path) | cls.read(folder / ENCODER / TILE_MAP / TRAINED_ON)
 
     def write(self, path: Path) -> None:
         path.write_text(self.model_dump_json(), encoding="utf-8")

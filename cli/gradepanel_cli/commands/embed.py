@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from gradepanel_cli.bundles import find_model
 from gradepanel_cli.options import DeviceOption, SlideMppOption, TaskOption
 from gradepanel_cli.progress import progress_bar, stderr
 
@@ -27,6 +28,12 @@ def embed(
         Path | None,
         typer.Option(help="Embed only marked regions: a folder with each slide's NAME.geojson or .png."),
     ] = None,
+    tiles_from: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="MAP", help="Grade from the tiles that this map finds, such as those of epithelium."
+        ),
+    ] = None,
     shard: Annotated[str, typer.Option(metavar="I/N", help="Embed only the Ith of N parts.")] = "1/1",
     precision: Annotated[
         Literal["fp32", "int8", "fp16"] | None,
@@ -38,6 +45,9 @@ def embed(
     native_scale: Annotated[
         bool, typer.Option(help="Show a preset the task's field at the µm/px that it was trained at.")
     ] = True,
+    drop_stages: Annotated[
+        int, typer.Option(help="Leave out a timm model's last stages, if it learnt from photographs.")
+    ] = 0,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="Give a slide up after this long without progress.")
     ] = 900,
@@ -59,10 +69,12 @@ def embed(
             device=device,
             slide_mpp=slide_mpp,
             regions=regions,
+            tiles_from=tiles_from and find_model(tiles_from),
             shard=(int(part[1]), int(part[2])),
             precision=precision,
             colour=colour,
             native_scale=native_scale,
+            drop_stages=drop_stages,
             timeout_s=timeout,
             report=stderr.print,
             progress=progress,

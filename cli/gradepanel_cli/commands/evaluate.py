@@ -7,6 +7,7 @@ import typer
 
 from gradepanel_cli.bundles import open_bundle
 from gradepanel_cli.options import DeviceOption, SeedOption
+from gradepanel_cli.outline_options import OutlineOptions, takes_outlines
 from gradepanel_cli.study_runs import WorkersOption, run_and_print
 from gradepanel_cli.table_options import Table, parse_codes, takes_table
 from gradepanel_cli.training_options import (
@@ -22,10 +23,12 @@ from gradepanel_cli.training_options import (
 @takes_table
 @takes_goal
 @takes_training
+@takes_outlines
 def evaluate(
     table: Table,
     flag: GoalOptions,
     how: TrainingOptions,
+    drawn: OutlineOptions,
     features: Annotated[
         list[Path],
         typer.Option(
@@ -63,6 +66,15 @@ def evaluate(
     sweep: Annotated[
         bool, typer.Option("--sweep", help="Also vary ldm's support size, samples and latent dimensions.")
     ] = False,
+    map_features: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True,
+            file_okay=False,
+            help="The bags of --model's map, if that has an encoder or a scale of its own.",
+            rich_help_panel="Outlines",
+        ),
+    ] = None,
     skip_missing: SkipMissingOption = False,
     workers: WorkersOption = None,
     seed: SeedOption = 0,
@@ -74,7 +86,9 @@ def evaluate(
     """
     if not (task or model):
         raise typer.BadParameter("it is needed, unless --model is given.", param_hint="--task")
-    goal, training = flag.goal(), how.arguments()
+    goal, training, outlines = flag.goal(), how.arguments(), drawn.source()
+    if map_features and not outlines:
+        raise typer.BadParameter("it goes with --outlines.", param_hint="--map-features")
     from gradepanel_training.studies.study import Study
 
     layout = {name: value for name, value in vars(table).items() if name != "path" and value is not None}
@@ -98,6 +112,7 @@ def evaluate(
         "out": out,
         "seed": seed,
         "layout": layout | {"codes": parse_codes(table.codes or [])},
+        "outlines": outlines and vars(outlines) | {"map_features": map_features},
         "evaluate": step,
         "flag": goal,
     }

@@ -6,6 +6,7 @@ import typer
 
 from gradepanel_cli.bundles import report_written
 from gradepanel_cli.options import DeviceOption, FeaturesOption, SeedOption, TaskOption
+from gradepanel_cli.outline_options import OutlineOptions, takes_outlines
 from gradepanel_cli.progress import progress_bar, stderr
 from gradepanel_cli.table_options import Table, load_table, takes_table
 from gradepanel_cli.training_options import (
@@ -22,10 +23,12 @@ from gradepanel_cli.training_options import (
 @takes_table
 @takes_goal
 @takes_training
+@takes_outlines
 def train(
     table: Table,
     flag: GoalOptions,
     how: TrainingOptions,
+    drawn: OutlineOptions,
     features: FeaturesOption,
     task: TaskOption,
     out: BundleOutOption,
@@ -46,7 +49,7 @@ def train(
     device: DeviceOption = "auto",
 ) -> None:
     """Train a model on every rater's grades, calibrate its flag, and write a bundle."""
-    goal, training_arguments = flag.goal(), how.arguments()
+    goal, training_arguments, outlines = flag.goal(), how.arguments(), drawn.source()
     ratings = load_table(table, task)
     from gradepanel_training.bundles import training
 
@@ -59,6 +62,7 @@ def train(
             method=method,
             goal=goal,
             seed=seed,
+            outlines=outlines,
             encoder=encoder,
             skip_missing=skip_missing,
             device=device,

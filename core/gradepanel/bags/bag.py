@@ -10,7 +10,7 @@ import numpy as np
 from gradepanel.errors import BagError
 from gradepanel.reasons import Place, Reason
 from gradepanel.recipe import ForeignRecipe, Recipe
-from gradepanel.values import Floats, Ints, Pixels, Value
+from gradepanel.values import Bools, Floats, Ints, Pixels, Value
 
 READER_VERSION = 3
 """The reader's version, raised when slides yield tissue or findings that they did not before.
@@ -64,6 +64,8 @@ class Bag:
     """The level-0 pixel from which QuPath counts."""
     companions: tuple["Bag", ...] = ()
     """The same slides by other recipes, for maps that have an encoder or a scale of their own."""
+    chosen: Bools | None = None
+    """The tiles that the recipe's `tile_choice` marks."""
 
     def made_by(self, recipe: Recipe) -> "Bag | None":
         """Return this bag or its companion, whichever has the recipe's features."""
@@ -112,7 +114,18 @@ def pool_bags(bags: Sequence[Bag]) -> Bag:
         ),
         tissue=tuple(each for bag in bags for each in bag.tissue or [None] * (len(bag.parts) or 1)),
         companions=tuple(_pooled_companions(bags)),
+        chosen=joined_choices([bag.chosen for bag in bags]),
     )
+
+
+def joined_choices(slides: Sequence[Bools | None]) -> Bools | None:
+    known = [each for each in slides if each is not None]
+    return np.concatenate(known) if len(known) == len(slides) else None
+
+
+def candidate_tiles(chosen: Bools | None, tiles: int) -> Ints:
+    """Return the tiles that a head may pool: the chosen ones, or with none all."""
+    return np.flatnonzero(chosen) if chosen is not None and chosen.any() else np.arange(tiles)
 
 
 def _pooled_companions(bags: Sequence[Bag]) -> Iterator[Bag]:

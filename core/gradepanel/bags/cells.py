@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from gradepanel.bags.bag import CELLS, Bag, SlideFacts
-from gradepanel.values import Floats, Ints, Pixels
+from gradepanel.values import Bools, Floats, Ints, Pixels
 
 Item = TypeVar("Item", bound=np.generic)
+
+_LEAST_TISSUE = 0.25
+_LARGEST_LUMEN_MM2 = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +46,16 @@ class SlideCells:
     def areas(self) -> Floats:
         """Return each cell's tissue in mm². Together they are the slide's."""
         return self.tissue * np.float32(self.tissue_mm2 / max(float(self.tissue.sum(dtype=float)), 1e-9))
+
+    @cached_property
+    def solid(self) -> Bools:
+        """Return which cells lie in the tissue, counting its lumens and fine cracks, which hold no stain."""
+        stained = np.pad(self.raster(self.tissue >= _LEAST_TISSUE), 2).view(np.uint8)
+        closed = cv2.morphologyEx(stained, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+        _, holes, stats, _ = cv2.connectedComponentsWithStats(1 - closed, connectivity=4)
+        is_solid = stats[:, cv2.CC_STAT_AREA] * self.cell_mm**2 < _LARGEST_LUMEN_MM2
+        is_solid[0], is_solid[holes[0, 0]] = True, False
+        return self.from_raster(is_solid[np.asarray(holes, np.intp)[2:-2, 2:-2]])
 
     @property
     def centres(self) -> tuple[Floats, Floats]:

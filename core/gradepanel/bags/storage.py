@@ -17,7 +17,7 @@ from gradepanel.errors import BagError, is_newer, needs_upgrade
 from gradepanel.files import renamed_into_place
 from gradepanel.reasons import Reason
 from gradepanel.recipe import ForeignRecipe, Recipe
-from gradepanel.values import Floats, Ints
+from gradepanel.values import Bools, Floats, Ints
 
 BAG_FORMAT = 1
 """The format's number, raised when something stored changes its meaning, or an attribute is added that must
@@ -38,6 +38,7 @@ class BagHeader:
     findings: tuple[Reason, ...]
     features: int
     source: str | None = None
+    chosen: Bools | None = None
 
 
 def write_bag(bag: Bag, path: str | Path) -> None:
@@ -63,6 +64,8 @@ def _write_group(bag: Bag, group: h5py.Group) -> None:
         group.attrs["source"] = bag.source
     if len(bag.tissue) == 1 and bag.tissue[0] is not None:
         group.create_dataset("tissue", data=bag.tissue[0], compression="gzip", compression_opts=1)
+    if bag.chosen is not None:
+        group["chosen"] = bag.chosen
     for companion in bag.companions:
         _write_group(companion, group.create_group(f"companions/{companion.recipe.key}"))
 
@@ -89,6 +92,7 @@ def _read_group(group: h5py.Group, features: h5py.Dataset, is_verified: bool) ->
         header.findings,
         header.source,
         reader_version=1,
+        chosen=header.chosen,
     )
     if not is_verified:  # It could be damaged, so it must not be taken in its slide's place.
         return bag
@@ -158,12 +162,16 @@ def _header(file: h5py.Group, features: h5py.Dataset) -> BagHeader:
     recipe = Recipe.model_validate_json(file.attrs["recipe"])
     if width != recipe.encoder.features:
         raise ValueError(f"its tiles have {width} features, and its encoder gives {recipe.encoder.features}")
+    chosen = np.asarray(file["chosen"], bool) if recipe.tile_choice else None
+    if chosen is not None and chosen.shape != (tiles,):
+        raise ValueError(f"it has {tiles} tiles, but marks {chosen.size} as chosen or not")
     return BagHeader(
         recipe,
         SlideFacts.model_validate_json(file.attrs["slide"]).model_copy(update={"tiles": tiles}),
         _FINDINGS.validate_json(file.attrs["findings"]),
         width,
         file.attrs.get("source"),
+        chosen,
     )
 
 

@@ -14,10 +14,12 @@ from gradepanel.bundles.map_model import MapModel, encoder_reference_in, load_ma
 from gradepanel.bundles.own_maps import manifest_for_slides, map_of_suspicion
 from gradepanel.bundles.predictor import Prediction, Predictor
 from gradepanel.bundles.sealed_folder import check_files
+from gradepanel.bundles.tile_choice import load_chooser
 from gradepanel.errors import BagError, BundleError
 from gradepanel.extent.measurement import measure
 from gradepanel.maps.network import MAP, read_map_network
 from gradepanel.maps.pattern_map import PatternMap
+from gradepanel.maps.validation import MapValidation
 from gradepanel.reasons import Reason
 from gradepanel.recipe import ForeignRecipe, Recipe
 from gradepanel.tasks.task import Task
@@ -51,6 +53,7 @@ class Bundle:
     encoder_reference: tuple[Pixels, Floats] | None
     """Tiles, and the features that the encoder gave them when the bundle was written."""
     latent_spaces: LatentSpaces | None = None
+    tile_chooser: MapModel | None = None
 
     @property
     def task(self) -> Task:
@@ -82,6 +85,11 @@ class Bundle:
     @property
     def attached_map(self) -> MapModel | None:
         return self.predictor.attached_map
+
+    @property
+    def map_validation(self) -> MapValidation | None:
+        """Return that of the attached map, or else of the model's own."""
+        return self.attached_map.map_validation if self.attached_map else self.manifest.map_validation
 
     def check_view(self, view: ViewRequest) -> None:
         self.head.names(view)
@@ -202,7 +210,16 @@ def load_bundle(path: str | Path) -> Bundle:
         load_map_model(folder / PATTERNS) if f"{PATTERNS}/{MAP_MANIFEST}" in manifest.files else None,
     )
     familiarity, reference = Familiarity.of(arrays, "familiar"), encoder_reference_in(arrays)
-    return Bundle(folder, folder.name, manifest, predictor, familiarity, reference, spaces)
+    return Bundle(
+        folder,
+        folder.name,
+        manifest,
+        predictor,
+        familiarity,
+        reference,
+        spaces,
+        load_chooser(folder / ENCODER),
+    )
 
 
 def load_map(path: str | Path) -> Bundle | MapModel:

@@ -12,13 +12,14 @@ from pydantic import Field
 from gradepanel.bags.bag import Bag
 from gradepanel.bags.cells import cells_of
 from gradepanel.bundles.head import Head
-from gradepanel.bundles.manifest import ARRAYS, ENCODER, HEAD, MAP_MANIFEST, HeadSpec
+from gradepanel.bundles.manifest import ARRAYS, ENCODER, HEAD, MAP_MANIFEST, PATTERNS, HeadSpec
 from gradepanel.bundles.patch_reader import PatchReader
 from gradepanel.bundles.sealed_folder import check_files, read_sealed
 from gradepanel.maps.outline_network import OutlineNetwork
-from gradepanel.maps.pattern_map import PatternMap, TileReadings
-from gradepanel.maps.slivers import stand_ins
-from gradepanel.maps.validation import MapValidation
+from gradepanel.maps.pattern_map import TUMOUR, PatternMap, TileReadings, mean_difference
+from gradepanel.maps.slivers import SLIVER, stand_ins
+from gradepanel.maps.traces import without_traces
+from gradepanel.maps.validation import MapValidation, Measure
 from gradepanel.recipe import Recipe
 from gradepanel.tasks.task import Task
 from gradepanel.triage.calibration import Calibration
@@ -35,6 +36,8 @@ class MapManifest(Value):
     created: datetime
     name: str
     """What it was called when it was made, which stays when it is attached."""
+    copy_of: str | None = None
+    """The version of the model that it was copied from, if it lies inside another."""
     learnt_from: Literal["outlines", "patches"]
     task: Task
     demonstration: bool
@@ -71,6 +74,14 @@ class MapModel:
         return self.manifest.recipe
 
     @property
+    def map_validation(self) -> MapValidation | None:
+        return self.manifest.validation
+
+    @property
+    def measures(self) -> tuple[Measure, ...]:
+        return self.manifest.validation.measures if self.manifest.validation else ()
+
+    @property
     def identity(self) -> ModelIdentity:
         own = self.manifest
         return ModelIdentity(
@@ -93,15 +104,24 @@ class MapModel:
         """Map the slides of a bag, or return None if neither it nor a companion is of this model's recipe."""
         if (own := bag.made_by(self.recipe)) is None or (slides := cells_of(own)) is None:
             return None
-        features, validation = own.features[stand_ins(slides)], self.manifest.validation
+        features = own.features[stand_ins(slides, SLIVER[self.manifest.learnt_from])]
+        task, (shares, opinions, chance, disagreement) = self.task, self.read(features)
+        readings = np.concatenate([shares[None], opinions])
+        if "shares" not in self.measures and len(task.classes) > 2 and task.first_is_healthy:
+            task, readings = TUMOUR, np.add.reduceat(readings, [0, 1], axis=-1)
+            disagreement = mean_difference(readings[1:])
+        readings = without_traces(readings, slides)
         distances = Familiarity.of(self.arrays, "familiar").distances_in_parts(features)
         return PatternMap(
-            task=self.task,
+            task=task,
             slides=slides,
-            **self.read(features)._asdict(),
+            shares=readings[0],
+            opinions=readings[1:],
+            chance=chance,
+            disagreement=disagreement,
             unfamiliar=~(distances <= self.manifest.unfamiliar_above),
             raters=self.manifest.raters,
-            measures=validation.measures if validation else (),
+            measures=self.measures,
         )
 
 
@@ -119,8 +139,17 @@ def open_map_model(folder: Path, manifest: MapManifest, arrays: dict[str, Any]) 
     )
 
 
+def read_map_manifest(folder: Path) -> MapManifest:
+    return read_sealed(folder / MAP_MANIFEST, MapManifest, MAP_FORMAT)
+
+
+def attached_manifest(folder: Path) -> MapManifest | None:
+    """Return the manifest of the map in a bundle's folder, if it has one."""
+    return read_map_manifest(folder / PATTERNS) if (folder / PATTERNS).is_dir() else None
+
+
 def load_map_model(folder: Path) -> MapModel:
-    manifest = read_sealed(folder / MAP_MANIFEST, MapManifest, MAP_FORMAT)
+    manifest = read_map_manifest(folder)
     check_files(folder, manifest.files)
     with np.load(folder / ARRAYS) as stored:
         return open_map_model(folder, manifest, dict(stored))

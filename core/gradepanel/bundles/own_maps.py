@@ -16,7 +16,7 @@ from gradepanel.recipe import Recipe
 from gradepanel.tasks.task import Task
 from gradepanel.values import Floats
 
-SUSPICIOUS = Task(name="suspicion", classes=("healthy", "suspicious"))
+SUSPICIOUS = Task(name="suspicion", classes=("healthy", "suspicious"), healthy="healthy")
 
 
 def map_of_suspicion(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gradepanel.bags.bag import Bag
+from gradepanel.bags.bag import Bag, candidate_tiles
 from gradepanel.bundles.head import Head, Opinions
 from gradepanel.bundles.map_model import MapModel
 from gradepanel.extent.mapped_grade import mapped_grades
@@ -47,7 +47,8 @@ class Predictor:
             tile_map = map_by_windows(bag, self.task, lambda window: self.head(window).probabilities)
         else:
             tile_map = self.map_network.map(bag.features, self.task)
-        pooled = tile_map.telling if by_map else np.arange(tiles)
+        candidates = candidate_tiles(bag.chosen, tiles)
+        pooled = tile_map.telling_among(candidates) if by_map else candidates
         distances = (
             self.familiar_tiles.tile_distances(bag.features) if self.familiar_tiles else np.zeros(tiles)
         )

@@ -11,7 +11,6 @@ from gradepanel.bundles.latent_spaces import SUPPORT, FoldGraphs
 from gradepanel.bundles.manifest import ARRAYS, ENCODER, HEAD, MANIFEST, MAP_MANIFEST, Manifest
 from gradepanel.bundles.map_model import MapManifest, MapModel
 from gradepanel.bundles.sealed_folder import write_sealed
-from gradepanel.cohorts.patients import TRAINED_ON
 from gradepanel.embedding.encoder import Encoder
 from gradepanel.errors import BundleError
 from gradepanel.recipe import Recipe
@@ -62,10 +61,10 @@ def copy_map(model: MapModel, folder: Path, beside: Recipe) -> None:
                 "Train it on bags that have their encoder beside them."
             )
         shutil.copytree(model.encoder_folder, folder / ENCODER)
-    for name in (HEAD, TRAINED_ON):
-        if (model.folder / name).is_file():
-            shutil.copyfile(model.folder / name, folder / name)
-    seal_map(folder, model.manifest, model.arrays)
+    if model.manifest.head:
+        shutil.copyfile(model.folder / HEAD, folder / HEAD)
+    source = model.manifest.copy_of or model.manifest.version or None
+    seal_map(folder, model.manifest.model_copy(update={"copy_of": source}), model.arrays)
 
 
 def _encoder_reference(folder: Path, random: np.random.Generator) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gradepanel.extent.pieces import solid_cells
 from gradepanel.extent.tumour_cells import filling_levels
 from gradepanel.maps.pattern_map import PatternMap, tile_classes, tumour_shares
 from gradepanel.tasks.task import Task
@@ -23,5 +22,5 @@ def class_raster(patterns: PatternMap, index: int) -> Pixels:
     slide = patterns.slides[index]
     shares = patterns.shares[slide.rows]
     tumour = tumour_shares(shares)
-    inside = (filling_levels(slide, tumour) < tumour[:, None, None]) & solid_cells(slide)
+    inside = (filling_levels(slide, tumour) < tumour[:, None, None]) & slide.solid
     return slide.raster((inside * tile_classes(shares)[:, None, None]).astype(np.uint8))

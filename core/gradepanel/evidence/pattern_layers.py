@@ -13,7 +13,6 @@ from gradepanel.evidence.outlines import write_outlines
 from gradepanel.evidence.pattern_cells import class_colours, class_raster
 from gradepanel.evidence.summary import OUTLINES, Layer, figure_name, overlay_name
 from gradepanel.extent.extent import Extent
-from gradepanel.extent.pieces import solid_cells
 from gradepanel.extent.wording import describe_extent
 from gradepanel.maps.pattern_map import PatternMap
 from gradepanel.values import Pixels
@@ -52,7 +51,7 @@ def draw_patterns(
         return
     scale, shares = scales.PATTERN_DISAGREEMENT, patterns.disagreement[slide.rows]
     positions = scale.position(shares)
-    levels = np.ceil(255 * positions).astype(np.uint8)[:, None, None] * solid_cells(slide)
+    levels = np.ceil(255 * positions).astype(np.uint8)[:, None, None] * slide.solid
     palette = scale.colours(np.linspace(0, 1, 256))
     palette[0] = 0
     note = (

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from gradepanel.bags.bag import CELLS
@@ -10,8 +9,6 @@ from gradepanel.bags.cells import SlideCells
 from gradepanel.extent.cores import connected_groups, split_into_cores
 from gradepanel.values import Bools, Floats, Ints
 
-_LEAST_TISSUE = 0.25
-_LARGEST_LUMEN_MM2 = 0.1
 _LEAST_GAP_CELLS = 1.5
 
 
@@ -41,19 +38,9 @@ class Pieces:
         return np.bincount(self.piece, values.ravel()[self.cells], self.count).astype(float)
 
 
-def solid_cells(slide: SlideCells) -> Bools:
-    """Return which cells lie in the tissue, counting its lumens and fine cracks, which hold no stain."""
-    stained = np.pad(slide.raster(slide.tissue >= _LEAST_TISSUE), 2).view(np.uint8)
-    closed = cv2.morphologyEx(stained, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    _, holes, stats, _ = cv2.connectedComponentsWithStats(1 - closed, connectivity=4)
-    is_solid = stats[:, cv2.CC_STAT_AREA] * slide.cell_mm**2 < _LARGEST_LUMEN_MM2
-    is_solid[0], is_solid[holes[0, 0]] = True, False
-    return slide.from_raster(is_solid[np.asarray(holes, np.intp)[2:-2, 2:-2]])
-
-
 def find_pieces(slide: SlideCells) -> Pieces:
-    cells = np.flatnonzero(solid := solid_cells(slide))
-    tiles, *within = np.nonzero(solid)
+    cells = np.flatnonzero(slide.solid)
+    tiles, *within = np.nonzero(slide.solid)
     points = slide.corners[tiles] * CELLS + np.column_stack(within)
     piece, position, count = np.zeros(len(cells), np.int64), np.zeros(len(cells)), 0
     for group in connected_groups(points):

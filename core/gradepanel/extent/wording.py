@@ -1,6 +1,7 @@
 """An extent in words, for a terminal, a picture or a page."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from gradepanel.extent.extent import Extent, Range
 
@@ -21,7 +22,7 @@ def describe_extent(extent: Extent) -> Iterator[str]:
         )
         if value is not None
     ]
-    gaps = f" {describe_gaps(extent)}" if extent.tumour_length_mm else ""
+    gaps = f" {describe_gaps(extent.tumour_gap_mm)}" if extent.tumour_length_mm else ""
     yield f"Tumour: {', '.join(sizes)}.{gaps}"
     if extent.shares and ranges.shares and len(extent.shares) > 1:
         each = (f"{name} {as_percent(share, ranges.shares[name])}" for name, share in extent.shares.items())
@@ -33,11 +34,11 @@ def describe_extent(extent: Extent) -> Iterator[str]:
         yield f"{extent.unfamiliar_share:.0%} of the tissue is unlike what the map learnt from."
 
 
-def describe_gaps(extent: Extent) -> str:
-    if extent.tumour_gap_mm == "any":
+def describe_gaps(gap_mm: float | Literal["any"]) -> str:
+    if gap_mm == "any":
         return "The length runs from the first focus to the last in each piece."
-    if extent.tumour_gap_mm:
-        return f"The length includes gaps of up to {extent.tumour_gap_mm:g} mm."
+    if gap_mm:
+        return f"The length includes gaps of up to {gap_mm:g} mm."
     return "The length leaves out gaps between foci."
 
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from gradepanel.maps.network import TILES_AT_ONCE, Perceptrons
-from gradepanel.maps.pattern_map import TileReadings, tumour_shares, without_traces
+from gradepanel.maps.pattern_map import TileReadings, mean_difference, tumour_shares
 from gradepanel.values import Floats
 
 
@@ -26,8 +26,7 @@ class OutlineNetwork:
         )
         opinions /= opinions.sum(axis=-1, keepdims=True)
         mean = opinions.mean(axis=0)
-        cleaned = np.array([without_traces(each) for each in opinions])
-        return TileReadings(without_traces(mean), cleaned, tumour_shares(mean), _mean_difference(opinions))
+        return TileReadings(mean, opinions, tumour_shares(mean), mean_difference(opinions))
 
     @property
     def arrays(self) -> dict[str, Floats]:
@@ -37,10 +36,3 @@ class OutlineNetwork:
     def of(cls, arrays: dict[str, Floats]) -> Self:
         perceptrons = Perceptrons(*(arrays[field.name] for field in fields(Perceptrons)))
         return cls(arrays["centre"], arrays["scale"], perceptrons)
-
-
-def _mean_difference(opinions: Floats) -> Floats:
-    """Return the least share of each tile on which two opinions differ, as a mean over all pairs."""
-    count = len(opinions)
-    weights = (2 * np.arange(count) - count + 1) / max(count * (count - 1), 1)
-    return np.asarray(np.tensordot(weights, np.sort(opinions, axis=0), 1).sum(axis=-1).clip(0, 1))

@@ -15,14 +15,16 @@ from gradepanel.maps.validation import Measure
 from gradepanel.tasks.task import Task
 from gradepanel.values import Bools, Floats, Ints
 
+TUMOUR = Task(name="tumour", classes=("healthy", "tumour"), healthy="healthy")
+"""The classes of a map that is not shown to tell the tumour's own apart."""
 LEAST_SHARE = 0.25
 """A network gives every class a little of every tile. Less than this is taken for none."""
 LEAST_PATTERN = 0.3
-"""A class is found only where it is this much of some tile's tumour."""
+"""A class counts in a tile from this much of its tumour."""
 
 
 class TileReadings(NamedTuple):
-    """What a network says of some tiles, in the fields of a `PatternMap`."""
+    """What a network says of some tiles, in the fields of a `PatternMap`, with its traces still in."""
 
     shares: Floats
     opinions: Floats
@@ -68,17 +70,14 @@ def tile_classes(shares: Floats) -> Ints:
     return np.where(tumour >= LEAST_SHARE, patterns.shape[-1] - fair[..., ::-1].argmax(axis=-1), 0)
 
 
-def without_traces(shares: Floats) -> Floats:
-    """Return one reading's shares without the traces that would add up to tumour, or to a worse score."""
-    tumour, patterns = tumour_shares(shares), shares[:, 1:]
-    kept = np.where(tumour < LEAST_SHARE, 0, np.where(tumour > 1 - LEAST_SHARE, 1, tumour))
-    least = np.minimum(LEAST_PATTERN * tumour, patterns.max(axis=1))
-    found = patterns * (patterns >= least[:, None])[kept > 0].any(axis=0)
-    found *= (kept / np.maximum(found.sum(axis=1), 1e-12))[:, None]
-    return np.column_stack([1 - kept, found]).astype(np.float32)
-
-
 def whole_tiles(probabilities: Floats) -> Floats:
     """Return the shares of one who gives each tile one class: tumour if that is likelier than not."""
     classes = np.where(probabilities[..., 0] > 0.5, 0, probabilities[..., 1:].argmax(axis=-1) + 1)
     return np.asarray(np.eye(probabilities.shape[-1], dtype=np.float32)[classes])
+
+
+def mean_difference(opinions: Floats) -> Floats:
+    """Return the least share of each tile on which two opinions differ, as a mean over all pairs."""
+    count = len(opinions)
+    weights = (2 * np.arange(count) - count + 1) / max(count * (count - 1), 1)
+    return np.asarray(np.tensordot(weights, np.sort(opinions, axis=0), 1).sum(axis=-1).clip(0, 1))

@@ -33,6 +33,9 @@ class TileMap:
         """Return how many tiles are neither plainly healthy, nor far healthier than the worst."""
         return int((~(self.suspicion < max(TRACE, _OF_THE_WORST * self.suspicion.max()))).sum())
 
+    def telling_among(self, tiles: Ints) -> Ints:
+        return np.asarray(tiles[TileMap(self.suspicion[tiles], self.evidence[tiles]).telling])
+
     @cached_property
     def telling(self) -> Ints:
         """Return the tiles that bear on the grade, in their own order: all with a trace of disease.

@@ -1,12 +1,14 @@
 """The steps that `train` and `calibrate` share: draft a folder, test the exported head, seal the folder."""
 
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from gradepanel.bundles.manifest import MANIFEST, Manifest, read_manifest
+from gradepanel.bundles.manifest import MANIFEST, MAP_MANIFEST, Manifest, read_manifest
+from gradepanel.bundles.map_model import read_map_manifest
 from gradepanel.bundles.predictor import Predictor
 from gradepanel.bundles.writer import seal_bundle
 from gradepanel.errors import BundleError
@@ -18,6 +20,7 @@ from gradepanel_training.bundles.veto import veto_unless_learnt
 from gradepanel_training.calibration.predictions import Predictions
 from gradepanel_training.calibration.triage import Triage
 from gradepanel_training.errors import TrainingError
+from gradepanel_training.maps.own_validation import validate_on_patches
 from gradepanel_training.ratings.ratings import Ratings
 from gradepanel_training.scoring.scored_cases import score_cases
 from gradepanel_training.scoring.validation import validate
@@ -36,9 +39,22 @@ def bundle_draft(out: Path) -> Iterator[Path]:
 def _holds_only_a_bundle(folder: Path) -> bool:
     held = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()}
     try:
+        if MAP_MANIFEST in held:
+            return held <= {MAP_MANIFEST, CARD, *read_map_manifest(folder).files}
         return not held or held <= {MANIFEST, CARD, *read_manifest(folder).files}
     except BundleError:
         return False
+
+
+def require_new_folder(out: Path, *sources: Path) -> None:
+    if any(out.resolve() == source.resolve() for source in sources):
+        raise TrainingError("Give --out a new folder, so that the version that is in use is kept.")
+
+
+def copy_files(source: Path, draft: Path, names: Iterable[str]) -> None:
+    for name in names:
+        (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, draft / name)
 
 
 def class_frequencies(ratings: Ratings) -> Floats:
@@ -64,6 +80,10 @@ def finish_bundle(
         validation = validate(score_cases(test, triage), frequencies, policy.errors, boundary).model_dump(
             mode="json"
         )
+        if manifest.task.unit == "patch":
+            manifest = manifest.model_copy(
+                update={"map_validation": validate_on_patches(test, triage.calibration)}
+            )
     manifest = manifest.model_copy(update={"policy": policy, "validation": validation})
     write_card(
         draft, seal_bundle(draft, manifest, predictor.head, triage.familiarity, predictor.familiar_tiles)

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from gradepanel.bundles.manifest import ENCODER
+from gradepanel.bundles.tile_choice import choice_in
 from gradepanel.embedding.encoder import read_encoder_spec
 from gradepanel.recipe import ForeignRecipe, Recipe
 from gradepanel_training.cohorts.cohort import Cohort
@@ -17,13 +18,14 @@ def add_encoder(draft: Path, cohort: Cohort, declared: str | None, report: Repor
     task, made, features = cohort.ratings.task, cohort.recipe, cohort.folder
     if declared is not None:
         # Imported here, because it loads timm and transformers, which nothing else in training needs.
-        from gradepanel_training.encoders.export import export_encoder
+        from gradepanel_training.encoders.export import dropped_stages, export_encoder
 
         if isinstance(made, Recipe):
             spec = made.encoder
             on_scale = spec.native_mpp and made.mpp and is_native(spec.native_mpp, made.mpp)
             task_mpp = task.tile_mpp if on_scale else None
-            export_encoder(declared, draft / ENCODER, spec.tile_px // spec.subtiles, spec.stain, task_mpp)
+            tile_px = spec.tile_px // spec.subtiles
+            export_encoder(declared, draft / ENCODER, tile_px, spec.stain, task_mpp, dropped_stages(spec))
         else:
             export_encoder(declared, draft / ENCODER, task.tile_px, "raw")
     elif isinstance(made, Recipe) and (features / ENCODER).is_dir():
@@ -34,7 +36,7 @@ def add_encoder(draft: Path, cohort: Cohort, declared: str | None, report: Repor
         return made if isinstance(made, Recipe) else None
 
     colour = made.colour if isinstance(made, Recipe) else "raw"
-    recipe = Recipe.for_task(task, read_encoder_spec(draft / ENCODER), colour)
+    recipe = Recipe.for_task(task, read_encoder_spec(draft / ENCODER), colour, choice_in(draft / ENCODER))
     fits = (
         recipe.encoder.features == made.features
         if isinstance(made, ForeignRecipe)

@@ -1,6 +1,5 @@
 """A new version of a bundle, with the same weights and a site's own calibration."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -12,7 +11,13 @@ from gradepanel.bundles.bundle import Bundle, load_bundle
 from gradepanel.bundles.manifest import ARRAYS, BUNDLE_FORMAT
 from gradepanel.cohorts.patients import CALIBRATED_ON, TRAINED_ON
 from gradepanel.values import Ints
-from gradepanel_training.bundles.assembly import bundle_draft, class_frequencies, finish_bundle
+from gradepanel_training.bundles.assembly import (
+    bundle_draft,
+    class_frequencies,
+    copy_files,
+    finish_bundle,
+    require_new_folder,
+)
 from gradepanel_training.bundles.record import SplitCounts, TrainingRecord
 from gradepanel_training.calibration.familiar_tiles import FamiliarTiles
 from gradepanel_training.calibration.goal import Goal
@@ -21,6 +26,7 @@ from gradepanel_training.calibration.triage import fit_triage
 from gradepanel_training.cohorts.cohort import load_cohort
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.exposure import Exposure
+from gradepanel_training.maps.own_validation import validate_on_lengths
 from gradepanel_training.progress import Report
 from gradepanel_training.ratings.phrases import count_of, first_few
 from gradepanel_training.ratings.ratings import Ratings
@@ -49,8 +55,7 @@ def calibrate(
     """
     manifest, out = model.manifest, Path(out)
     model.check_task(ratings.for_model(model.task).task)
-    if out.resolve() == model.folder.resolve():
-        raise TrainingError("Give --out a new folder, so that the version that is in use is kept.")
+    require_new_folder(out, model.folder)
     goal = goal.with_defaults_from(manifest)
     goal.promise(manifest.task)
     cohort = load_cohort(ratings, features, join=join, skip_missing=skip_missing, report=report)
@@ -67,9 +72,7 @@ def calibrate(
     report(f"Splits: {len(fitting):,} to fit, {len(calibration):,} calibration and {len(test):,} test cases.")
 
     with bundle_draft(out) as draft:
-        for name in manifest.files.keys() - {ARRAYS}:
-            (draft / name).parent.mkdir(exist_ok=True)
-            shutil.copyfile(model.folder / name, draft / name)
+        copy_files(model.folder, draft, manifest.files.keys() - {ARRAYS})
         tiles = FamiliarTiles.fit(fitting if len(fitting) else calibration, seed)
         predictor = replace(model.predictor, familiar_tiles=tiles.familiarity)
         fitted, calibrated, tested = (
@@ -82,10 +85,12 @@ def calibrate(
         triage = fit_triage(fitted, np.ones(len(fitted), bool), calibrated, goal, seed)
         (Exposure.of(fitting.ratings) | Exposure.of(calibration.ratings)).write(draft / CALIBRATED_ON)
         frequencies = class_frequencies((fitting if len(fitting) else calibration).ratings)
+        attached, lengths = model.attached_map, validate_on_lengths(predictor.map_network, calibration, test)
         record = TrainingRecord.model_validate(manifest.training).model_copy(
             update={
                 "frequencies": tuple(frequencies.tolist()),
                 "recalibrated_from": f"{model.name} {manifest.version}",
+                "figures_lack_map": bool(attached and not cohort.bag(0).made_by(attached.recipe)),
                 "site_splits": SplitCounts.of_splits(fitting.ratings, calibration.ratings, test.ratings),
             }
         )
@@ -95,6 +100,7 @@ def calibrate(
             "demonstration": manifest.demonstration or cohort.simulated,
             "calibration": triage.calibration,
             "policy": triage.policy,
+            "map_validation": lengths or manifest.map_validation,
             "training": record.model_dump(mode="json"),
         }
         finish_bundle(

@@ -44,6 +44,8 @@ class TrainingRecord(Value):
     """What `auto` tried, with each one's out-of-fold KL."""
     virtual_raters: tuple[VirtualRater, ...] = ()
     started_from: str | None = None
+    figures_lack_map: bool = False
+    """Whether the test figures were made without the flags of the map that is attached."""
     recalibrated_from: str | None = None
     site_splits: dict[str, SplitCounts] = Field(default_factory=dict)
     """The cohort of the latest `calibrate`."""

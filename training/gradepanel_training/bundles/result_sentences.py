@@ -32,6 +32,11 @@ def result_sentences(manifest: Manifest) -> list[str]:
         sentences += bound_sentences(manifest.policy, manifest.task)
     if manifest.recipe and (warning := off_scale_warning(manifest.recipe)):
         sentences.append(warning)
+    if record.figures_lack_map:
+        sentences.append(
+            "The attached map also flags, so fewer cases may be cleared than these figures say, and their "
+            "error was measured without it. `gradepanel calibrate` counts it in, if it shares the encoder."
+        )
     if record.chosen:
         sentences.append(f"On the inner folds, auto chose {record.chosen}.")
     unsettled = [rater.name for rater in record.virtual_raters if not rater.converged]

@@ -6,12 +6,14 @@ from itertools import count
 from pathlib import Path
 
 from gradepanel.bundles.bundle import Bundle, load_bundle
-from gradepanel.bundles.manifest import HEAD, Manifest
+from gradepanel.bundles.manifest import HEAD, PATTERNS, Manifest
 from gradepanel.bundles.predictor import Predictor
+from gradepanel.bundles.writer import copy_map
 from gradepanel.cohorts.patients import CALIBRATED_ON, TRAINED_ON
 from gradepanel.embedding.device import Device
 from gradepanel.maps.network import write_map_network
 from gradepanel.recipe import ForeignRecipe
+from gradepanel.tasks.patterns import map_task
 from gradepanel_training.bundles.assembly import bundle_draft, class_frequencies, finish_bundle
 from gradepanel_training.bundles.encoder_copy import add_encoder
 from gradepanel_training.bundles.head_export import export_head
@@ -29,6 +31,9 @@ from gradepanel_training.fitting.fitter import Fitter
 from gradepanel_training.fitting.methods import AUTO, method_named
 from gradepanel_training.fitting.plans import require_suited
 from gradepanel_training.fitting.warm_start import save_weights, warm_start
+from gradepanel_training.maps.outline_map import OutlineMap
+from gradepanel_training.maps.outlined_slides import Outlines, match_outlines, slides_of
+from gradepanel_training.maps.own_validation import validate_on_lengths
 from gradepanel_training.networks.torch_device import torch_device
 from gradepanel_training.progress import Progress, Report, no_progress
 from gradepanel_training.ratings.ratings import Ratings
@@ -47,6 +52,7 @@ def train(
     paper: bool = False,
     settings: Mapping[str, object] = {},
     start_from: Bundle | None = None,
+    outlines: Outlines | None = None,
     encoder: str | None = None,
     skip_missing: bool = False,
     device: Device = "auto",
@@ -57,6 +63,7 @@ def train(
 
     `join` adds the cohorts in these folders, such as an export. `settings` changes fields of `Settings`,
     after `paper` has chosen the papers' own. `encoder` declares what made bags that came without theirs.
+    With `outlines`, a map of patterns is trained on the same split and attached.
     `progress` is told the fold models done and their total.
     """
     method, out = method_named(method), Path(out)
@@ -64,6 +71,7 @@ def train(
     cohort = load_cohort(ratings, features, join=join, skip_missing=skip_missing, report=report)
     ratings, task = cohort.table, cohort.table.task
     require_suited(method, ratings)
+    outlined = match_outlines(cohort, outlines, report) if outlines else None
 
     with bundle_draft(out) as draft:
         recipe = add_encoder(draft, cohort, encoder, report)
@@ -74,6 +82,13 @@ def train(
 
         start = None if start_from is None else warm_start(start_from, cohort)
         fitter = Fitter(learn, seed, paper, settings, start, torch_device(device))
+        attached = None
+        if outlined:
+            report("Training the map on the outlines.")
+            slides = slides_of(outlined, learn)
+            fitted = OutlineMap.fit(out.name, slides, map_task(task), cohort, seed, fitter.device)
+            attached = fitted.tested(slides_of(outlined, calibration, test))
+            copy_map(attached, draft / PATTERNS, attached.recipe)
         total, done = fitter.fold_count(method), count(1)
         fitter.on_fold = lambda: progress(next(done), total)
         report(f"Training {method} on {fitter.device}.")
@@ -84,7 +99,8 @@ def train(
             write_map_network(model.map.network, draft)
 
         tiles = FamiliarTiles.fit(learn, seed)
-        predictor = Predictor(task, head, model.map.network if model.map else None, tiles.familiarity)
+        network = model.map.network if model.map else None
+        predictor = Predictor(task, head, network, tiles.familiarity, attached)
         worst = model.worst_tiles(learn, tiles.out_of_fold, out_of_fold=True)
         out_of_fold = Predictions.of(learn, model.deciding(model.out_of_fold), worst)
         calibrated, tested = (Predictions.served(part, predictor) for part in (calibration, test))
@@ -120,6 +136,7 @@ def train(
             head=model.spec,
             calibration=triage.calibration,
             policy=triage.policy,
+            map_validation=validate_on_lengths(network, calibration, test),
             training=record.model_dump(mode="json"),
         )
         finish_bundle(draft, manifest, predictor, triage, calibrated, tested, frequencies)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gradepanel.bags.bag import Bag, pool_bags
+from gradepanel.bags.bag import Bag, candidate_tiles, joined_choices, pool_bags
 from gradepanel.bags.storage import BagHeader, read_bag, read_bag_header, read_tiles
 from gradepanel.bundles.manifest import ENCODER
 from gradepanel.cohorts.patients import KEYED
@@ -105,6 +105,15 @@ class Cohort:
     def with_tiles(self, tiles: Sequence[Ints]) -> "Cohort":
         """Return the same cases, whose `size` and `tiles` are only these increasing tiles of each."""
         return replace(self, _kept=dict(zip(self.rows.tolist(), tiles, strict=True)))
+
+    def candidates(self, case: int) -> Ints:
+        """Return those of a whole case's tiles that a head may pool."""
+        return candidate_tiles(joined_choices([each.chosen for each in self._headers(case)]), self.size(case))
+
+    def with_candidates(self) -> "Cohort":
+        if not (isinstance(self.recipe, Recipe) and self.recipe.tile_choice):
+            return self
+        return self.with_tiles([self.candidates(case) for case in range(len(self))])
 
     def bag(self, case: int) -> Bag:
         return pool_bags([read_bag(path) for path in self.files[self.rows[case]]])

@@ -5,7 +5,9 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from gradepanel.bundles.bundle import Bundle, load_map
 from gradepanel.bundles.manifest import ENCODER
+from gradepanel.bundles.map_model import MapModel
 from gradepanel.children.pickle_protocol import TIMEOUT_S
 from gradepanel.embedding.device import Device, resolve_device
 from gradepanel.embedding.encoder import CUDA_BATCH
@@ -46,10 +48,12 @@ def embed(
     device: Device = "auto",
     slide_mpp: float | None = None,
     regions: str | Path | None = None,
+    tiles_from: str | Path | None = None,
     shard: tuple[int, int] = (1, 1),
     precision: Precision | None = None,
     colour: Colour = "raw",
     native_scale: bool = True,
+    drop_stages: int = 0,
     timeout_s: float = TIMEOUT_S,
     report: Report = print,
     progress: Progress = no_progress,
@@ -59,8 +63,11 @@ def embed(
     `shard` (I, N) takes every Nth slide by name, from the Ith. `progress` counts slides.
     `precision` is by default the encoder's own. A slide is given up after `timeout_s` without progress.
     Without `native_scale`, a preset is used at the task's µm/px whatever it was trained at.
+    `tiles_from` is the folder of a map, which marks the tiles that a head will pool.
     """
     check_settings(device, slide_mpp, shard, timeout_s)
+    if drop_stages < 0:
+        raise InputError(f"--drop-stages is {drop_stages}. Give 0 or more.")
     encoder, out = str(encoder), Path(out)
     places = [inputs] if isinstance(inputs, str | Path) else inputs
     cohort = find_slides([Path(place) for place in places], task, report)
@@ -81,6 +88,8 @@ def embed(
         native_scale=native_scale,
         device=device,
         sample=sample,
+        drop_stages=drop_stages,
+        tiles_from=open_chooser(tiles_from),
     )
     if warning := off_scale_warning(recipe):
         report(warning)
@@ -123,6 +132,12 @@ def embed(
             summary = _with_misses(summary, misses, out)
             progress(summary.done, summary.total)
     return summary
+
+
+def open_chooser(folder: str | Path | None) -> MapModel | None:
+    if isinstance(model := load_map(folder) if folder else None, Bundle):
+        raise InputError(f"{model.name} grades slides. Give --tiles-from a model of patches or of outlines.")
+    return model
 
 
 def check_settings(device: Device, slide_mpp: float | None, shard: tuple[int, int], timeout_s: float) -> None:

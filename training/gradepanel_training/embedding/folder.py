@@ -1,5 +1,6 @@
 """A folder of bags, which holds one recipe and that recipe's encoder."""
 
+import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import get_args
@@ -7,6 +8,10 @@ from typing import get_args
 from gradepanel.bags.bag import READER_VERSION
 from gradepanel.bags.storage import read_bag, read_bag_header
 from gradepanel.bundles.manifest import ENCODER
+from gradepanel.bundles.map_model import MapModel
+from gradepanel.bundles.tile_choice import TILE_MAP, choice_by, choice_in, load_chooser
+from gradepanel.bundles.writer import copy_map
+from gradepanel.cohorts.patients import TRAINED_ON
 from gradepanel.embedding.device import Device, card_of
 from gradepanel.embedding.encoder import read_encoder_spec
 from gradepanel.errors import BagError, DeviceError, EncoderError
@@ -15,7 +20,7 @@ from gradepanel.recipe import Colour, EncoderSpec, ForeignRecipe, Precision, Rec
 from gradepanel.slides.formats.kinds import slide_name
 from gradepanel.tasks.task import Task
 from gradepanel.values import Pixels
-from gradepanel_training.encoders.export import export_encoder
+from gradepanel_training.encoders.export import dropped_stages, export_encoder
 from gradepanel_training.encoders.native_scale import require_native_scale
 from gradepanel_training.encoders.presets import preset_named
 from gradepanel_training.encoders.sources import (
@@ -37,31 +42,41 @@ def ensure_recipe(
     native_scale: bool,
     device: Device,
     sample: Callable[[Recipe], Pixels],
+    tiles_from: MapModel | None = None,
+    drop_stages: int = 0,
 ) -> Recipe:
     """Return the recipe of `out`, whose encoder is made if it isn't there yet. Another recipe is refused.
 
     `sample` gives tiles of the whole cohort, and is called only if the encoder must change its precision.
     """
     folder, precision = out / ENCODER, precision_of(encoder, precision, device)
-    task_mpp = task.tile_mpp if native_scale else None
+    task_mpp, source = task.tile_mpp if native_scale else None, exported_folder(encoder)
+    chooser = tiles_from or (load_chooser(source) if source else None)
+    choice = choice_by(chooser.manifest) if chooser else None
+    if chooser and task.unit == "patch":
+        raise EncoderError(
+            f"The map {chooser.name} chooses among a slide's tiles, and {task.name} grades patches."
+        )
     if not folder.exists():
         with partial_folder(out) as workshop:
             draft = workshop / ENCODER
-            spec = export_encoder(encoder, draft, task.tile_px, stain_for(task), task_mpp)
+            spec = export_encoder(encoder, draft, task.tile_px, stain_for(task), task_mpp, drop_stages)
             if precision != "fp32" and spec.precision == "fp32" and not folder.exists():
                 from gradepanel_training.encoders.precision.conversion import convert_encoder
 
                 spec = convert_encoder(draft, precision, sample(Recipe.for_task(task, spec, colour)), device)
+            if chooser:
+                _add_chooser(chooser, draft / TILE_MAP, Recipe.for_task(task, spec, colour))
             # Bags that have appeared meanwhile are another shard's, whose calibration is the one that counts.
             if (found := _first_recipe(out.glob("*.h5"))) and not folder.exists():
-                _require_same(found, Recipe.for_task(task, spec, colour), out)
+                _require_same(found, Recipe.for_task(task, spec, colour, choice), out)
             # Shards need no lock: no folder is renamed over a full one, so the first export stays.
             try:
                 draft.rename(folder)
             except OSError:
                 if not folder.is_dir():
                     raise
-    recipe = Recipe.for_task(task, spec := read_encoder_spec(folder), colour)
+    recipe = Recipe.for_task(task, spec := read_encoder_spec(folder), colour, choice_in(folder))
     tile_px = spec.tile_px // spec.subtiles
     if (tile_px, spec.precision) != (task.tile_px, precision) or not _is_export_of(encoder, spec):
         raise _mixed(
@@ -69,8 +84,16 @@ def ensure_recipe(
             f"{spec.name} in {spec.precision}, {tile_px} px",
             f"{encoder} in {precision}, {task.tile_px} px",
         )
+    if dropped_stages(spec) != drop_stages and (drop_stages or not source):
+        raise _mixed(
+            out, f"{recipe} with --drop-stages {dropped_stages(spec)}", f"--drop-stages {drop_stages}"
+        )
+    if recipe.tile_choice != choice:
+        raise _mixed(
+            out, recipe, f"tiles chosen by {choice.name} {choice.version}" if choice else "all tiles"
+        )
     require_native_scale(spec, task_mpp)
-    if spec.subtiles > 1 and not native_scale and not exported_folder(encoder):
+    if spec.subtiles > 1 and not native_scale and not source:
         raise _mixed(out, recipe, f"{encoder} at the task's scale")
     if spec.stain == "normalised" and not task.normalise_stain:
         raise EncoderError(
@@ -81,6 +104,14 @@ def ensure_recipe(
     if found := _first_recipe(out.glob("*.h5")):
         _require_same(found, recipe, out)
     return recipe
+
+
+def _add_chooser(chooser: MapModel, folder: Path, recipe: Recipe) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    copy_map(chooser, folder, recipe)
+    # A map of disease has learnt its patients' diagnoses, who may then judge no model. Epithelium has not.
+    if chooser.task.first_is_healthy and (chooser.folder / TRAINED_ON).is_file():
+        shutil.copyfile(chooser.folder / TRAINED_ON, folder / TRAINED_ON)
 
 
 def bag_path(out: Path, slide: Path) -> Path:

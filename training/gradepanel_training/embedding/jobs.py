@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +10,8 @@ import numpy as np
 
 from gradepanel.bags.bag import Bag
 from gradepanel.bags.storage import write_bag
+from gradepanel.bundles.map_model import MapModel
+from gradepanel.bundles.tile_choice import load_chooser, with_tiles_chosen
 from gradepanel.children.parent import Parent
 from gradepanel.children.pickle_protocol import Progress, serve_pickled
 from gradepanel.embedding.device import Device, usable_cores
@@ -71,10 +73,24 @@ def _sample_tiles(settings: Settings, region: Path | None, most: int, path: Path
 def _embed_slides(
     jobs: Sequence[Job], settings: Settings, encoder: Encoder, progress: Progress
 ) -> list[Bag | Miss]:
-    embed = partial(
-        embed_slide, recipe=settings.recipe, encoder=encoder, slide_mpp=settings.slide_mpp, progress=progress
-    )
-    return [_result_or_miss(partial(embed, region=job.region), job.slide) for job in jobs]
+    def embed(region: Path | None, slide: Path) -> Bag:
+        by = partial(embed_slide, slide, slide_mpp=settings.slide_mpp, region=region, progress=progress)
+        bag = by(settings.recipe, encoder)
+        if (chooser := _chooser(settings)) is None:
+            return bag
+        return with_tiles_chosen(bag, chooser, lambda own: by(own.recipe, _encoder_of(own, settings.device)))
+
+    return [_result_or_miss(partial(embed, job.region), job.slide) for job in jobs]
+
+
+@cache
+def _chooser(settings: Settings) -> MapModel | None:
+    return load_chooser(settings.encoder) if settings.encoder else None
+
+
+@cache
+def _encoder_of(chooser: MapModel, device: Device) -> Encoder:
+    return Encoder(chooser.encoder_folder, device)
 
 
 def _embed_patches(

@@ -1,8 +1,10 @@
 """Encoder folders: `encoder.json` and `encoder.onnx`, checked against torch before they appear."""
 
+import re
 import shutil
 from pathlib import Path
 
+from gradepanel.bundles.tile_choice import TILE_MAP
 from gradepanel.embedding.encoder import Encoder, read_encoder_spec
 from gradepanel.errors import EncoderError
 from gradepanel.files import renamed_into_place
@@ -13,7 +15,12 @@ from gradepanel_training.encoders.view import View
 
 
 def export_encoder(
-    name: str, out: Path, tile_px: int, stain: Stain = "raw", task_mpp: float | None = None
+    name: str,
+    out: Path,
+    tile_px: int,
+    stain: Stain = "raw",
+    task_mpp: float | None = None,
+    drop_stages: int = 0,
 ) -> EncoderSpec:
     """Write the encoder `name` to `out`: a preset, a hub id, a model's folder, or an earlier export.
 
@@ -23,6 +30,10 @@ def export_encoder(
     require_replaceable(out)
     if folder := exported_folder(name):
         spec = read_encoder_spec(folder)
+        if drop_stages not in (0, dropped_stages(spec)):
+            raise EncoderError(
+                f"{name} is exported already. To drop stages, give the model that it was made from."
+            )
         require_tile_px(spec, tile_px)
         require_native_scale(spec, task_mpp)
         if folder.resolve() != out.resolve():
@@ -41,7 +52,8 @@ def export_encoder(
     from gradepanel_training.encoders.graph import write_encoder
     from gradepanel_training.encoders.network import TileEncoder
 
-    network = TileEncoder(load_backbone(source, tile_px), tile_px * subtiles, View(), subtiles)
+    backbone = load_backbone(source, tile_px, drop_stages=drop_stages)
+    network = TileEncoder(backbone, tile_px * subtiles, View(), subtiles)
     with renamed_into_place(out) as draft:
         draft.mkdir()
         return write_encoder(
@@ -53,6 +65,11 @@ def export_encoder(
             stain=stain,
             native_mpp=native_mpp,
         )
+
+
+def dropped_stages(spec: EncoderSpec) -> int:
+    found = re.search(r"mean of stage (\d+) of (\d+)", spec.pooling)
+    return int(found[2]) - int(found[1]) if found else 0
 
 
 def require_replaceable(out: Path) -> None:
@@ -73,4 +90,11 @@ def require_tile_px(spec: EncoderSpec, tile_px: int) -> None:
 
 
 def _is_encoders(name: str) -> bool:
-    return name in {"encoder.json", "encoder.onnx", "encoder.onnx.data", "tuned_on.json", "checkpoint"}
+    return name in {
+        "encoder.json",
+        "encoder.onnx",
+        "encoder.onnx.data",
+        "tuned_on.json",
+        "checkpoint",
+        TILE_MAP,
+    }

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from gradepanel.maps.validation import MapValidation
 from gradepanel.triage.policy import LEAST_KAPPA
 from gradepanel.values import Bools, Value
 from gradepanel_training.bundles.result_sentences import bound_sentences, policy_sentence
@@ -83,6 +84,7 @@ class Metrics(Value):
     panels: Table
     panel_f1: Table
     virtual_raters: list[RaterOverRuns]
+    map: MapValidation | None = None
 
 
 def compute_metrics(results: Results, by: Sequence[str]) -> Metrics:

@@ -12,7 +12,8 @@ from gradepanel.embedding.device import Device
 from gradepanel.files import renamed_into_place
 from gradepanel_training.calibration.goal import Goal
 from gradepanel_training.cohorts.cohort import Cohort, load_cohort
-from gradepanel_training.evaluation.bundle_scores import score_bundle
+from gradepanel_training.errors import TrainingError
+from gradepanel_training.evaluation.bundle_scores import cases_to_score, score_bundle
 from gradepanel_training.evaluation.case_table import write_predictions
 from gradepanel_training.evaluation.experiment import run_experiment
 from gradepanel_training.evaluation.failed_runs import with_failed_runs
@@ -23,6 +24,7 @@ from gradepanel_training.evaluation.feature_folders import (
     side_by_side,
 )
 from gradepanel_training.evaluation.folder_comparison import with_folder_comparison
+from gradepanel_training.evaluation.map_scores import cross_validate_map, score_bundle_map
 from gradepanel_training.evaluation.metrics import Metrics, compute_metrics
 from gradepanel_training.evaluation.plan import Request, plan_evaluation
 from gradepanel_training.evaluation.report import write_report
@@ -30,6 +32,7 @@ from gradepanel_training.evaluation.results import Results
 from gradepanel_training.evaluation.trial_files import TRIALS
 from gradepanel_training.evaluation.variants import ALL_METHODS
 from gradepanel_training.exposure import Exposure
+from gradepanel_training.maps.outlined_slides import Outlines
 from gradepanel_training.networks.torch_device import torch_device
 from gradepanel_training.outputs import require_writable
 from gradepanel_training.progress import Progress, Report, no_progress
@@ -56,6 +59,8 @@ def evaluate(
     seed: int = 0,
     paper: bool = False,
     settings: Mapping[str, object] = {},
+    outlines: Outlines | None = None,
+    map_features: str | Path | None = None,
     skip_missing: bool = False,
     device: Device = "auto",
     workers: int | None = None,
@@ -67,6 +72,7 @@ def evaluate(
     The `methods` are cross-validated by patient, or follow the table's split column if it has one. With
     `model`, nothing is trained. Several folders of `features` are compared on the same patients and folds.
     `workers` is the number of processes, which changes no result. An interrupted run resumes.
+    With `outlines` the map is scored too, on the first folder, or with its own encoder on `map_features`.
     """
     request = Request(
         methods, folds, repeats, model, start_from, by, limited_labels, sweep, goal, seed, paper, settings
@@ -76,7 +82,15 @@ def evaluate(
     require_room_for_reports(out, labels)
     cohorts, tuned_on = load_cohorts(ratings, folders, join, skip_missing, report)
     plan = plan_evaluation(cohorts[0].table, cohorts[0].rows, tuned_on, request)
+    if map_features and not (outlines and model and model.attached_map):
+        raise TrainingError("--map-features is for scoring an attached map. Give --model and --outlines too.")
 
+    first, scores = cohorts[0], None
+    if outlines and model:
+        scored, _ = cases_to_score(first.table, first.rows, tuned_on, model, seed)
+        scores = score_bundle_map(model, first.subset(scored), outlines, map_features, report)
+    elif outlines:
+        scores = cross_validate_map(first, outlines, plan.folds, torch_device(device), report)
     if model is not None:
         results = [score_bundle(cohort, tuned_on, model, seed, report) for cohort in cohorts]
     else:
@@ -90,13 +104,14 @@ def evaluate(
             progress=progress,
         )
     if len(results) == 1:
-        metrics = _write(results[0], compute_metrics(results[0], by), out)
+        together, metrics = results[0], compute_metrics(results[0], by)
     else:
         by_folder = dict(zip(labels, results, strict=True))
         for label, own in by_folder.items():
             _write(own, compute_metrics(own, by), out / BY_FEATURES / label)
         together = side_by_side(by_folder)
-        metrics = _write(together, with_folder_comparison(compute_metrics(together, by), by_folder), out)
+        metrics = with_folder_comparison(compute_metrics(together, by), by_folder)
+    metrics = _write(together, metrics.model_copy(update={"map": scores}), out)
     shutil.rmtree(out / TRIALS, ignore_errors=True)
     return metrics.model_dump(mode="json")
 

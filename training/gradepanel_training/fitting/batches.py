@@ -50,7 +50,12 @@ def scoring_batches(cohort: Cohort, standardiser: Standardiser, most: int | None
 
 def fit_standardiser(cohort: Cohort, random: np.random.Generator) -> Standardiser:
     cases = random.permutation(len(cohort))[:_STATISTICS_CASES].tolist()
-    tiles = torch.cat([sample_tiles(cohort, case, _STATISTICS_TILES, random) for case in cases])
+    return standardiser_of(
+        torch.cat([sample_tiles(cohort, case, _STATISTICS_TILES, random) for case in cases])
+    )
+
+
+def standardiser_of(tiles: Tensor) -> Standardiser:
     spread = tiles.std(dim=0)
     # A feature that is all but dead in training must not be blown up when it wakes.
     return Standardiser(tiles.mean(dim=0), spread.clamp(min=max(0.1 * spread.mean().item(), 1e-6)))

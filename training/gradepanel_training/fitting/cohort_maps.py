@@ -26,7 +26,7 @@ class CohortMaps:
             tile_map = network.map(cohort.tiles(case), task)
             peaks.append(tile_map.peaks)
             traces.append(tile_map.traces)
-            telling.append(tile_map.telling)
+            telling.append(tile_map.telling_among(cohort.candidates(case)))
         return cls(np.reshape(peaks, (len(cohort), len(task.classes) - 1)), np.array(traces), telling)
 
 

@@ -48,6 +48,8 @@ def fit_method(
     folds, targets = patient_folds(ratings, settings.fold_models, seed), method.targets(ratings)
     if fitted_map is not None and settings.pooling == "telling":
         cohort = cohort.with_tiles(fitted_map.out_of_fold.telling)
+    else:
+        cohort = cohort.with_candidates()
     noise = latent_noise(settings.latent_dims, seed)
     standardiser = _standardiser(cohort, settings, seed, start).to(device)
     deciding_noise = torch.from_numpy(noise[: settings.samples]).to(device)

@@ -49,7 +49,7 @@ class Model:
     def pooled_tiles(self, cohort: Cohort) -> Cohort:
         """Return the cohort as the head is given it."""
         if self.map is None or self.spec.pooling == "all":
-            return cohort
+            return cohort.with_candidates()
         return cohort.with_tiles(CohortMaps.of(cohort, repeat(self.map.network)).telling)
 
     def worst_tiles(

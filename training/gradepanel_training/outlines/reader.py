@@ -11,6 +11,7 @@ from gradepanel.slides.regions import is_json
 from gradepanel.tasks.task import Task
 from gradepanel.values import Ints
 from gradepanel_training.outlines.asap import read_asap
+from gradepanel_training.outlines.gland_masks import with_stroma_between_glands
 from gradepanel_training.outlines.labels import (
     UNMARKED,
     OutlineError,
@@ -46,6 +47,8 @@ def read_labels(
         if start.startswith((b"\x89PNG", *TIFF_SIGNATURES)):
             read_pixels = tiff_pixels if start.startswith(TIFF_SIGNATURES) else png_pixels
             labels = label_by_mask(read_pixels(path, cells), task, stated, provider)
+            if task.first_is_healthy and (provider or "").strip().casefold() == "radboud":
+                labels = with_stroma_between_glands(labels, cells)
         else:
             labels = label_by_shapes(_read_shapes(path, start, origin), cells, task, stated)
     except OSError as error:

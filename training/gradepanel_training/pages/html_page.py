@@ -7,6 +7,9 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
+from gradepanel.extent.wording import describe_gaps
+from gradepanel_training.pages.agreement_plot import agreement_plot, measurement_name
+
 
 def write_page(template: str, path: Path, **values: object) -> None:
     """Fill a file of `templates/`. Every value is escaped, so users' names stay text."""
@@ -18,6 +21,7 @@ def write_page(template: str, path: Path, **values: object) -> None:
         lstrip_blocks=True,
     )
     environment.filters |= {"picture": _picture, "number": _number}
+    environment.filters |= {each.__name__: each for each in (agreement_plot, describe_gaps, measurement_name)}
     path.write_text(environment.get_template(template).render(values), encoding="utf-8")
 
 

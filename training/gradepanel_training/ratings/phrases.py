@@ -5,7 +5,7 @@ from itertools import islice
 
 
 def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
 def first_few(items: Collection[str], shown: int = 8) -> str:

@@ -12,7 +12,7 @@ from gradepanel.embedding.encoder import read_encoder_spec
 from gradepanel.errors import BagError
 from gradepanel.recipe import Recipe
 from gradepanel.tasks.task import Task
-from gradepanel_training.embedding.cohort import check_settings, embed
+from gradepanel_training.embedding.cohort import check_settings, embed, open_chooser
 from gradepanel_training.embedding.folder import ensure_recipe, precision_of
 from gradepanel_training.embedding.inputs import find_regions, find_slides
 from gradepanel_training.encoders.export import require_tile_px
@@ -30,6 +30,7 @@ def check_embedding(
     """Return the slides that will get a bag if they can be read, and whom the encoder was tuned on."""
     check_settings(device, step.slide_mpp, (1, 1), step.timeout)
     require_writable(step.out)
+    open_chooser(step.tiles_from)
     slides = find_slides(step.inputs, task, lambda _: None)
     if step.regions:
         slides = list(find_regions(step.regions, slides, task))
@@ -87,5 +88,6 @@ def _recipe_in(folder: Path, step: EmbeddingStep, task: Task, device: Device) ->
     def no_sample(_: Recipe) -> NoReturn:
         raise AssertionError("Only a new encoder needs a sample of tiles.")
 
-    options = step.model_dump(include={"precision", "colour", "native_scale"})
+    options = step.model_dump(include={"precision", "colour", "native_scale", "drop_stages"})
+    options["tiles_from"] = open_chooser(step.tiles_from)
     return ensure_recipe(folder, task, step.encoder, device=device, sample=no_sample, **options)

@@ -7,6 +7,7 @@ from typing import Any
 
 from gradepanel.embedding.device import Device
 from gradepanel_training.evaluation.run import evaluate
+from gradepanel_training.maps.outlined_slides import Outlines
 from gradepanel_training.progress import Progress, Report, no_progress
 from gradepanel_training.studies.check import check_study
 from gradepanel_training.studies.embedding_step import run_embedding
@@ -47,12 +48,15 @@ def run_steps(
         for step in study.embed:
             with progress_of("Embedding") as progress:
                 run_embedding(step, ratings.task, device, report, progress)
+    drawn = study.outlines
     with progress_of("Training runs") as progress:
         metrics = evaluate(
             ratings,
             study.feature_folders,
             study.out,
             join=study.join,
+            outlines=Outlines(drawn.folder, drawn.labels, drawn.unmarked) if drawn else None,
+            map_features=drawn.map_features if drawn else None,
             skip_missing=study.evaluate.skip_missing,
             device=device,
             workers=workers,

@@ -37,11 +37,20 @@ class EmbeddingStep(Value):
     encoder: str
     out: Path
     regions: Path | None = None
+    tiles_from: Path | None = None
     precision: Precision | None = None
     colour: Colour = "raw"
     native_scale: bool = True
+    drop_stages: int = Field(default=0, ge=0)
     timeout: float = TIMEOUT_S
     slide_mpp: float | None = None
+
+
+class OutlineStep(Value):
+    folder: Path
+    labels: dict[str, str] = Field(default_factory=dict)
+    unmarked: str | None = None
+    map_features: Path | None = None
 
 
 class EvaluationStep(Value):
@@ -71,6 +80,7 @@ class Study(Value):
         tuple[EmbeddingStep, ...],
         BeforeValidator(lambda given: [given] if isinstance(given, dict) else given),
     ] = ()
+    outlines: OutlineStep | None = None
     evaluate: EvaluationStep = EvaluationStep()
     flag: Goal = Goal()
 

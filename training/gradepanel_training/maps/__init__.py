@@ -1,0 +1,1 @@
+"""Training a map of patterns from outlines, scoring any map, and attaching one to a model."""
