@@ -41,7 +41,8 @@ def increments_for(model: str, result: Graded | Failure, queued_s: float) -> Ite
 
 def families(totals: dict[str, Totals], models: Sequence[str]) -> Iterator[Metric]:
     yield ANALYSES.family(totals[ANALYSES.name], models, ("cleared", "flagged", "not_gradable", "failed"))
-    yield FLAGS.family(totals[FLAGS.name], models, ("unfamiliar", *get_args(RefusalCode)))
+    reasons = "unfamiliar", "map_conflict", "not_mapped", *get_args(RefusalCode)
+    yield FLAGS.family(totals[FLAGS.name], models, reasons)
     yield FAILURES.family(totals[FAILURES.name], get_args(FailureCode))
     yield BAGS.family(totals[BAGS.name], ("embedded", "reused"))
     yield from (histogram.family(totals[histogram.name]) for histogram in (STAGE_SECONDS, ENTROPY))

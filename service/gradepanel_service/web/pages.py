@@ -11,6 +11,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from gradepanel.values import Value
+from gradepanel_service.cases.rules.reported_reasons import without_score
 from gradepanel_service.infra.tables.base import now
 from gradepanel_service.web.visitor import Visit
 
@@ -23,6 +24,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals["now"] = now
+_TEMPLATES.filters["without_score"] = without_score
 
 
 def render(visitor: Visit | None, template: str, status: int = 200, **context: object) -> HTMLResponse:

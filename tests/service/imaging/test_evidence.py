@@ -190,5 +190,5 @@ def test_the_openapi_document_gives_the_files_types_and_the_problems(site):
     paths = site.client.get("/openapi.json").json()["paths"]
     answers = [paths[path]["get"]["responses"] for path in paths if "/evidence" in path]
     types = sorted(kind for answer in answers for kind in answer["200"]["content"])
-    assert types == ["application/geo+json", "application/json", "application/json", "image/png", "image/png"]
+    assert types == sorted(2 * ["application/geo+json", "application/json", "image/png"])
     assert all({"404", "409", "410"} <= answer.keys() for answer in answers)

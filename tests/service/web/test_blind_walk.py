@@ -150,7 +150,7 @@ class Walk:
                 "id": next((value for kind, value in own.items() if f"/{kind}/" in path), "0"),
                 "case_id": case["case_id"],
                 "name": model["name"],
-            } | {"picture": "heatmap", "rank": 1, "index": 0, "level": 0, "x": 0, "y": 0}
+            } | {"picture": "patterns", "rank": 1, "index": 0, "level": 0, "x": 0, "y": 0}
             unknown = set(re.findall(r"\{(.*?)\}", path)) - values.keys()
             assert not unknown, f"{path} is not covered: give {unknown} a value"
             found.setdefault(path.format(**values), case)
@@ -236,9 +236,14 @@ def test_no_route_tells_a_reader_who_has_not_committed_anything_of_the_grade(twi
         for walk in twins:
             walk.send(route, route.split()[1].format(**walk.cases[name]), **options)
         assert "HGD" in repr(differences(*twins))
+    for walk in twins:
+        mapped = walk.cases["audited"]
+        walk.site.client.post(f"/v1/reviews/{mapped['case_id']}/reveal")
+        walk.send("GET /v1/analyses/{id}/evidence", f"/v1/analyses/{mapped['id']}/evidence")
+    assert "G5" in repr(differences(*twins))
 
     for walk in twins:
-        del walk.cases["unread"], walk.cases["claimed"]
+        del walk.cases["unread"], walk.cases["claimed"], walk.cases["audited"]
         walk.change(*withdrawing)
         walk.change(*signing_out)
         assert walk.reached == {f"{method} {path}" for method, path in walk.routes}, "a route is not covered"

@@ -1,1 +1,1 @@
-"""Where the model looked."""
+"""Where the model looked, and what its map finds there."""

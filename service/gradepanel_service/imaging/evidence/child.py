@@ -4,6 +4,7 @@ import signal
 from contextlib import suppress
 from pathlib import Path
 
+from gradepanel.bags.bag import Bag
 from gradepanel.bags.storage import read_bag
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.bundles.manifest import read_manifest
@@ -12,10 +13,16 @@ from gradepanel.errors import BagError, BundleError
 from gradepanel.evidence.attention import EvidenceError
 from gradepanel.evidence.case import CaseEvidence
 from gradepanel.evidence.slide_evidence import draw_evidence
+from gradepanel.extent.foci import find_foci
 from gradepanel.reasons import NotGradable
 from gradepanel.verdict import ModelIdentity
 from gradepanel_service.imaging.answers import Answer, send_answer
-from gradepanel_service.imaging.evidence.messages import SUMMARIES, SUMMARIES_FILE, EvidenceOrder
+from gradepanel_service.imaging.evidence.messages import (
+    CASE_SUMMARY,
+    CaseSummary,
+    EvidenceOrder,
+    EvidenceSource,
+)
 from gradepanel_service.infra.catalog import Catalog
 from gradepanel_service.infra.logs import log_to_stderr
 from gradepanel_service.infra.problems import Problem
@@ -33,22 +40,35 @@ def main(parent: Parent, timeout_s: str, memory_mb: str) -> None:
 
 def _write_evidence(order: EvidenceOrder) -> Answer:
     bundle, slides = _find_bundle(order.source.model, order.models), order.source.slides
-    assert bundle.manifest.recipe is not None, "this version has graded slides"
-    try:
-        bags = [read_bag(slide.bag_path(bundle.manifest.recipe)) for slide in slides]
-    except BagError:
-        detail = "The case's tile features are gone or damaged. Rerun it."
-        raise Problem(410, "bag_gone", detail) from None
+    bags = _read_bags(order.source, bundle)
     try:
         if order.index is None:
-            summaries = list(map(CaseEvidence(bags, bundle).summarise, range(len(bags))))
-            (order.out / SUMMARIES_FILE).write_bytes(SUMMARIES.dump_json(summaries))
+            (order.out / CASE_SUMMARY).write_text(_summarise_case(bags, bundle).model_dump_json(), "utf-8")
         else:
             with verified(path := slides[order.index].path):
                 draw_evidence(path, bags, order.index, bundle, order.out)
     except (NotGradable, EvidenceError) as error:
         raise Problem(410, "slide_gone", f"The slide is no longer as it was graded. {error}") from None
     return Answer()
+
+
+def _read_bags(source: EvidenceSource, bundle: Bundle) -> list[Bag]:
+    assert bundle.manifest.recipe is not None, "this version has graded slides"
+    with suppress(BagError):
+        bags = [read_bag(slide.bag_path(bundle.manifest.recipe)) for slide in source.slides]
+        # Another model may have made a bag again without its companion, and the tumour would go undrawn.
+        needed = bundle.attached_map if source.mapped else None
+        if needed is None or all(bag.made_by(needed.recipe) for bag in bags):
+            return bags
+    raise Problem(410, "bag_gone", "The case's tile features are gone or damaged. Rerun it.")
+
+
+def _summarise_case(bags: list[Bag], bundle: Bundle) -> CaseSummary:
+    case = CaseEvidence(bags, bundle)
+    return CaseSummary(
+        slides=tuple(map(case.summarise, range(len(bags)))),
+        foci=tuple(find_foci(case.patterns)) if case.patterns else (),
+    )
 
 
 def _find_bundle(model: ModelIdentity, models: Path) -> Bundle:

@@ -2,15 +2,19 @@
 
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from gradepanel.evidence.summary import Summary
+from gradepanel.extent.foci import Focus
 from gradepanel.values import Value
 from gradepanel.verdict import ModelIdentity
 from gradepanel_service.infra.file_store import StoredSlide
 
-SUMMARIES_FILE = "summaries.json"
-SUMMARIES = TypeAdapter(list[Summary])
+CASE_SUMMARY = "summaries.json"
+
+
+class CaseSummary(Value):
+    slides: tuple[Summary, ...]
+    foci: tuple[Focus, ...]
+    """Those of all the slides. Their order rests on chances that the slides' own lists do not hold."""
 
 
 class EvidenceSource(Value):
@@ -19,6 +23,8 @@ class EvidenceSource(Value):
     model: ModelIdentity
     slides: tuple[StoredSlide, ...]
     folder: Path
+    mapped: bool = True
+    """Whether the model's attached map, if it has one, could read the case when it was graded."""
 
 
 class EvidenceOrder(Value):

@@ -3,11 +3,11 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Path, Response
 from fastapi.responses import FileResponse
 
-from gradepanel.evidence.summary import GEOJSON, Summary, tile_name
+from gradepanel.evidence.summary import GEOJSON, OUTLINES, Summary, tile_name
 from gradepanel_service.auth.permissions import Recipient
 from gradepanel_service.imaging.evidence import service
 from gradepanel_service.imaging.evidence.messages import EvidenceSource
-from gradepanel_service.imaging.evidence.schemas import Evidence, SlideEvidence
+from gradepanel_service.imaging.evidence.schemas import DescribedFocus, Evidence, SlideEvidence
 from gradepanel_service.infra.context import RequestContext
 from gradepanel_service.infra.problems import problem_responses
 from gradepanel_service.infra.text import Line
@@ -39,16 +39,28 @@ def _with_links(summary: Summary, source: EvidenceSource, id: str, index: int) -
 Readable = Annotated[EvidenceSource, Depends(_find_source)]
 Index = Annotated[int, Path(ge=0, description="The slide's place in the analysis's `slides`, from 0")]
 Picture = Literal[
-    "heatmap", "heatmap-overlay", "disagreement", "disagreement-overlay", "map", "map-overlay", "focus"
+    "heatmap",
+    "heatmap-overlay",
+    "disagreement",
+    "disagreement-overlay",
+    "map",
+    "map-overlay",
+    "patterns",
+    "patterns-overlay",
+    "pattern-disagreement",
+    "pattern-disagreement-overlay",
+    "focus",
 ]
 
 
 @router.get("")
 async def get_evidence(source: Readable, context: RequestContext, id: Line) -> Evidence:
-    """Where the model looked: each slide's top tiles, and links. A slide is drawn when a link is followed."""
-    summaries = enumerate(await service.load_summaries(context, source))
+    """Each slide's measurements, foci, top tiles and links. A slide is drawn when a link is followed."""
+    case = await service.load_case_summary(context, source)
     return Evidence(
-        model=source.model, slides=[_with_links(each, source, id, index) for index, each in summaries]
+        model=source.model,
+        slides=[_with_links(each, source, id, index) for index, each in enumerate(case.slides)],
+        foci=list(map(DescribedFocus.of, case.foci)),
     )
 
 
@@ -56,7 +68,7 @@ async def get_evidence(source: Readable, context: RequestContext, id: Line) -> E
 async def get_slide_evidence(
     source: Readable, context: RequestContext, id: Line, index: Index
 ) -> SlideEvidence:
-    """Where the model looked on one slide. The first request waits until that slide is drawn."""
+    """One slide's evidence. The first request waits until that slide is drawn."""
     return _with_links(await service.load_summary(context, source, index), source, id, index)
 
 
@@ -71,6 +83,13 @@ async def get_heatmap(source: Readable, context: RequestContext, index: Index, p
 async def get_heatmap_geojson(source: Readable, context: RequestContext, index: Index) -> Response:
     """Every tile as a QuPath object, in level-0 pixels from the corner of the scanned area."""
     path = await service.find_or_draw(context, source, index, GEOJSON)
+    return FileResponse(path, media_type=GEO_JSON)
+
+
+@router.get(f"/slides/{{index}}/{OUTLINES}", **_file_response(GEO_JSON))
+async def get_outlines(source: Readable, context: RequestContext, index: Index) -> Response:
+    """The map's patterns as QuPath annotations, in level-0 pixels from the corner of the scanned area."""
+    path = await service.find_or_draw(context, source, index, OUTLINES)
     return FileResponse(path, media_type=GEO_JSON)
 
 

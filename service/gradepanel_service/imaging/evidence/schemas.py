@@ -4,7 +4,19 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from gradepanel.evidence.summary import FOCUS, GEOJSON, Layer, Summary, TopTile, figure_name, overlay_name
+from gradepanel.evidence.summary import (
+    FOCUS,
+    GEOJSON,
+    OUTLINES,
+    Layer,
+    Summary,
+    TopTile,
+    figure_name,
+    overlay_name,
+)
+from gradepanel.extent.extent import Extent
+from gradepanel.extent.foci import MOST_FOCI, Focus
+from gradepanel.extent.wording import with_range
 from gradepanel.reasons import Reason
 from gradepanel.verdict import ModelIdentity
 
@@ -15,6 +27,17 @@ class LinkedTile(TopTile):
 
 class LinkedFocus(Reason):
     picture: str = Field(description="PNG: the place, with the tiles around it")
+
+
+class DescribedFocus(Focus):
+    """Tiles of one class that touch."""
+
+    description: str = Field(description="For people, such as `G4, 0.42 mm²`")
+
+    @classmethod
+    def of(cls, focus: Focus) -> Self:
+        area = "" if focus.mm2 is None else f", {with_range(focus.mm2, None, 2, ' mm²')}"
+        return cls(**dict(focus), description=focus.name + area)
 
 
 class LayerLinks(BaseModel):
@@ -31,6 +54,13 @@ class SlideEvidence(BaseModel):
     heatmap: LayerLinks | None = Field(description="Null for a patch task")
     disagreement: LayerLinks | None = Field(description="Null unless a panel's members attend apart")
     map: LayerLinks | None = Field(description="Each tile's chance of disease. Null for a patch task")
+    patterns: LayerLinks | None = Field(description="The tumour by class. Null unless the map is validated")
+    colours: dict[str, str] = Field(description="Those of `patterns` by class, from the mildest")
+    pattern_disagreement: LayerLinks | None = Field(description="Where opinions on the class differ")
+    map_raters: int = Field(description="Under 2, `pattern_disagreement` is only the model's own doubt")
+    outlines: str | None = Field(description="`patterns` as annotations for QuPath")
+    extent: Extent | None = Field(description="This slide's part of the verdict's. Null for a patch task")
+    foci: list[DescribedFocus] = Field(description=f"This slide's, from the worst. At most {MOST_FOCI}")
     focus: LinkedFocus | None = Field(description="The reason that names a suspicious place on this slide")
     geojson: str | None = Field(description="Tile objects for QuPath. Null for a patch task")
     top_tiles: list[LinkedTile]
@@ -46,10 +76,17 @@ class SlideEvidence(BaseModel):
 
         return cls(
             sha256=sha256,
-            **summary.model_dump(include={"width", "height", "tiles", "attention_share"}),
+            **summary.model_dump(
+                include={"width", "height", "tiles", "attention_share", "colours", "map_raters"}
+            ),
             heatmap=links("heatmap"),
             disagreement=links("disagreement"),
             map=links("map"),
+            patterns=links("patterns"),
+            pattern_disagreement=links("pattern-disagreement"),
+            outlines=f"{address}/{OUTLINES}" if OUTLINES in summary.files else None,
+            extent=summary.extent,
+            foci=list(map(DescribedFocus.of, summary.foci)),
             focus=LinkedFocus(**dict(summary.focus), picture=f"{address}/{FOCUS}")
             if summary.focus and FOCUS in summary.files
             else None,
@@ -64,3 +101,4 @@ class SlideEvidence(BaseModel):
 class Evidence(BaseModel):
     model: ModelIdentity = Field(description="The bundle that gave the verdict")
     slides: list[SlideEvidence] = Field(description="In the order of the analysis's slides")
+    foci: list[DescribedFocus] = Field(description=f"Of all the slides, from the worst. At most {MOST_FOCI}")

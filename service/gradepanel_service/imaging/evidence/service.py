@@ -9,7 +9,7 @@ from gradepanel.evidence.summary import EVIDENCE_FORMAT, SUMMARY, Summary
 from gradepanel_service.cases.analyses.queries import load_analysis
 from gradepanel_service.cases.analyses.views import audited_view
 from gradepanel_service.cases.rules.blinding import require_unblinded
-from gradepanel_service.imaging.evidence.messages import SUMMARIES, SUMMARIES_FILE, EvidenceSource
+from gradepanel_service.imaging.evidence.messages import CASE_SUMMARY, CaseSummary, EvidenceSource
 from gradepanel_service.imaging.evidence.process import write_in_child
 from gradepanel_service.infra.context import Context
 from gradepanel_service.infra.derived_files import is_whole
@@ -44,15 +44,16 @@ def find_source(context: Context, account: Account, analysis_id: str) -> Evidenc
         raise Problem(410, "slide_gone", "The slide's file is gone. Submit it again.")
     model, group = analysis.verdict.model, context.store.group_folder(row.case.id, row.slide_ids)
     key = hashlib.sha256(repr((EVIDENCE_FORMAT, model.name, model.version)).encode()).hexdigest()[:32]
-    return EvidenceSource(model=model, slides=slides, folder=group / key)
+    mapped = all(reason.code != "not_mapped" for reason in analysis.verdict.reasons)
+    return EvidenceSource(model=model, slides=slides, folder=group / key, mapped=mapped)
 
 
-async def load_summaries(context: Context, source: EvidenceSource) -> list[Summary]:
-    """Return every slide's summary. They come from the bags alone, so no slide is drawn."""
-    path = source.folder / "case" / SUMMARIES_FILE
+async def load_case_summary(context: Context, source: EvidenceSource) -> CaseSummary:
+    """Return every slide's summary and the case's foci, from the bags alone, so that no slide is drawn."""
+    path = source.folder / "case" / CASE_SUMMARY
     if not await run_in_threadpool(is_whole, path.parent):
         await write_in_child(context.settings, source, None, path.parent)
-    return SUMMARIES.validate_json(await run_in_threadpool(path.read_bytes))
+    return CaseSummary.model_validate_json(await run_in_threadpool(path.read_bytes))
 
 
 async def load_summary(context: Context, source: EvidenceSource, index: int) -> Summary:

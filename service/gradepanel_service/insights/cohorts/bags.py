@@ -1,9 +1,12 @@
 """Choosing the one recipe that a cohort can have, and finding each case's bags of it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
-from gradepanel.bags.storage import check_bag
+from gradepanel.bags.storage import check_bag, read_bag, write_bag
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.errors import BagError
 from gradepanel.recipe import Recipe
@@ -16,6 +19,20 @@ from gradepanel_service.registry.deployments import deployment_of
 
 Source = tuple[Bundle, Recipe]
 """The bundle gives the task and the encoder."""
+
+
+@dataclass(frozen=True)
+class KeptBag:
+    path: Path
+
+    def open_without_companions(self) -> BinaryIO:
+        """Open the bag, less the features of attached maps, whose encoders are no part of a cohort."""
+        if not (bag := read_bag(self.path)).companions:
+            return self.path.open("rb")
+        # The open file outlives its folder, so a download that is cut leaves no copy behind.
+        with TemporaryDirectory() as folder:
+            write_bag(replace(bag, companions=()), copy := Path(folder) / self.path.name)
+            return copy.open("rb")
 
 
 def sources_for(database: Database, catalog: Catalog, asked: CohortRequest) -> list[Source]:

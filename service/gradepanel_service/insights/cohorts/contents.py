@@ -9,12 +9,12 @@ from pathlib import Path
 from gradepanel.bundles.manifest import ENCODER
 from gradepanel.cohorts.table import FEATURES, OUTSIDE, RATINGS, as_text
 from gradepanel.tasks.task import Task
-from gradepanel_service.insights.cohorts.bags import Source, bags_of
+from gradepanel_service.insights.cohorts.bags import KeptBag, Source, bags_of
 from gradepanel_service.insights.cohorts.ratings import CaseRatings
 from gradepanel_service.insights.cohorts.schemas import Summary
 
-Contents = dict[str, str | Path]
-"""By name: a file's text, or the file to copy."""
+Contents = dict[str, str | Path | KeptBag]
+"""By name: a file's text, or the file or bag to copy."""
 LEFT_OUT = "left_out.csv"
 COLUMNS = {
     RATINGS: ("case", "patient", "slides", "audit_sample", "consensus", "rater", "grade"),
@@ -41,7 +41,7 @@ def contents_of(selected: Sequence[CaseRatings], source: Source, summary: Summar
             if name.startswith(f"{ENCODER}/")
         },
         **{
-            f"{FEATURES}/{slide_id}.h5": path
+            f"{FEATURES}/{slide_id}.h5": KeptBag(path)
             for each in kept
             for slide_id, path in bags_of(each.case, recipe).items()
         },

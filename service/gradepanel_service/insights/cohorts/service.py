@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from stat import S_IFREG
+from typing import BinaryIO
 
 from stream_zip import ZIP_64, stream_zip
 
+from gradepanel.errors import BagError
 from gradepanel.files import delete_abandoned, renamed_into_place
 from gradepanel_service.auth.audit_log import Actor, write_audit
 from gradepanel_service.infra.catalog import Catalog
@@ -84,10 +86,16 @@ def _gather(
     return summary, contents_of(selected, source, summary)
 
 
-def _blocks(content: str | Path) -> Iterator[bytes]:
+def _open(content: str | Path | bags.KeptBag) -> BinaryIO:
+    if isinstance(content, str):
+        return io.BytesIO(content.encode())
+    return content.open("rb") if isinstance(content, Path) else content.open_without_companions()
+
+
+def _blocks(content: str | Path | bags.KeptBag) -> Iterator[bytes]:
     try:
-        with io.BytesIO(content.encode()) if isinstance(content, str) else content.open("rb") as source:
+        with _open(content) as source:
             yield from iter(partial(source.read, BATCH_BYTES), b"")
-    except FileNotFoundError as error:
+    except (FileNotFoundError, BagError) as error:
         detail = "A slide was erased, or the model replaced, during the export. Export again."
         raise Problem(409, "stale", detail) from error

@@ -20,6 +20,24 @@ _MODEL = {
     "demonstration": False,
 }
 _SHARES = {"benign": 0.02, "GG1": 0.38, "GG2": 0.52, "GG3": 0.06, "GG4": 0.01, "GG5": 0.01}
+_PIECE = {"slide": 0, "x": 9_200, "y": 17_600, "width": 63_400, "height": 7_100}
+_EXTENT = {
+    "tissue_mm2": 14.2,
+    "tissue_length_mm": 16.1,
+    "tumour_mm2": 3.4,
+    "tumour_length_mm": 4.2,
+    "shares": {"G3": 0.84, "G4": 0.16, "G5": 0},
+    "score": "3+4",
+    "ranges": {
+        "opinions": 20,
+        "tumour_mm2": {"low": 3.1, "high": 3.8},
+        "tumour_length_mm": {"low": 3.9, "high": 4.6},
+        "shares": {"G3": {"low": 0.7, "high": 1}, "G4": {"low": 0, "high": 0.3}, "G5": {"low": 0, "high": 0}},
+        "scores": {"3+4": 0.65, "3+3": 0.35},
+    },
+    "pieces": [{"place": _PIECE, "length_mm": 16.1, "tumour_length_mm": 4.2, "score": "3+4"}],
+    "unfamiliar_share": 0.01,
+}
 _VERDICT = {
     "outcome": "graded",
     "model": _MODEL,
@@ -31,6 +49,7 @@ _VERDICT = {
     "flagged": True,
     "reasons": [{"code": "likely_split", "message": "A panel would likely miss consensus."}],
     "slide": {"mpp": 0.25, "tiles": 412, "tissue_mm2": 14.2},
+    "extent": _EXTENT,
 }
 _SLIDE = {"id": _ID(2), "sha256": "9b" * 32, "size_bytes": 412_000_000, "block": "A1", "barcode": "1042-A1-1"}
 _SLIDE |= {"graded": True} | dict.fromkeys(("slide_mpp", "region_sha256", "stain", "expired_at"))
