@@ -10,6 +10,7 @@ from gradepanel_service.infra.context import Context
 from gradepanel_service.infra.tables.accounts import Account
 from gradepanel_service.infra.tables.reviews import UNSIGNED
 from gradepanel_service.web.grade_keys import grade_keys
+from gradepanel_service.web.measurements import Measurements, measurements_of
 
 Offer = Literal["claim", "read", "reveal", "ask", "meeting", "sign", "amend", "rerun", "next"]
 
@@ -45,6 +46,7 @@ class Desk(NamedTuple):
     grade_keys: dict[str, str]
     colleagues: list[str]
     claim_minutes: float
+    measurements: Measurements | None
 
 
 def load_desk(context: Context, caller: Account, case_id: str) -> Desk:
@@ -56,6 +58,7 @@ def load_desk(context: Context, caller: Account, case_id: str) -> Desk:
         grade_keys=grade_keys(review.scale.classes),
         colleagues=[each.name for each in list_readers(context) if each.name != caller.name],
         claim_minutes=context.settings.claim_minutes,
+        measurements=measurements_of(review.analysis.verdict),
     )
 
 

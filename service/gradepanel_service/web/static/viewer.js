@@ -172,19 +172,23 @@ export function createViewer(element) {
     fitted = false;
     overlay.set({ frame: { x, y, width, height } });
     const view = viewport.getContainerSize();
-    const zoom = viewport.imageToViewportZoom((share * Math.min(view.x, view.y)) / Math.max(width, height));
+    const turned = new OpenSeadragon.Rect(0, 0, width, height, viewport.getRotation()).getBoundingBox();
+    const zoom = viewport.imageToViewportZoom(share * Math.min(view.x / turned.width, view.y / turned.height));
     viewport.zoomTo(Math.min(zoom, viewport.getMaxZoom()));
     viewport.panTo(viewport.imageToViewportCoordinates(x + width / 2, y + height / 2));
   }
 
-  /** Stretches a picture over a box of the slide, until another slide is opened. Gives whether it is shown. */
-  async function showOverlay(url, box) {
+  /**
+   * Stretches a picture over a box of the slide, until another slide is opened. Gives whether it is shown.
+   * `findLabels` gets the picture, and gives the { text, x, y } to write on it, the most important first.
+   */
+  async function showOverlay(url, box, findLabels = () => []) {
     hideOverlay();
     const { signal } = (overlayWork = new AbortController());
     const { picture, error } = await fetchPicture(url, signal).catch((error) => ({ error }));
     if (signal.aborted) return false;
     if (error) notify("overlay", `The overlay did not load. ${reasonOf(error)}`);
-    else overlay.set({ picture, box });
+    else overlay.set({ picture, box, labels: findLabels(picture) });
     return !error;
   }
 

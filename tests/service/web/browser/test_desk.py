@@ -218,10 +218,10 @@ def test_an_early_reveal_asks_first_and_then_shows_all_that_the_model_said(page,
 
     overlay = page.locator(".viewer-overlay")
     expect(page.locator("#tiles li")).to_have_count(8)
-    expect(page.get_by_role("button", name="Differences")).to_be_hidden()
+    expect(page.get_by_role("button", name="Attention spread")).to_be_hidden()
     page.keyboard.press("h")
     usual = eventually(lambda: overlay.evaluate(PAINTED))
-    page.get_by_label("Heatmap opacity").fill("35")
+    page.get_by_label("Layer opacity").fill("35")
     assert overlay.evaluate(PAINTED) == pytest.approx(usual / 2, abs=2)
     page.keyboard.press("h")
     assert overlay.evaluate(PAINTED) == 0
@@ -275,7 +275,7 @@ def test_differences_take_the_heatmaps_place_for_a_panel_that_attends_apart(site
         with page.expect_response("**/disagreement-overlay.png"):
             page.keyboard.press("v")
         eventually(lambda: overlay.evaluate(PAINTED) and overlay.evaluate(PICTURE) != heatmap)
-        expect(page.locator("#layers [aria-pressed=true]")).to_have_text("Differences V")
+        expect(page.locator("#layers [aria-pressed=true]")).to_have_text("Attention spread V")
         expect(page.locator(".legend:visible")).to_contain_text("alike")
 
         page.keyboard.press("v")

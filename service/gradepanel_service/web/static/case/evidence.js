@@ -1,19 +1,24 @@
-// Where the model looked on the open slide: heatmaps over it, and its top tiles.
+// What the model found on the open slide, and where it looked: layers over it, and its top tiles.
 
 import { api } from "../api.js";
 import { byId, facts, follow, onClick } from "./live.js";
+import { describePatterns, labelFoci } from "./patterns.js";
 import { openSlide, viewer } from "./slides.js";
+
+const OF_PATTERNS = ["patterns", "pattern_disagreement"];
 
 const layerButtons = [...document.querySelectorAll("[data-layer]")];
 const tileList = byId("tiles").querySelector("ol");
 let analysisId = null;
-let layer = null;
+/** It shows only on a slide that has it. */
+let layer = "patterns";
 let isLoading = false;
 /** By a slide's index in the analysis: its evidence, or { failure }. */
 let answers = new Map();
 
 const openIndex = () => facts.analysedSlides.indexOf(openSlide);
 const current = () => answers.get(openIndex());
+const has = (name) => Boolean(current()?.[name]) && (facts.showsPatterns || !OF_PATTERNS.includes(name));
 
 function reset() {
   analysisId = facts.hasEvidence ? facts.analysis.id : null;
@@ -54,12 +59,15 @@ function note() {
 function drawLayer() {
   const slide = current();
   for (const button of layerButtons) {
-    button.hidden = !slide?.[button.dataset.layer];
-    button.ariaPressed = button.dataset.layer === layer;
+    const name = button.dataset.layer;
+    button.hidden = !has(name);
+    button.ariaPressed = has(name) && name === layer;
+    byId(`${name}-legend`).hidden = !has(name) || name !== layer;
   }
-  for (const name of ["map", "heatmap", "disagreement"]) byId(`${name}-legend`).hidden = layer !== name;
-  if (!slide?.[layer]) return viewer.hideOverlay();
-  viewer.showOverlay(slide[layer].overlay, { x: 0, y: 0, width: slide.width, height: slide.height });
+  if (has("patterns")) describePatterns(slide);
+  if (!has(layer)) return viewer.hideOverlay();
+  const findLabels = layer === "patterns" ? (picture) => labelFoci(slide, picture) : undefined;
+  viewer.showOverlay(slide[layer].overlay, { x: 0, y: 0, width: slide.width, height: slide.height }, findLabels);
   viewer.setOverlayOpacity(byId("opacity").value / 100);
 }
 
@@ -90,8 +98,8 @@ onClick("#evidence-retry", () => {
   show();
 });
 byId("opacity").addEventListener("input", (event) => {
-  if (layer) return viewer.setOverlayOpacity(event.target.value / 100);
-  layer = "heatmap";
+  if (has(layer)) return viewer.setOverlayOpacity(event.target.value / 100);
+  layer = has("patterns") ? "patterns" : "heatmap";
   drawLayer();
 });
 document.addEventListener("slidechange", show);

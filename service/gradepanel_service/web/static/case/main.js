@@ -3,6 +3,7 @@
 import "./slides.js";
 import "./evidence.js";
 import "./places.js";
+import "./foci.js";
 import "./personal.js";
 import "./keys.js";
 import "./dialogs.js";

@@ -1,4 +1,4 @@
-// Going to the place that a reason for the flag names, on whichever of the case's slides it lies.
+// Going to the place that the model names, on whichever of the case's slides it lies.
 
 import { facts, onClick } from "./live.js";
 import { openSlide, showSlide, viewer } from "./slides.js";
@@ -7,14 +7,16 @@ let wanted = null;
 
 function arrive() {
   if (!wanted || !openSlide) return;
-  if (openSlide === wanted.slide) viewer.jumpTo(wanted.box, 0.3);
+  if (openSlide === wanted.slide) viewer.jumpTo(wanted.box, wanted.share);
   wanted = null;
 }
 
-onClick("[data-place]", (button) => {
-  const { slide, ...box } = JSON.parse(button.dataset.place);
-  wanted = { slide: facts.analysedSlides[slide], box };
+/** The place takes `share` of the view. */
+export function goToPlace({ slide, ...box }, share) {
+  wanted = { slide: facts.analysedSlides[slide], box, share };
   if (openSlide === wanted.slide) arrive();
   else showSlide(wanted.slide);
-});
+}
+
+onClick("[data-place]", (button) => goToPlace(JSON.parse(button.dataset.place), 0.3));
 document.addEventListener("slidechange", arrive);
