@@ -37,7 +37,7 @@ def prepare_fresh_cohort(workshop: Path) -> Path:
 
 def _discard_work_of_other_formats(workshop: Path) -> None:
     """Delete what a demo of other formats left behind. The demo's site is kept, with its reviews."""
-    if not (mark := workshop / f"format-{BUNDLE_FORMAT}").exists():
+    if not (mark := workshop / f"format-{BUNDLE_FORMAT}-outlined").exists():
         for name in ("cohort", "encoder", "features", "fresh"):
             shutil.rmtree(workshop / name, ignore_errors=True)
         workshop.mkdir(parents=True, exist_ok=True)
@@ -46,19 +46,19 @@ def _discard_work_of_other_formats(workshop: Path) -> None:
 
 def _is_ready(folder: Path) -> bool:
     try:
-        manifest = load_bundle(folder).manifest
+        manifest = (bundle := load_bundle(folder)).manifest
     except BundleError:
         return False
     if not manifest.demonstration:
         raise GradepanelError(f"{folder} is no demonstration, so the demo won't replace it. Rename it.")
-    return manifest.format == BUNDLE_FORMAT
+    return manifest.format == BUNDLE_FORMAT and bundle.attached_map is not None
 
 
-def _cohort(folder: Path, cases: Sequence[Case]) -> Path:
+def _cohort(folder: Path, cases: Sequence[Case], *, outlines: bool = False) -> Path:
     if not (folder / "ratings.csv").exists():
         stderr.print(f"Simulating {len(cases)} prostate biopsies, and 20 pathologists who grade them.")
         with progress_bar("Slides", logged=len(cases) >= TRAINING_CASES) as progress:
-            write_cohort(folder, TASK, cases, progress=progress)
+            write_cohort(folder, TASK, cases, outlines=outlines, progress=progress)
     return folder
 
 
@@ -75,7 +75,7 @@ def _train(workshop: Path, folders: dict[str, Path]) -> None:
     encoder, features = workshop / "encoder", workshop / "features"
     processes = Parallel(max(len(folders), 2), return_as="generator_unordered", batch_size=1)
     exporting = processes([] if encoder.exists() else [delayed(_export)(ENCODER, encoder.absolute())])
-    cohort = _cohort(workshop / "cohort", training_cases(TASK, TRAINING_CASES))
+    cohort = _cohort(workshop / "cohort", training_cases(TASK, TRAINING_CASES), outlines=True)
     stderr.print(f"Embedding them with {ENCODER}.")
     list(exporting)
     with progress_bar("Slides") as progress:
@@ -104,6 +104,7 @@ def _export(encoder: str, out: Path) -> None:
 
 
 def _fit(table: Path, features: Path, method: str, out: Path) -> None:
-    from gradepanel_training import read_ratings, train
+    from gradepanel_training import Outlines, read_ratings, train
 
-    train(read_ratings(table, TASK), features, out, method=method, settings=SETTINGS, report=lambda _: None)
+    ratings, outlines = read_ratings(table, TASK), Outlines(table.parent / "outlines")
+    train(ratings, features, out, method=method, settings=SETTINGS, outlines=outlines, report=lambda _: None)

@@ -1,0 +1,141 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+from PIL import Image, ImageColor
+from tests.support.bundles import FEATURES, planted_patterns, write_tiny_bundle
+from tests.support.drawn_cores import TILE_MM, TILE_PX, arc, drawn_bag, drawn_map, line, middles_mm
+
+from gradepanel import load_bundle, load_task
+from gradepanel.evidence.pattern_cells import class_colours
+from gradepanel.evidence.pattern_layers import draw_patterns
+from gradepanel.extent.foci import find_foci
+from gradepanel.extent.gleason_score import gleason_score
+from gradepanel.extent.measurement import measure
+from gradepanel.extent.wording import describe_extent
+from gradepanel.triage.policy import Policy
+from gradepanel.verdict import ModelIdentity
+
+ISUP = load_task("isup")
+CORE = drawn_bag(line((2, 2), (22, 2)))
+X, Y = middles_mm(CORE)
+
+
+@pytest.mark.parametrize(
+    ("percent", "score"),
+    [
+        ((0, 0, 0), None),
+        ((100, 0, 0), "3+3"),
+        ((99, 1, 0), "3+4"),
+        ((50, 50, 0), "4+3"),
+        ((5, 95, 0), "4+3"),
+        ((4, 96, 0), "4+4"),
+        ((60, 38, 2), "3+5"),
+        ((38, 60, 2), "4+5"),
+        ((30, 10, 60), "5+4"),
+        ((37, 3, 60), "5+3"),
+        ((3, 3, 94), "5+5"),
+    ],
+)
+def test_the_score_follows_the_rules_for_biopsies(percent, score):
+    assert gleason_score(percent) == score
+
+
+def test_ranges_run_over_the_opinions_and_hold_the_figure():
+    opinions = [np.where(X < 12, np.where(edge > X, 2, 1), 0) for edge in (6, 3, 4, 5, 8, 9)]
+    extent = measure(drawn_map(CORE, *opinions, 0 * opinions[0]), ISUP)
+    assert (extent.shares["G4"], extent.score) == (pytest.approx(0.4, abs=0.01), "3+4")
+    four, length = extent.ranges.shares["G4"], extent.ranges.tumour_length_mm
+    assert (four.low, four.high) == pytest.approx((0.125, 0.675), abs=0.01)
+    assert length.low < 4 < extent.tumour_length_mm <= length.high
+    assert extent.ranges.scores == pytest.approx({"3+4": 4 / 7, "4+3": 2 / 7, "no tumour": 1 / 7}, abs=0.001)
+
+
+def test_traces_in_every_tile_make_neither_tumour_nor_a_worse_score():
+    shares = np.where((X < 6)[:, None], (0.02, 0.9, 0.04, 0.04), (0.91, 0.03, 0.03, 0.03))
+    extent = measure(drawn_map(CORE, shares), ISUP)
+    assert (extent.score, extent.shares) == ("3+3", {"G3": 1, "G4": 0, "G5": 0})
+    assert extent.tumour_length_mm == pytest.approx(4, abs=0.05)
+
+
+def test_one_tile_of_a_worse_pattern_counts_and_is_never_shown_as_nothing():
+    classes = np.where((abs(X - 8.1) < 0.05) & (abs(Y - 2.1) < 0.05), 3, 1)
+    extent = measure(drawn_map(CORE, classes), ISUP)
+    assert extent.score == "3+5"
+    assert "G5 <1%" in " ".join(describe_extent(extent))
+
+
+def test_foci_come_from_the_worst_and_a_doubtful_place_is_listed_but_not_measured():
+    shares = np.eye(4)[
+        np.select([X < 8, abs(X - 10.1) < 0.05, abs(X - 13) < 1, abs(X - 16) < 0.2], [1, 3, 2, 2])
+    ]
+    shares[(abs(X - 20.1) < 0.05) & (abs(Y - 2.1) < 0.05)] = 0.7, 0.3, 0, 0
+    patterns = drawn_map(CORE, shares)
+    found = [(focus.name, focus.place.x * TILE_MM / TILE_PX, focus.mm2) for focus in find_foci(patterns)]
+    assert [each[:2] for each in found] == [
+        ("G5", 10),
+        ("G4", 12),
+        ("G4", 15.8),
+        ("G3", 2),
+        ("uncertain", 20),
+    ]
+    assert sum(mm2 for _, _, mm2 in found[:-1]) == pytest.approx(measure(patterns, ISUP).tumour_mm2, abs=0.01)
+    assert found[-1][2] is None
+
+
+def test_what_is_not_validated_is_null():
+    extent = measure(drawn_map(CORE, 2 * (X < 8), measures=("tumour_length_mm",)), ISUP)
+    assert extent.tumour_length_mm == pytest.approx(6, abs=0.05)
+    assert (extent.tumour_mm2, extent.shares, extent.score, extent.pieces[0].score) == (None,) * 4
+    assert (extent.ranges.tumour_mm2, extent.ranges.scores) == (None, None)
+
+
+def test_outlines_and_the_overlay_lie_where_the_tumour_does(tmp_path):
+    bag = drawn_bag(arc((12, 12), 5, 0.75))
+    x, y = middles_mm(bag)
+    patterns = drawn_map(bag, np.select([y > 16, x < 7.4], [3, 1]))
+    model = ModelIdentity(name="m", version="v", method="outlines", task="gleason", demonstration=True)
+    extent, overview = measure(patterns, ISUP), np.full((520, 520, 3), 255, np.uint8)
+    draw_patterns(patterns, 0, extent, overview, (1000, 3000), model, tmp_path)
+
+    features = json.loads((tmp_path / "outlines.geojson").read_text())["features"]
+    shapes = {
+        each["properties"]["classification"]["name"]: shapely.geometry.shape(each["geometry"])
+        for each in features
+    }
+    assert len(features) == len(shapes) == 2
+    for name, shape in shapes.items():
+        assert shape.is_valid
+        assert shape.area / 2000**2 == pytest.approx(extent.shares[name] * extent.tumour_mm2, rel=0.06)
+    assert shapely.contains_xy(shapes["G5"], 12 * 2000 - 1000, 17 * 2000 - 3000)
+    overlay = np.asarray(Image.open(tmp_path / "patterns-overlay.png"))
+    assert tuple(overlay[17 * 20, 12 * 20, :3]) == ImageColor.getrgb(class_colours(patterns.task)["G5"])
+    assert overlay[7 * 20, 11 * 20, 3] == overlay[12 * 20, 12 * 20, 3] == 0
+
+
+@pytest.mark.parametrize(
+    ("grade", "there", "words"),
+    [
+        ("benign", 0, None),
+        ("benign", 1, "Gleason 3+3 (GG1), which is worse than the grade benign"),
+        ("GG1", 0, "no tumour, which is less than the grade GG1"),
+        ("GG2", 2, "Gleason 4+4 (GG4), which is worse than the grade GG2"),
+        ("GG3", 1, "Gleason 3+3 (GG1), which is less than the grade GG3"),
+        ("GG3", 3, None),
+    ],
+)
+def test_a_score_across_a_boundary_from_the_grade_flags(tmp_path, grade, there, words):
+    network = planted_patterns(towards=np.eye(FEATURES)[0], beyond=0.5, there=(there,) * 4)
+    policy, favoured = Policy(unfamiliar_above=1000), ISUP.classes.index(grade)
+    recipe = write_tiny_bundle(tmp_path, policy=policy, favoured=favoured, patterns=network).recipe
+    features = np.eye(FEATURES, dtype="f4")[0] * (abs(X - 9) < 1)[:, None]
+    verdict = load_bundle(tmp_path).verdict(replace(CORE, features=features, recipe=recipe))
+    assert (verdict.grade, verdict.flagged) == (grade, bool(words))
+    assert [(each.code, each.message) for each in verdict.reasons] == [
+        ("map_conflict", f"The map finds {words}.")
+    ] * bool(words)
+    assert verdict.may_be_worse == ("worse" in (words or ""))
+    if verdict.may_be_worse:
+        assert verdict.reasons[0].place.x * TILE_MM / TILE_PX == 8

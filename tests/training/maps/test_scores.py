@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from sklearn.metrics import cohen_kappa_score, f1_score
+from tests.support.drawn_cores import drawn_bag, drawn_map, line, middles_mm
+
+from gradepanel import load_task
+from gradepanel_training.maps.comparison import compare
+from gradepanel_training.maps.outlined_slides import Labelled
+from gradepanel_training.maps.scores import score_map
+from gradepanel_training.outlines.gland_masks import with_stroma_between_glands
+
+GLEASON, CORE = load_task("gleason"), drawn_bag(line((2, 2), (22, 2)))
+X = middles_mm(CORE)[0]
+DRAWN, FOUND = (
+    np.select([X < 6, X < 10, X < 12], [1, 2, 3]),
+    np.select([X < 3, X < 7, X < 11.2, X < 13], [0, 1, 2, 3]),
+)
+
+
+def by_cell(classes):
+    return np.broadcast_to(classes[:, None, None], (len(classes), 8, 8))
+
+
+def scored(*raters, patients=5):
+    patterns = drawn_map(CORE, FOUND)
+    labelled = Labelled(CORE, patterns.slides[0], dict(enumerate(map(by_cell, raters))))
+    return score_map(
+        [compare(patterns, labelled, GLEASON, each) for each in range(patients)], GLEASON, "outlines"
+    )
+
+
+def test_the_figures_are_those_of_scikit_learn():
+    scores, areas = scored(DRAWN), drawn_map(CORE, FOUND).tile_mm2
+    assert scores.dice == pytest.approx(f1_score(DRAWN > 0, FOUND > 0, sample_weight=areas), abs=1e-4)
+    assert scores.dice_by_class["G4"] == pytest.approx(
+        f1_score(DRAWN == 2, FOUND == 2, sample_weight=areas), abs=1e-4
+    )
+    assert scores.kappa == pytest.approx(cohen_kappa_score(DRAWN, FOUND, weights="quadratic"))
+    assert scores.agreement["G3"].points[0] == pytest.approx((0.4, 0.4), abs=0.01)
+    assert scores.agreement["G5"].bias == pytest.approx(-0.02, abs=0.01)
+    assert scores.measures == ("tumour_mm2", "tumour_length_mm", "shares")
+
+
+def test_the_reference_is_the_raters_plurality_and_a_tie_is_tumour():
+    assert scored(DRAWN, DRAWN, 0 * DRAWN).dice == scored(DRAWN, 0 * DRAWN).dice == scored(DRAWN).dice
+
+
+def test_unlabelled_tissue_is_no_error_and_leaves_the_slide_unmeasured():
+    scores = scored(np.where(DRAWN == FOUND, DRAWN, -1))
+    assert (scores.dice, scores.kappa, scores.agreement) == (pytest.approx(1), 1, {})
+
+
+def test_too_few_patients_allow_no_measurement():
+    scores = scored(DRAWN, patients=4)
+    assert scores.measures == ()
+    assert "4 patients with tumour" in scores.shortfalls[0]
+
+
+def test_a_map_that_calls_everything_tumour_fails_even_where_most_is():
+    patterns = drawn_map(CORE, np.ones(len(X), int))
+    labelled = Labelled(CORE, patterns.slides[0], {"": by_cell(1 * (X < 18))})
+    scores = score_map([compare(patterns, labelled, GLEASON, each) for each in range(5)], GLEASON, "outlines")
+    assert (scores.dice > 0.85, scores.measures) == (True, ())
+
+
+def test_stroma_between_a_tumours_glands_is_tumour_and_a_benign_stretch_is_not():
+    (cells,) = drawn_map(CORE, FOUND).slides
+    column = (cells.centres[0] // cells.cell_size[0]).astype(int)
+    is_inside = (abs(column - 200) <= 40) | (abs(column - 300) <= 40)
+    glands = np.where(is_inside & (column % 4 == 0), 2, 0).astype(np.int8)
+    assert np.array_equal(with_stroma_between_glands(glands, cells), 2 * is_inside)
