@@ -59,6 +59,7 @@ def simulated(options):
     # Every fourth case, so that each is another patient's.
     cases = [at_real_size(case) for case in draw_cases(TASK, 4 * options.slides, seed=22)[::4]]
     features = simulated_bags(options.work, "test", cases, bundle.encoder_folder)
+    mixed = []
     tissue, lengths, fours, dice, areas, scores, healthy, conflicts = [], [], [], [], np.zeros(2), [], [], 0
     for case in cases:
         bag, truth = read_bag(features / f"{case.name}.h5"), true_outlines(TASK, case)
@@ -80,9 +81,15 @@ def simulated(options):
             abs(extent.tumour_length_mm - (tumour.bounds[2] - tumour.bounds[0]) * case.scanner.mpp / 1e3)
         )
         fours.append(100 * abs(extent.shares["G4"] - truth["G4"].area / tumour.area))
+        mixed += fours[-1:] * (0.01 < truth["G4"].area / tumour.area < 0.99)
         dice.append(own[0] / own[1])
         scores.append((extent.score, gleason_score([truth[name].area for name in PATTERNS])))
-    errors = {"Tissue length, mm": tissue, "Tumour length, mm": lengths, "Pattern 4, points": fours}
+    errors = {
+        "Tissue length, mm": tissue,
+        "Tumour length, mm": lengths,
+        "Pattern 4, points": fours,
+        "The same, where it is mixed with another": mixed,
+    }
     rows = [
         (name, len(each), *(f"{x:.2f}" for x in np.quantile(each, (0.5, 0.9, 1))))
         for name, each in errors.items()
@@ -129,6 +136,7 @@ def patches(options):
         features,
         slide_mpp=PATCH_MPP,
         drop_stages=1,
+        turns=True,
         **QUIET,
     )
     if not (work / "gleason").exists():

@@ -70,7 +70,8 @@ class Verdict(Value):
     reasons: tuple[Reason, ...] = Field(description="Empty exactly when the case is not flagged")
     slide: SlideFacts
     extent: Extent | None = Field(
-        default=None, description="The measurements. Null for a patch, a refusal or another tool's bag"
+        default=None,
+        description="The measurements. Null for a patch, a refusal or a bag with no map of its tissue",
     )
     view: View | None = None
 

@@ -48,6 +48,9 @@ def embed(
     drop_stages: Annotated[
         int, typer.Option(help="Leave out a timm model's last stages, if it learnt from photographs.")
     ] = 0,
+    turns: Annotated[
+        bool, typer.Option("--turns", help="Average four quarter turns of each tile, at four times the work.")
+    ] = False,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="Give a slide up after this long without progress.")
     ] = 900,
@@ -75,6 +78,7 @@ def embed(
             colour=colour,
             native_scale=native_scale,
             drop_stages=drop_stages,
+            turns=turns,
             timeout_s=timeout,
             report=stderr.print,
             progress=progress,

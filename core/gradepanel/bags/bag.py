@@ -57,9 +57,7 @@ class Bag:
     reader_version: int = READER_VERSION
     """A bag from an earlier reader may lack tissue or findings, so it is never taken in its slide's place."""
     tissue: tuple[Pixels | None, ...] = ()
-    """For each slide, how much of each cell of its whole grid is tissue, up to 255. Without it, all of a
-    tile is taken for tissue.
-    """
+    """For each slide, how much of each cell of its whole grid is tissue, up to 255."""
     origin: tuple[int, int] = (0, 0)
     """The level-0 pixel from which QuPath counts."""
     companions: tuple["Bag", ...] = ()

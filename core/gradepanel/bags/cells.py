@@ -80,30 +80,31 @@ class SlideCells:
 
 
 def cells_of(bag: Bag) -> list[SlideCells] | None:
-    """Return each slide's cells, or None for a bag that does not give its tiles' places and scale."""
+    """Return each slide's cells, or None for a bag that does not say where its tiles and its tissue lie."""
     parts = bag.parts or (bag.slide.model_copy(update={"tiles": len(bag.features)}),)
     ends = np.cumsum([part.tiles for part in parts]).tolist()
+    if len(bag.tissue) != len(parts) or not ends[-1] == len(bag.features) == len(bag.coords):
+        return None
     slides = [
         _slide_cells(facts, slice(end - facts.tiles, end), bag.coords, tissue)
-        for facts, end, tissue in zip(parts, ends, bag.tissue or [None] * len(parts), strict=True)
+        for facts, end, tissue in zip(parts, ends, bag.tissue, strict=True)
     ]
     known = [each for each in slides if each is not None]
     return known if len(known) == len(slides) else None
 
 
 def _slide_cells(facts: SlideFacts, rows: slice, coords: Ints, tissue: Pixels | None) -> SlideCells | None:
-    if not (facts.tile_size and facts.mpp and facts.width and facts.height) or facts.tissue_mm2 is None:
+    size, mpp, whole_mm2 = facts.tile_size, facts.mpp, facts.tissue_mm2
+    if not (size and mpp and facts.width and facts.height) or whole_mm2 is None or tissue is None:
         return None
-    canvas = facts.width, facts.height
-    if not ((coords[rows] >= 0) & (coords[rows] < canvas)).all():
+    corners = np.rint(coords[rows] / size).astype(np.int64)[:, ::-1]
+    if not ((corners >= 0) & (CELLS * corners < tissue.shape)).all():
         return None
-    corners = np.rint(coords[rows] / facts.tile_size).astype(np.int64)[:, ::-1]
-    if tissue is None:
-        shares: Floats = np.ones((len(corners), CELLS, CELLS), np.float32)
-    else:
-        corners = np.minimum(corners, np.array(tissue.shape) // CELLS - 1)
-        shares = tissue[_places(corners)] / np.float32(255)
-    return SlideCells(rows, corners, facts.tile_size, canvas, facts.mpp, shares, facts.tissue_mm2)
+    shares = tissue[_places(corners)] / np.float32(255)
+    # A bag may have been cut down to some of its tiles. The margin is for the rounding of cells.
+    own_mm2 = float(shares.sum(dtype=float)) * math.prod(size) * (mpp / 1000 / CELLS) ** 2
+    mm2 = whole_mm2 if whole_mm2 < 1.05 * own_mm2 else own_mm2
+    return SlideCells(rows, corners, size, (facts.width, facts.height), mpp, shares, mm2)
 
 
 def _places(corners: Ints) -> tuple[Ints, Ints]:

@@ -34,7 +34,7 @@ REFERENCE_TOLERANCE = 1e-3
 _NOT_MAPPED = Reason(
     code="not_mapped",
     message="The model's map could not read this case, so nothing was measured or checked against the grade. "
-    "The map has an encoder or a scale of its own: grade the slide and not its bag, from a fine enough scan.",
+    "Grade the slide and not its bag, from a scan that is fine enough for the map.",
 )
 
 

@@ -19,12 +19,3 @@ def mapped_grades(patterns: PatternMap | None, task: Task) -> tuple[int, int]:
         return worst, worst
     grade = task.answer(score) if (score := score_of(patterns)) else None
     return (1, last) if grade is None else (grade, grade)
-
-
-def describe_reading(patterns: PatternMap, task: Task) -> str:
-    """Return what the map finds, in a few words."""
-    lowest, highest = mapped_grades(patterns, task)
-    if not highest or lowest != highest:
-        return "tumour" if highest else "no tumour"
-    grade = task.classes[lowest]
-    return f"Gleason {score} ({grade})" if (score := score_of(patterns)) else grade

@@ -25,8 +25,12 @@ class OutlineNetwork:
             [np.exp(each - each.max(axis=-1, keepdims=True)) for each in logits], axis=1
         )
         opinions /= opinions.sum(axis=-1, keepdims=True)
-        mean = opinions.mean(axis=0)
-        return TileReadings(mean, opinions, tumour_shares(mean), mean_difference(opinions))
+        # As in a panel, a pattern that only a minority sees is outvoted.
+        typical = np.median(opinions, axis=0) + np.float32(1e-6)
+        typical /= typical.sum(axis=-1, keepdims=True)
+        return TileReadings(
+            typical, opinions, tumour_shares(opinions.mean(axis=0)), mean_difference(opinions)
+        )
 
     @property
     def arrays(self) -> dict[str, Floats]:

@@ -1,4 +1,7 @@
-"""Dropping the traces that a network leaves in every tile, which would add up to tumour or a worse score."""
+"""Dropping the traces that a network leaves in every tile, which would add up to tumour or a worse score.
+
+Each group of touching tiles is cleaned by itself, so that no core's patterns change another's.
+"""
 
 from collections.abc import Sequence
 
@@ -6,40 +9,47 @@ import cv2
 import numpy as np
 
 from gradepanel.bags.cells import SlideCells
-from gradepanel.maps.pattern_map import LEAST_PATTERN, LEAST_SHARE, tumour_shares
-from gradepanel.values import Floats
+from gradepanel.maps.pattern_map import LEAST_SHARE, tumour_shares
+from gradepanel.values import Bools, Floats, Ints
 
-# In whole tiles of tissue, since a network errs most where a tile holds little:
+# Amounts are in whole tiles of tissue, since a network errs most where a tile holds little.
 LEAST_FOCUS_TILES = 0.5
-LEAST_PATTERN_TILES = 0.25
-"""A class is found if one tile holds this much of it."""
+LEAST_IN_A_TILE = 0.25
+LEAST_SPREAD = 1, 0.15
+"""A class that is thinly spread counts from this amount, if that is this share of the group."""
 
 
 def without_traces(readings: Floats, slides: Sequence[SlideCells]) -> Floats:
     """Clean each of readings × tiles × classes by itself."""
-    fullness = np.concatenate([slide.solid.mean(axis=(1, 2)) for slide in slides])
-    cleaned = np.empty_like(readings, np.float32)
-    for shares, result in zip(readings, cleaned, strict=True):
-        tumour, patterns = tumour_shares(shares), shares[:, 1:]
-        kept = np.where(tumour < LEAST_SHARE, 0, np.where(tumour > 1 - LEAST_SHARE, 1, tumour))
-        for slide in slides:
-            kept[slide.rows] *= (
-                _focus_sizes(slide, (tumour * fullness * (kept > 0))[slide.rows]) >= LEAST_FOCUS_TILES
-            )
-        amounts = patterns * (fullness * (kept > 0))[:, None]
-        is_found = ((amounts >= LEAST_PATTERN_TILES) & (patterns >= LEAST_PATTERN * tumour[:, None])).any(
-            axis=0
-        )
-        is_found[amounts.sum(axis=0).argmax()] = True
-        mix = (patterns + 1e-9 * amounts.sum(axis=0) + 1e-15) * is_found
-        result[:, 0], result[:, 1:] = 1 - kept, mix * (kept / mix.sum(axis=1))[:, None]
+    cleaned = np.zeros_like(readings, np.float32)
+    for slide in slides:
+        fullness = slide.solid.mean(axis=(1, 2))
+        for shares, result in zip(readings[:, slide.rows], cleaned[:, slide.rows], strict=True):
+            result[:, 1:] = _tumour_without_traces(shares, slide, fullness)
+    cleaned[..., 0] = 1 - tumour_shares(cleaned)
     return cleaned
 
 
-def _focus_sizes(slide: SlideCells, amounts: Floats) -> Floats:
-    """Return, for each tile, the sum of `amounts` over the group of touching tiles with any that it is in."""
+def _tumour_without_traces(shares: Floats, slide: SlideCells, fullness: Floats) -> Floats:
+    tumour, patterns = tumour_shares(shares), shares[:, 1:]
+    counts = (tumour >= LEAST_SHARE) & (fullness > 0)
+    groups, amounts = _groups(slide, counts), patterns * (fullness * counts)[:, None]
+    totals, peaks = np.zeros((2, groups.max() + 1, patterns.shape[1]))
+    np.add.at(totals, groups[counts], amounts[counts])
+    np.maximum.at(peaks, groups[counts], amounts[counts])
+
+    sizes = totals.sum(axis=1, keepdims=True)
+    is_spread = totals >= np.maximum(LEAST_SPREAD[0], LEAST_SPREAD[1] * sizes)
+    is_found = (peaks >= LEAST_IN_A_TILE) | is_spread | (totals == totals.max(axis=1, keepdims=True))
+    # A tile that has none of the classes that are found takes its group's mixture.
+    mix = (patterns + 1e-9 * totals[groups] + 1e-15) * is_found[groups]
+    kept = np.where(tumour > 1 - LEAST_SHARE, 1, tumour) * (sizes[groups, 0] >= LEAST_FOCUS_TILES)
+    return np.asarray(mix * (kept / mix.sum(axis=1))[:, None])
+
+
+def _groups(slide: SlideCells, marked: Bools) -> Ints:
+    """Return a number for each group of marked tiles that touch, and 0 for the other tiles."""
     places = tuple((slide.corners - slide.corners.min(axis=0)).T)
     mask = np.zeros(np.ptp(slide.corners, axis=0) + 1, np.uint8)
-    mask[places] = amounts > 0
-    groups = np.asarray(cv2.connectedComponents(mask)[1], np.intp)[places]
-    return np.asarray(np.bincount(groups, amounts)[groups], float)
+    mask[places] = marked
+    return np.asarray(np.asarray(cv2.connectedComponents(mask)[1], np.intp)[places])

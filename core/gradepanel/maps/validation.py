@@ -12,7 +12,7 @@ Reference = Literal["outlines", "patches", "lengths"]
 
 
 class Agreement(Value):
-    """A measurement against its reference, on the cases in which either finds tumour."""
+    """A measurement against its reference, on the cases in which either finds any."""
 
     cases: int
     median_reference: float

@@ -6,7 +6,6 @@ import numpy as np
 
 from gradepanel.bags.bag import Bag
 from gradepanel.extent.foci import find_foci
-from gradepanel.extent.mapped_grade import describe_reading
 from gradepanel.maps.pattern_map import PatternMap
 from gradepanel.maps.tile_map import TileMap
 from gradepanel.reasons import Place, Reason
@@ -39,8 +38,9 @@ _SENTENCES = {
         "starts at {threshold}.",
         "%",
     ),
-    "map_finds_worse": ("The map finds {mapped}, which is worse than the grade {grade}.", ""),
-    "map_finds_less": ("The map finds {mapped}, which is less than the grade {grade}.", ""),
+    # These leave out the score, since reasons go into reports.
+    "map_finds_worse": ("The model's map finds worse disease than the grade {grade}.", ""),
+    "map_finds_less": ("The model's map finds less disease than the grade {grade}.", ""),
     "disease_risk": ("The chance of {disease} is {value}, and review starts at {threshold}.", "%"),
     "no_disease_bound": ("No case is cleared as anything but {disease}. {why_unbounded}", ""),
     "grade_needs_review": ("The grade is {grade}, which always needs a second opinion.", ""),
@@ -153,9 +153,8 @@ def _reason(
     place = None
     if tiles and (tile := tiles.tile_behind(name, about)) is not None:
         place, words["where"] = tiles.locate(tile)
-    if tiles and tiles.patterns and name.startswith("map_finds"):
-        words["mapped"] = describe_reading(tiles.patterns, task)
-        place = find_foci(tiles.patterns)[0].place if name == "map_finds_worse" else None
+    if tiles and tiles.patterns and name == "map_finds_worse":
+        place = find_foci(tiles.patterns)[0].place
     code, message = _CODES.get(name, name), sentence.format(**words)
     return Reason(code=code, message=message, value=value, threshold=threshold, place=place)
 

@@ -139,8 +139,8 @@ def _tile_checks(policy: Policy, assessment: Assessment, unfamiliar: Bools) -> d
     diseased = assessment.grade >= first
     checks["small_focus"] = Check(~found & worst.is_small & diseased, about=assessment.grade)
 
-    task = assessment.task
-    bands = error_bands(task, "boundary") if task.boundaries else np.arange(len(task.classes)).clip(max=1)
+    bands = error_bands(assessment.task, "boundary")
+    bands[1:] += 1  # No tumour and any tumour lie apart, whatever the boundaries.
     own, (lowest, highest) = bands[assessment.grade], bands[worst.mapped].T
     checks["map_finds_worse"], checks["map_finds_less"] = Check(own < lowest), Check(own > highest)
 

@@ -11,7 +11,6 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from gradepanel.values import Value
-from gradepanel_service.cases.rules.reported_reasons import without_score
 from gradepanel_service.infra.tables.base import now
 from gradepanel_service.web.visitor import Visit
 
@@ -24,7 +23,6 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals["now"] = now
-_TEMPLATES.filters["without_score"] = without_score
 
 
 def render(visitor: Visit | None, template: str, status: int = 200, **context: object) -> HTMLResponse:

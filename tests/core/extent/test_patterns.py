@@ -8,7 +8,7 @@ from PIL import Image, ImageColor
 from tests.support.bundles import FEATURES, planted_patterns, write_tiny_bundle
 from tests.support.drawn_cores import TILE_MM, TILE_PX, arc, drawn_bag, drawn_map, line, middles_mm
 
-from gradepanel import load_bundle, load_task
+from gradepanel import load_bundle, load_task, pool_bags
 from gradepanel.evidence.pattern_cells import class_colours
 from gradepanel.evidence.pattern_layers import draw_patterns
 from gradepanel.extent.foci import find_foci
@@ -119,10 +119,10 @@ def test_outlines_and_the_overlay_lie_where_the_tumour_does(tmp_path):
     ("grade", "there", "words"),
     [
         ("benign", 0, None),
-        ("benign", 1, "Gleason 3+3 (GG1), which is worse than the grade benign"),
-        ("GG1", 0, "no tumour, which is less than the grade GG1"),
-        ("GG2", 2, "Gleason 4+4 (GG4), which is worse than the grade GG2"),
-        ("GG3", 1, "Gleason 3+3 (GG1), which is less than the grade GG3"),
+        ("benign", 1, "worse"),
+        ("GG1", 0, "less"),
+        ("GG2", 2, "worse"),
+        ("GG3", 1, "less"),
         ("GG3", 3, None),
     ],
 )
@@ -134,8 +134,44 @@ def test_a_score_across_a_boundary_from_the_grade_flags(tmp_path, grade, there, 
     verdict = load_bundle(tmp_path).verdict(replace(CORE, features=features, recipe=recipe))
     assert (verdict.grade, verdict.flagged) == (grade, bool(words))
     assert [(each.code, each.message) for each in verdict.reasons] == [
-        ("map_conflict", f"The map finds {words}.")
+        ("map_conflict", f"The model's map finds {words} disease than the grade {grade}.")
     ] * bool(words)
-    assert verdict.may_be_worse == ("worse" in (words or ""))
+    assert verdict.may_be_worse == (words == "worse")
     if verdict.may_be_worse:
         assert verdict.reasons[0].place.x * TILE_MM / TILE_PX == 8
+
+
+def test_tumour_under_a_benign_grade_flags_wherever_the_first_boundary_lies(tmp_path):
+    (task := tmp_path / "task.toml").write_text('extends = "isup"\nboundaries = ["GG2"]')
+    policy, network = Policy(unfamiliar_above=1000), planted_patterns(usual=(1,) * 4)
+    manifest = write_tiny_bundle(tmp_path / "m", task=task, policy=policy, favoured=0, patterns=network)
+    verdict = load_bundle(tmp_path / "m").verdict(replace(CORE, recipe=manifest.recipe))
+    assert [reason.code for reason in verdict.reasons] == ["map_conflict"]
+
+
+def test_a_bag_that_does_not_say_where_its_tissue_lies_is_not_measured_and_flags(tmp_path):
+    manifest = write_tiny_bundle(
+        tmp_path, policy=Policy(unfamiliar_above=1000), favoured=0, patterns=planted_patterns()
+    )
+    bag = replace(CORE, recipe=manifest.recipe)
+    halved = replace(pool_bags([bag, bag]), features=bag.features, coords=bag.coords)
+    for verdict in map(load_bundle(tmp_path).verdict, (replace(bag, tissue=()), halved)):
+        assert (verdict.extent, [reason.code for reason in verdict.reasons]) == (None, ["not_mapped"])
+
+
+def test_a_bag_that_was_cut_down_measures_what_is_left():
+    bag = replace(CORE, features=CORE.features[X < 4], coords=CORE.coords[X < 4])
+    assert measure(drawn_map(bag, np.ones(len(bag.coords), int)), ISUP).tumour_mm2 == pytest.approx(
+        1.6, abs=0.05
+    )
+
+
+def test_one_cores_patterns_do_not_change_anothers_score():
+    bag = drawn_bag(line((2, 2), (12, 2)), line((2, 5), (12, 5)))
+    shares = np.where((middles_mm(bag)[1] < 3.5)[:, None], (0, 0.96, 0.02, 0.02), (0, 0.02, 0.58, 0.4))
+    assert [piece.score for piece in measure(drawn_map(bag, shares), ISUP).pieces] == ["3+3", "4+5"]
+
+
+def test_a_pattern_that_is_spread_thinly_through_the_tumour_counts():
+    extent = measure(drawn_map(CORE, np.tile((0, 0.8, 0.2, 0), (len(X), 1))), ISUP)
+    assert (extent.score, extent.shares["G4"]) == ("3+4", pytest.approx(0.2))

@@ -158,7 +158,7 @@ def test_reports_give_a_conflict_with_the_map_without_its_score(site, lis, core)
     read_by_all([reader := pathologist(site), pathologist(site)], case, "GG2")
     sign(reader, case)
     for report in (*reports, browse_as(reader, f"{case['case_page']}/report")):
-        assert "map finds worse than its grade" in report
+        assert "map finds worse disease than the grade" in report
         assert not MEASURED.search(report)
 
 

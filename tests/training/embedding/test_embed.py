@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 from tests.support.bundles import editing_bag
 from tests.support.encoders import write_tiny_encoder
+from tests.support.models import save_small_resnet
 from tests.support.slides import glass_picture, tissue_picture, write_slide
 
 from gradepanel.bags.storage import read_bag
@@ -258,3 +259,20 @@ def test_mistakes_are_refused_before_anything_is_written(slides, patches, encode
         with pytest.raises(InputError, match=message):
             embed(inputs, SLIDES, encoder, out, **options)
     assert not out.exists()
+
+
+def test_a_network_can_lose_its_last_stage_and_ignore_turns_and_the_folder_remembers(tmp_path, out):
+    save_small_resnet(model := tmp_path / "resnet")
+    (images := tmp_path / "images").mkdir()
+    for turns in range(2):
+        Image.fromarray(np.rot90(tissue_picture(128, 128), turns)).save(images / f"{turns}.png")
+    task = PATCHES.model_copy(update={"normalise_stain": False})
+    recipe = embed(images, task, model, out, drop_stages=2, turns=True).recipe
+    upright, turned = (read_bag(out / f"{turns}.h5").features for turns in range(2))
+    assert (recipe.encoder.features, turned) == (8, pytest.approx(upright, rel=1e-4, abs=1e-5))
+    assert embed(images, task, model, out, drop_stages=2, turns=True).already_there == 2
+    assert embed(images, task, out / "encoder", tmp_path / "again").recipe == recipe
+    with pytest.raises(BagError, match="--drop-stages"):
+        embed(images, task, model, out, drop_stages=2)
+    with pytest.raises(EncoderError, match="exported already"):
+        embed(images, task, out / "encoder", tmp_path / "other", drop_stages=1)

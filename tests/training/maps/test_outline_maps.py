@@ -145,7 +145,7 @@ def test_outlines_that_teach_nothing_give_nothing_and_cannot_be_attached(cohort,
 
 def test_the_disagreement_layer_is_where_raters_differ_and_not_where_patterns_mix(cohort, tmp_path):
     (tmp_path / "drawn").mkdir()
-    for rater, rename in (("strict", {"G3": "G4"}), ("usual", {})):
+    for rater, rename in (("strict", {"G3": "G4"}), ("usual", {}), ("another", {})):
         edited(cohort, tmp_path / "drawn" / rater, lambda name, rename=rename: rename.get(name, name))
     model = train_map(Outlines(tmp_path / "drawn"), cohort / "features", ISUP, tmp_path / "map", **QUIET)
     by_grade = []
@@ -154,7 +154,7 @@ def test_the_disagreement_layer_is_where_raters_differ_and_not_where_patterns_mi
         patterns = map_bag(read_bag(cohort / "features" / f"{case.name}.h5"), model)
         by_grade.append(np.median(patterns.disagreement[patterns.chance > 0.9]))
         assert np.median(patterns.disagreement[patterns.chance < 0.5]) < 0.02
-    assert by_grade[0] > 0.7 > 0.2 > by_grade[1]
+    assert by_grade[0] > 0.5 > 0.2 > by_grade[1]
 
 
 def test_an_attached_map_outlasts_calibration_and_its_patients_judge_nothing(cohort, unmapped, tmp_path):

@@ -69,3 +69,18 @@ def test_stroma_between_a_tumours_glands_is_tumour_and_a_benign_stretch_is_not()
     is_inside = (abs(column - 200) <= 40) | (abs(column - 300) <= 40)
     glands = np.where(is_inside & (column % 4 == 0), 2, 0).astype(np.int8)
     assert np.array_equal(with_stroma_between_glands(glands, cells), 2 * is_inside)
+
+
+def test_slides_with_none_of_a_pattern_do_not_hide_the_error_in_its_share():
+    def comparison(drawn, found, patient):
+        patterns = drawn_map(CORE, found)
+        return compare(patterns, Labelled(CORE, patterns.slides[0], {"": by_cell(drawn)}), GLEASON, patient)
+
+    drawn, found = (np.select([edge > X, X < 12, X < 14], [1, 2, 3]) for edge in (4, 8))
+    wrong = [comparison(drawn, found, each) for each in range(5)]
+    scores = score_map(
+        wrong + [comparison(1 * (X < 9), 1 * (X < 9), each) for each in range(5, 15)], GLEASON, "outlines"
+    )
+    assert scores.agreement["G4"].median_error == pytest.approx(1 / 3, abs=0.01)
+    assert "shares" not in scores.measures
+    assert "tested on no example of G5" in scored(DRAWN.clip(max=2)).shortfalls[0]

@@ -37,6 +37,12 @@ def attach(model: Bundle, patterns: Bundle | MapModel, out: str | Path) -> Bundl
     if not ((validation := patterns.manifest.validation) and validation.measures):
         why = " ".join(validation.shortfalls) if validation else "`gradepanel calibrate` tests it."
         raise TrainingError(f"{patterns.name} has not been shown to map, so it would add nothing. {why}")
+    gap_mm = model.task.tumour_gap_mm
+    if "tumour_length_mm" in validation.agreement and patterns.task.tumour_gap_mm != gap_mm:
+        raise TrainingError(
+            f"{model.name} counts gaps between foci in another way (tumour_gap_mm is {gap_mm}) than the one "
+            f"in which the lengths of {patterns.name} were tested. Train the map with the model's task."
+        )
 
     with bundle_draft(out) as draft:
         copy_files(model.folder, draft, [name for name in manifest.files if Path(name).parts[0] != PATTERNS])

@@ -18,14 +18,14 @@ def add_encoder(draft: Path, cohort: Cohort, declared: str | None, report: Repor
     task, made, features = cohort.ratings.task, cohort.recipe, cohort.folder
     if declared is not None:
         # Imported here, because it loads timm and transformers, which nothing else in training needs.
-        from gradepanel_training.encoders.export import dropped_stages, export_encoder
+        from gradepanel_training.encoders.export import export_encoder, view_of
 
         if isinstance(made, Recipe):
             spec = made.encoder
             on_scale = spec.native_mpp and made.mpp and is_native(spec.native_mpp, made.mpp)
             task_mpp = task.tile_mpp if on_scale else None
             tile_px = spec.tile_px // spec.subtiles
-            export_encoder(declared, draft / ENCODER, tile_px, spec.stain, task_mpp, dropped_stages(spec))
+            export_encoder(declared, draft / ENCODER, tile_px, spec.stain, task_mpp, view_of(spec))
         else:
             export_encoder(declared, draft / ENCODER, task.tile_px, "raw")
     elif isinstance(made, Recipe) and (features / ENCODER).is_dir():

@@ -90,7 +90,7 @@ def calibrate(
             update={
                 "frequencies": tuple(frequencies.tolist()),
                 "recalibrated_from": f"{model.name} {manifest.version}",
-                "figures_lack_map": bool(attached and not cohort.bag(0).made_by(attached.recipe)),
+                "figures_lack_map": bool(attached and not attached.map(cohort.bag(0))),
                 "site_splits": SplitCounts.of_splits(fitting.ratings, calibration.ratings, test.ratings),
             }
         )

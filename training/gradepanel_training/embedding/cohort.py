@@ -34,6 +34,7 @@ from gradepanel_training.embedding.sample import sample_tiles
 from gradepanel_training.embedding.summary import EmbeddingSummary, Miss
 from gradepanel_training.embedding.worker import EmbeddingWorker, Job, Settings
 from gradepanel_training.encoders.native_scale import off_scale_warning, trained_at
+from gradepanel_training.encoders.view import View
 from gradepanel_training.progress import Progress, Report, no_progress
 
 MAX_TIMEOUT_S = 1_000_000
@@ -54,6 +55,7 @@ def embed(
     colour: Colour = "raw",
     native_scale: bool = True,
     drop_stages: int = 0,
+    turns: bool = False,
     timeout_s: float = TIMEOUT_S,
     report: Report = print,
     progress: Progress = no_progress,
@@ -88,7 +90,7 @@ def embed(
         native_scale=native_scale,
         device=device,
         sample=sample,
-        drop_stages=drop_stages,
+        view=View(drop_stages=drop_stages, turns=turns),
         tiles_from=open_chooser(tiles_from),
     )
     if warning := off_scale_warning(recipe):

@@ -20,7 +20,7 @@ from gradepanel.recipe import Colour, EncoderSpec, ForeignRecipe, Precision, Rec
 from gradepanel.slides.formats.kinds import slide_name
 from gradepanel.tasks.task import Task
 from gradepanel.values import Pixels
-from gradepanel_training.encoders.export import dropped_stages, export_encoder
+from gradepanel_training.encoders.export import export_encoder, view_of
 from gradepanel_training.encoders.native_scale import require_native_scale
 from gradepanel_training.encoders.presets import preset_named
 from gradepanel_training.encoders.sources import (
@@ -30,6 +30,7 @@ from gradepanel_training.encoders.sources import (
     preset_of,
     split_declaration,
 )
+from gradepanel_training.encoders.view import View
 
 
 def ensure_recipe(
@@ -43,7 +44,7 @@ def ensure_recipe(
     device: Device,
     sample: Callable[[Recipe], Pixels],
     tiles_from: MapModel | None = None,
-    drop_stages: int = 0,
+    view: View,
 ) -> Recipe:
     """Return the recipe of `out`, whose encoder is made if it isn't there yet. Another recipe is refused.
 
@@ -60,7 +61,7 @@ def ensure_recipe(
     if not folder.exists():
         with partial_folder(out) as workshop:
             draft = workshop / ENCODER
-            spec = export_encoder(encoder, draft, task.tile_px, stain_for(task), task_mpp, drop_stages)
+            spec = export_encoder(encoder, draft, task.tile_px, stain_for(task), task_mpp, view)
             if precision != "fp32" and spec.precision == "fp32" and not folder.exists():
                 from gradepanel_training.encoders.precision.conversion import convert_encoder
 
@@ -84,10 +85,8 @@ def ensure_recipe(
             f"{spec.name} in {spec.precision}, {tile_px} px",
             f"{encoder} in {precision}, {task.tile_px} px",
         )
-    if dropped_stages(spec) != drop_stages and (drop_stages or not source):
-        raise _mixed(
-            out, f"{recipe} with --drop-stages {dropped_stages(spec)}", f"--drop-stages {drop_stages}"
-        )
+    if view_of(spec) != view and (view != View() or not source):
+        raise _mixed(out, f"{recipe}, pooled as {spec.pooling}", "this --drop-stages and --turns")
     if recipe.tile_choice != choice:
         raise _mixed(
             out, recipe, f"tiles chosen by {choice.name} {choice.version}" if choice else "all tiles"

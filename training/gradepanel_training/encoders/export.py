@@ -11,7 +11,7 @@ from gradepanel.files import renamed_into_place
 from gradepanel.recipe import EncoderSpec, Stain
 from gradepanel_training.encoders.native_scale import require_native_scale, subtiles_for
 from gradepanel_training.encoders.sources import exported_folder, find_source
-from gradepanel_training.encoders.view import View
+from gradepanel_training.encoders.view import TURNS, View
 
 
 def export_encoder(
@@ -20,7 +20,7 @@ def export_encoder(
     tile_px: int,
     stain: Stain = "raw",
     task_mpp: float | None = None,
-    drop_stages: int = 0,
+    view: View = View(),  # noqa: B008 (frozen)
 ) -> EncoderSpec:
     """Write the encoder `name` to `out`: a preset, a hub id, a model's folder, or an earlier export.
 
@@ -30,9 +30,10 @@ def export_encoder(
     require_replaceable(out)
     if folder := exported_folder(name):
         spec = read_encoder_spec(folder)
-        if drop_stages not in (0, dropped_stages(spec)):
+        if view not in (View(), view_of(spec)):
             raise EncoderError(
-                f"{name} is exported already. To drop stages, give the model that it was made from."
+                f"{name} is exported already. To drop stages or average turns, "
+                "give the model that it was made from."
             )
         require_tile_px(spec, tile_px)
         require_native_scale(spec, task_mpp)
@@ -52,8 +53,8 @@ def export_encoder(
     from gradepanel_training.encoders.graph import write_encoder
     from gradepanel_training.encoders.network import TileEncoder
 
-    backbone = load_backbone(source, tile_px, drop_stages=drop_stages)
-    network = TileEncoder(backbone, tile_px * subtiles, View(), subtiles)
+    backbone = load_backbone(source, tile_px, drop_stages=view.drop_stages)
+    network = TileEncoder(backbone, tile_px * subtiles, view, subtiles)
     with renamed_into_place(out) as draft:
         draft.mkdir()
         return write_encoder(
@@ -67,9 +68,10 @@ def export_encoder(
         )
 
 
-def dropped_stages(spec: EncoderSpec) -> int:
+def view_of(spec: EncoderSpec) -> View:
+    """Return the options that an encoder was exported with, as its `pooling` describes them."""
     found = re.search(r"mean of stage (\d+) of (\d+)", spec.pooling)
-    return int(found[2]) - int(found[1]) if found else 0
+    return View(drop_stages=int(found[2]) - int(found[1]) if found else 0, turns=TURNS in spec.pooling)
 
 
 def require_replaceable(out: Path) -> None:

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from gradepanel.errors import EncoderError
 from gradepanel_training.encoders.backbones import Backbone
 from gradepanel_training.encoders.presets import UNCHANGED
-from gradepanel_training.encoders.view import View
+from gradepanel_training.encoders.view import TURNS, View
 
 LEAST_SPREAD = 0.02
 """Keeps standardisation from blowing a blank image's noise up."""
@@ -47,7 +47,7 @@ class TileEncoder(nn.Module):
             "each image standardised": self.view.standardise,
             "shallow stem": self.view.shallow_stem,
             self.backbone.pooling: True,
-            "four turns averaged": self.view.turns,
+            TURNS: self.view.turns,
             f"{self.subtiles} × {self.subtiles} subtiles averaged": self.subtiles > 1,
         }
         return ", ".join(step for step, taken in steps.items() if taken)

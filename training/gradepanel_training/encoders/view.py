@@ -4,6 +4,8 @@ from pydantic import Field
 
 from gradepanel.values import Value
 
+TURNS = "four turns averaged"
+
 
 class View(Value):
     """How a network crops and pools a tile. The defaults leave a network as it was published."""

@@ -64,6 +64,12 @@ def score_bundle(cohort: Cohort, tuned_on: Exposure, bundle: Bundle, seed: int, 
     if left_out:
         report(left_out_sentence(left_out, f"{bundle.name} has seen"))
 
+    attached = bundle.attached_map
+    if lacks_map := bool(attached and not attached.map(cohort.bag(cases[0]))):
+        report(
+            "The attached map can't read these bags, so its flags are not counted. In service it flags more."
+        )
+
     record = TrainingRecord.model_validate(manifest.training)
     served = Predictions.served(cohort.subset(cases), bundle.predictor)
     triage = Triage(manifest.calibration, bundle.familiarity, manifest.policy)
@@ -81,6 +87,7 @@ def score_bundle(cohort: Cohort, tuned_on: Exposure, bundle: Bundle, seed: int, 
         simulated=cohort.simulated or manifest.demonstration,
         seed=seed,
         model=f"{bundle.name} {manifest.version}",
+        lacks_map=lacks_map,
         left_out=left_out,
         outside_audit_sample=sum(ratings.train_only),
         calibration_patients=(record.site_splits or record.splits)["calibration"].patients,

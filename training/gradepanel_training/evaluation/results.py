@@ -27,6 +27,8 @@ class Design(Value):
     repeats: int = 1
     model: str | None = None
     """The bundle's name and version."""
+    lacks_map: bool = False
+    """Whether the bundle has a map that could not read these bags, so that its flags are not counted."""
     started_from: str | None = None
     left_out: int
     """Cases that would have been scored or calibrated on, had the encoder or bundle not seen the patient."""

@@ -64,7 +64,7 @@ class OutlinedSlide:
 
     def read(self, task: Task) -> Labelled:
         bag = read_bag(self.bag_path)
-        if (slides := cells_of(bag)) is None or (bag.reader_version == 1 and not bag.slide.simulated):
+        if (slides := cells_of(bag)) is None:
             raise OutlineError(
                 f"{self.bag_path} does not say where its tissue lies, so outlines can't be laid over it. "
                 "Make it again with `gradepanel embed`."

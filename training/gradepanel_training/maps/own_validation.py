@@ -23,8 +23,7 @@ def validate_on_patches(test: Predictions, calibration: Calibration) -> MapValid
         table = np.zeros((classes + 1, classes))
         table[ratings.reference[case], given[case]] = 1
         comparisons.append(Comparison(int(ratings.patient_numbers[case]), table, table))
-    untested = [name for at, name in enumerate(ratings.task.classes) if at and at not in ratings.reference]
-    return score_map(comparisons, ratings.task, "patches", untested)
+    return score_map(comparisons, ratings.task, "patches")
 
 
 def validate_on_lengths(network: MapNetwork | None, *held_out: Cohort) -> MapValidation | None:

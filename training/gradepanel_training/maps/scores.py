@@ -17,6 +17,7 @@ LEAST_MAP_KAPPA = 0.4
 MOST_LENGTH_ERROR = 0.5, 0.2
 """The median error may be this many mm, or this share of the median length if that is more."""
 MOST_SHARE_ERROR = 0.2
+LEAST_SHARE = 0.01
 MOST_POINTS = 1000
 
 
@@ -97,10 +98,13 @@ def _doubt_of_shares(scores: MapValidation, task: Task, unlearnt: Collection[str
         return None
     if unlearnt:
         return f"the map learnt from no example of {' or '.join(unlearnt)}"
+    if untested := [name for name, dice in scores.dice_by_class.items() if dice is None]:
+        return f"the map was tested on no example of {' or '.join(untested)}"
     if not (kappa := scores.pattern_kappa or 0) >= LEAST_MAP_KAPPA:
         return f"the map's kappa among the tumour's classes is {kappa:z.2f}, and it takes {LEAST_MAP_KAPPA}"
     for name in task.classes[1:]:
-        if (share := scores.agreement.get(name)) and share.median_error > MOST_SHARE_ERROR:
+        share = scores.agreement.get(name)
+        if share and share.cases >= LEAST_TESTED and share.median_error > MOST_SHARE_ERROR:
             error = f"{share.median_error:.0%}, and may be {MOST_SHARE_ERROR:.0%} at most"
             return f"the median error for {name} is {error}"
     return None
@@ -112,8 +116,8 @@ def _has_length(comparison: Comparison) -> bool:
 
 def _agreement(name: str, comparisons: Sequence[Comparison], task: Task) -> Agreement | None:
     pairs = np.array([each.pairs[name] for each in comparisons if name in each.pairs])
-    # Slides that both call healthy would make any map look exact.
-    if not len(pairs := pairs if name in task.classes else pairs[pairs.any(axis=1)]):
+    # Slides on which neither finds any would make every map look exact.
+    if not len(pairs := pairs[pairs.max(axis=1) >= LEAST_SHARE * (name in task.classes) + 1e-9]):
         return None
     differences = pairs[:, 1] - pairs[:, 0]
     return Agreement(

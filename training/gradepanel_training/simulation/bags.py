@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from gradepanel.bags.bag import Bag, SlideFacts
+from gradepanel.bags.bag import CELLS, Bag, SlideFacts
 from gradepanel.recipe import EncoderSpec, Recipe
 from gradepanel.tasks.task import Task
 from gradepanel.values import Floats, Ints
@@ -65,7 +65,11 @@ def draw_bag(task: Task, case: Case, *, tiles: int | None = None, features: int 
         tissue_mm2=size * (tile_um / 1000) ** 2,
         simulated=True,
     )
-    return Bag(values, np.rint(cells * step).astype(np.int64), simulated_recipe(task, features), facts)
+    coords, tissue = (
+        np.rint(cells * step).astype(np.int64),
+        np.full(CELLS * (cells.max(axis=0)[::-1] + 1), 255, np.uint8),
+    )
+    return Bag(values, coords, simulated_recipe(task, features), facts, tissue=(tissue,))
 
 
 def bag_anatomy(task: Task, case: Case, size: int) -> Anatomy:

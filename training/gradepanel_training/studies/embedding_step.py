@@ -17,6 +17,7 @@ from gradepanel_training.embedding.folder import ensure_recipe, precision_of
 from gradepanel_training.embedding.inputs import find_regions, find_slides
 from gradepanel_training.encoders.export import require_tile_px
 from gradepanel_training.encoders.sources import exported_folder, find_source
+from gradepanel_training.encoders.view import View
 from gradepanel_training.errors import TrainingError
 from gradepanel_training.exposure import Exposure
 from gradepanel_training.outputs import require_writable
@@ -88,6 +89,7 @@ def _recipe_in(folder: Path, step: EmbeddingStep, task: Task, device: Device) ->
     def no_sample(_: Recipe) -> NoReturn:
         raise AssertionError("Only a new encoder needs a sample of tiles.")
 
-    options = step.model_dump(include={"precision", "colour", "native_scale", "drop_stages"})
+    options = step.model_dump(include={"precision", "colour", "native_scale"})
+    options["view"] = View(drop_stages=step.drop_stages, turns=step.turns)
     options["tiles_from"] = open_chooser(step.tiles_from)
     return ensure_recipe(folder, task, step.encoder, device=device, sample=no_sample, **options)

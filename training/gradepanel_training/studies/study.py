@@ -42,6 +42,7 @@ class EmbeddingStep(Value):
     colour: Colour = "raw"
     native_scale: bool = True
     drop_stages: int = Field(default=0, ge=0)
+    turns: bool = False
     timeout: float = TIMEOUT_S
     slide_mpp: float | None = None
 

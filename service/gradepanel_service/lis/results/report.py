@@ -8,7 +8,6 @@ from gradepanel_service.cases.analyses.queries import load_analysis
 from gradepanel_service.cases.analyses.schemas import Analysis, SignedResult
 from gradepanel_service.cases.analyses.views import audited_view
 from gradepanel_service.cases.rules.blinding import require_unblinded
-from gradepanel_service.cases.rules.reported_reasons import without_score
 from gradepanel_service.cases.rules.signatures import reported_task
 from gradepanel_service.cases.rules.slide_warnings import OF_THE_SLIDE
 from gradepanel_service.infra.database import Database
@@ -88,7 +87,7 @@ class Report:
         if analysis.status in ("done", "failed") and analysis.report_state != "withdrawn":
             flag = Term("flagged", "Flagged") if analysis.flagged else Term("cleared", "Cleared")
         errors = [analysis.error] if flag and analysis.error else []
-        reasons = list(map(without_score, verdict.reasons)) if verdict else errors
+        reasons = list(verdict.reasons) if verdict else errors
         terms = tuple(
             Term(reason.code, _reason_text(reason.code, reason.message, analysis)) for reason in reasons
         )

@@ -155,7 +155,7 @@ def test_an_unfamiliar_case_shows_no_measurement_pattern_or_score(page, reader, 
     assert case["verdict"]["extent"]["score"] == "3+4"
     read(reader, case, "GG2")
     expect(open_case(page, case).locator("#layers button:visible")).to_have_text(["Map P", "Heatmap H"])
-    says(page, "#model", "map finds worse than its grade")
+    says(page, "#model", "map finds worse disease than the grade")
     expect(page.locator("#measurements")).to_be_empty()
     expect(page.locator("#foci:visible, .legend:visible")).to_have_count(0)
     assert "3+4" not in page.content()
