@@ -8,7 +8,8 @@ import tempfile
 def zero_a_block(path, at=None, size=4096):
     """In place, and with the same length and modification time."""
     before = path.stat()
-    at = before.st_size // 2 if at is None else at
+    if at is None:  # Past any zeros in the middle, which would not change.
+        at = before.st_size - len(path.read_bytes()[before.st_size // 2 :].lstrip(b"\0"))
     with path.open("r+b") as file:
         file.seek(at)
         file.write(bytes(min(size, before.st_size - at)))

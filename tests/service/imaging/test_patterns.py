@@ -151,8 +151,7 @@ def test_reports_give_a_conflict_with_the_map_without_its_score(site, lis, core)
     write_mapped_bundle(site.models / "conflicting", grade="GG1")
     assert 'model="conflicting",reason="not_mapped"} 0' in site.scrape()
     case = accepted(lis.upload(core, "conflicting"))
-    (conflict,) = [each for each in case["verdict"]["reasons"] if each["code"] == "map_conflict"]
-    assert "3+4" in conflict["message"]
+    assert case["verdict"]["extent"]["score"] == "3+4"
     assert site.metric("gradepanel_flags_total", reason="map_conflict") == 1
     reports = list(map(str, both(lis, case)))
     read_by_all([reader := pathologist(site), pathologist(site)], case, "GG2")

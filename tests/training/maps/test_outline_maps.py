@@ -1,7 +1,9 @@
 """Maps from the outlines of simulated raters, on bags that are drawn straight in feature space."""
 
 import json
+from dataclasses import replace
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -21,13 +23,16 @@ from gradepanel_training import (
 )
 from gradepanel_training.ratings.splits import assign_splits
 from gradepanel_training.simulation.bags import draw_bag
-from gradepanel_training.simulation.cases import at_real_size, draw_cases, with_one_core
+from gradepanel_training.simulation.cases import Core, at_real_size, draw_cases
 from gradepanel_training.simulation.cohort import write_cohort
 
 ISUP, CASES = load_task("isup"), 90
 QUIET = {"report": lambda _: None}
 QUICK = {"method": "hod", "settings": {"epochs": 8, "fold_models": 2}, **QUIET}
-TRUTH = [with_one_core(case, 6) for case in draw_cases(ISUP, CASES)]
+TRUTH = [
+    replace(case, severity=severity, cores=(Core(6, (severity > 1) * (1.5 + case.index % 5 / 2)),))
+    for case, severity in zip(draw_cases(ISUP, CASES), cycle((0, 1.5, 2.5, 0, 3.5, 4.4, 6.3)))
+]
 
 
 def write_cores(folder, cases):

@@ -7,7 +7,6 @@ from gradepanel import load_task
 from gradepanel_training.maps.comparison import compare
 from gradepanel_training.maps.outlined_slides import Labelled
 from gradepanel_training.maps.scores import score_map
-from gradepanel_training.outlines.gland_masks import with_stroma_between_glands
 
 GLEASON, CORE = load_task("gleason"), drawn_bag(line((2, 2), (22, 2)))
 X = middles_mm(CORE)[0]
@@ -61,14 +60,6 @@ def test_a_map_that_calls_everything_tumour_fails_even_where_most_is():
     labelled = Labelled(CORE, patterns.slides[0], {"": by_cell(1 * (X < 18))})
     scores = score_map([compare(patterns, labelled, GLEASON, each) for each in range(5)], GLEASON, "outlines")
     assert (scores.dice > 0.85, scores.measures) == (True, ())
-
-
-def test_stroma_between_a_tumours_glands_is_tumour_and_a_benign_stretch_is_not():
-    (cells,) = drawn_map(CORE, FOUND).slides
-    column = (cells.centres[0] // cells.cell_size[0]).astype(int)
-    is_inside = (abs(column - 200) <= 40) | (abs(column - 300) <= 40)
-    glands = np.where(is_inside & (column % 4 == 0), 2, 0).astype(np.int8)
-    assert np.array_equal(with_stroma_between_glands(glands, cells), 2 * is_inside)
 
 
 def test_slides_with_none_of_a_pattern_do_not_hide_the_error_in_its_share():

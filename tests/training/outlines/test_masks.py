@@ -1,4 +1,5 @@
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -19,6 +20,8 @@ TWO = Task(name="two", classes=("benign", "cancer"), ordinal=True)
 CELLS = SlideCells(
     slice(0, 6), np.argwhere(np.ones((2, 3))), (512, 512), (1536, 1024), 0.5, np.ones((6, 8, 8)), 1
 )
+COARSE = replace(CELLS, mpp=2)
+"""One cell is too wide a gap to lie between two glands."""
 VALUES = np.random.default_rng(0).integers(0, 3, (16, 24), np.uint8)
 COLOURS = np.array([(0, 0, 0), (0, 255, 0), (255, 0, 0)], np.uint8)
 BY_NUMBER, BY_COLOUR = {"1": "benign", "2": "G5"}, {"#00FF00": "benign", "255,0,0": "G5"}
@@ -99,7 +102,7 @@ def test_a_tiff_may_store_its_channels_apart_or_its_values_as_floats_or_bits(tmp
 def test_pandas_values_follow_the_provider(tmp_path, provider, task, codes):
     values = np.random.default_rng(1).integers(0, len(codes), (16, 24), np.uint8)
     path = write_pyramid(tmp_path / "a_mask.tiff", [enlarged(values, times) for times in (64, 16, 4)])
-    assert read(path, task, provider) == np.array(codes)[values].tolist()
+    assert read(path, task, provider, COARSE) == np.array(codes)[values].tolist()
 
 
 def test_values_mean_nothing_without_a_provider_or_labels_and_labels_come_first(tmp_path):
@@ -108,7 +111,16 @@ def test_values_mean_nothing_without_a_provider_or_labels_and_labels_come_first(
         read(path)
     with pytest.raises(OutlineError, match=r"what 3 in.*'karolinska'"):
         read(path, provider="karolinska")
-    assert read(path, provider="radboud", labels={"1": "ignore"}) == np.array([-1, 0, 1])[VALUES].tolist()
+    assert (
+        read(path, PATTERNS, "radboud", COARSE, labels={"1": "ignore"})
+        == np.array([-1, 0, 1])[VALUES].tolist()
+    )
+
+
+def test_stroma_between_radbouds_glands_is_tumour_and_a_benign_stretch_is_not(tmp_path):
+    row = np.array([1, 1, 1, 4, 1, 4, 1, 1, 4, *[1] * 9, 3, 1, 3, 1, 1, 1], np.uint8)
+    path = write_pyramid(tmp_path / "a_mask.tiff", [np.tile(row, (16, 1))])
+    assert read(path, provider="radboud") == [[0] * 3 + [2] * 6 + [0] * 9 + [1] * 3 + [0] * 3] * 16
 
 
 def test_karolinskas_masks_say_nothing_of_epithelium_even_where_unmarked(tmp_path):

@@ -12,8 +12,8 @@ WIDEST_STROMA_MM = 0.1
 
 def with_stroma_between_glands(labels: Ints, cells: SlideCells) -> Ints:
     """Give healthy cells in the narrow gaps between tumour the label of the nearest tumour."""
-    raster, reach = cells.raster(labels), max(round(WIDEST_STROMA_MM / 2 / cells.cell_mm), 1)
-    if not (tumour := raster > 0).any():
+    raster, reach = cells.raster(labels), round(WIDEST_STROMA_MM / 2 / cells.cell_mm)
+    if not (tumour := raster > 0).any() or not reach:
         return labels
     square = np.ones((2 * reach + 1,) * 2, np.uint8)
     closed = cv2.morphologyEx(np.pad(tumour, reach).view(np.uint8), cv2.MORPH_CLOSE, square)
