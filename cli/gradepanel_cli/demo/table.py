@@ -23,12 +23,13 @@ _SHORT_REASONS = {
     "suspicious_focus": "focus",
     "trace_of_disease": "trace",
     "disease_risk": "disease",
+    "map_conflict": "map",
 }
 LEGEND = (
     "spread: the likely grades are many. disagree: the model's opinions differ. "
     "split: a real panel would likely miss consensus. risk: likelier wrong than right. "
     "distant: a far grade is plausible. focus, trace: one place looks worse than the rest. "
-    "disease: cancer is not ruled out."
+    "disease: cancer is not ruled out. map: the patterns give another grade."
 )
 
 
