@@ -20,10 +20,10 @@ from benchmarks.results import print_table, print_targets
 from PIL import Image
 
 from gradepanel import Grader, load_bundle, load_map, load_task, read_bag
-from gradepanel.evidence.pattern_cells import class_raster
 from gradepanel.extent.foci import UNCERTAIN, find_foci
 from gradepanel.extent.gleason_score import gleason_score
 from gradepanel.extent.measurement import measure
+from gradepanel.extent.tumour_cells import cell_classes
 from gradepanel.grading import map_bag
 from gradepanel_cli.demo.cohorts import training_cases
 from gradepanel_cli.demo.preparation import ENCODER, SETTINGS, TASK, TRAINING_CASES
@@ -68,7 +68,7 @@ def simulated(options):
         tumour = shapely.union_all([truth[name] for name in PATTERNS])
         true, found = (
             shapely.contains_xy(tumour, *cells.centres),
-            cells.from_raster(class_raster(patterns, 0)) > 0,
+            cell_classes(cells, patterns.shares) > 0,
         )
         areas += (own := np.array([2 * (true & found).sum(), true.sum() + found.sum()]))
         tissue.append(abs(extent.tissue_length_mm - sum(core.length_mm for core in case.cores)))

@@ -68,5 +68,7 @@ def map(
             if error:
                 errors += 1
                 stderr.print(f"Error: {slide.label}: {printable(error)}")
+    if out and out.exists():
+        stderr.print(f"The pictures and outlines are in {out}.")
     if errors:
         raise typer.Exit(1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gradepanel.bags.bag import Bag, pool_bags
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.evidence.attention import Attention, attention_on, tiles_of
-from gradepanel.evidence.pattern_cells import class_colours
+from gradepanel.evidence.class_colours import class_colours
 from gradepanel.evidence.pattern_layers import pattern_layers
 from gradepanel.evidence.summary import Layer, Summary, TopTile
 from gradepanel.extent.foci import find_foci

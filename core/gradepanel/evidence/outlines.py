@@ -22,7 +22,7 @@ def write_outlines(
     model: ModelIdentity,
     path: Path,
 ) -> None:
-    """Write an annotation for each connected area of each class. `classes` is from `class_raster`."""
+    """Write an annotation for each connected area of each class. `classes` is a raster of cells."""
     features = []
     for number, (name, colour) in enumerate(colours.items(), 1):
         in_pixels = shapely.transform(

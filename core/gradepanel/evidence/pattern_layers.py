@@ -9,16 +9,15 @@ from PIL import Image, ImageColor
 
 from gradepanel.bags.cells import SlideCells
 from gradepanel.evidence import heatmap, scales
+from gradepanel.evidence.class_colours import class_colours
 from gradepanel.evidence.outlines import write_outlines
-from gradepanel.evidence.pattern_cells import class_colours, class_raster
 from gradepanel.evidence.summary import OUTLINES, Layer, figure_name, overlay_name
 from gradepanel.extent.extent import Extent
+from gradepanel.extent.tumour_cells import cell_classes
 from gradepanel.extent.wording import describe_extent
 from gradepanel.maps.pattern_map import PatternMap
 from gradepanel.values import Pixels
 from gradepanel.verdict import ModelIdentity
-
-_FILL_OPACITY = 120
 
 
 def pattern_layers(patterns: PatternMap) -> tuple[Layer, ...]:
@@ -36,7 +35,8 @@ def draw_patterns(
 ) -> None:
     """Write one slide's `pattern_layers` and its outlines."""
     slide, size = patterns.slides[index], (overview.shape[1], overview.shape[0])
-    classes, colours = class_raster(patterns, index), class_colours(patterns.task)
+    classes = slide.raster(cell_classes(slide, patterns.shares[slide.rows]))
+    colours = class_colours(patterns.task)
     write_outlines(classes, colours, slide, origin, model, folder / OUTLINES)
 
     def save(layer: Layer, pixels: Pixels, key: scales.Scale | scales.Legend, notes: list[str]) -> None:
@@ -82,7 +82,7 @@ def _on_canvas(raster: Pixels, slide: SlideCells, size: tuple[int, int]) -> Pixe
 
 def _painted(classes: Pixels, colours: dict[str, str]) -> Pixels:
     """Return RGBA, with a fill that lets the tissue through, and a solid edge."""
-    palette = [(0, 0, 0, 0), *((*ImageColor.getrgb(each), _FILL_OPACITY) for each in colours.values())]
+    palette = [(0, 0, 0, 0), *((*ImageColor.getrgb(each), scales.OPACITY) for each in colours.values())]
     pixels = np.array(palette, np.uint8)[classes]
     is_edge = cv2.morphologyEx(classes, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
     pixels[is_edge & (classes > 0), 3] = 255

@@ -7,7 +7,7 @@ import numpy as np
 
 from gradepanel.values import Floats, Pixels
 
-_OPACITY = 150
+OPACITY = 150
 """The opacity is fixed, since a dark end that faded into the glass would be as light as the middle."""
 
 
@@ -29,7 +29,7 @@ class Scale:
         """Return the colours at these positions, as positions × RGBA."""
         levels = np.rint(positions * 255).astype(np.uint8)
         rgb = cv2.applyColorMap(levels[:, None], self.colormap)[:, 0, ::-1]
-        return np.column_stack([rgb, np.full(len(rgb), _OPACITY)]).astype(np.uint8)
+        return np.column_stack([rgb, np.full(len(rgb), OPACITY)]).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,6 @@ DISAGREEMENT = Scale(
 )
 PATTERN_DISAGREEMENT = Scale(
     "Chance that two opinions give a place different classes",
-    cv2.COLORMAP_PLASMA,
+    cv2.COLORMAP_VIRIDIS,
     ((0.1, "10%"), (0.25, "25%"), (0.6, "60% or more")),
 )

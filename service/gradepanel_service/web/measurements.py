@@ -45,16 +45,12 @@ def measurements_of(verdict: Verdict | None) -> Measurements | None:
 
 
 def _headlines(extent: Extent) -> Iterator[tuple[str, str]]:
-    ranges, tissue = extent.ranges, _in_mm(extent.tissue_length_mm)
+    ranges = extent.ranges
+    yield "Tissue", _in_mm(extent.tissue_length_mm)
     if ranges and extent.tumour_length_mm is not None:
-        yield (
-            "Tumour",
-            f"{with_range(extent.tumour_length_mm, ranges.tumour_length_mm, 1, ' mm')} of {tissue}",
-        )
-    else:
-        yield "Tissue", tissue
-        if ranges and extent.tumour_mm2 is not None:
-            yield "Tumour", with_range(extent.tumour_mm2, ranges.tumour_mm2, 2, " mm²")
+        yield "Tumour", with_range(extent.tumour_length_mm, ranges.tumour_length_mm, 1, " mm")
+    elif ranges and extent.tumour_mm2 is not None:
+        yield "Tumour", with_range(extent.tumour_mm2, ranges.tumour_mm2, 2, " mm²")
     if extent.score and extent.shares and ranges and ranges.shares and ranges.scores:
         # Only a map of the patterns 3, 4 and 5 gives a score, whatever its task calls them.
         _, four, _ = extent.shares

@@ -9,7 +9,7 @@ from tests.support.bundles import FEATURES, planted_patterns, write_tiny_bundle
 from tests.support.drawn_cores import TILE_MM, TILE_PX, arc, drawn_bag, drawn_map, line, middles_mm
 
 from gradepanel import load_bundle, load_task, pool_bags
-from gradepanel.evidence.pattern_cells import class_colours
+from gradepanel.evidence.class_colours import class_colours
 from gradepanel.evidence.pattern_layers import draw_patterns
 from gradepanel.extent.foci import find_foci
 from gradepanel.extent.gleason_score import gleason_score
@@ -83,6 +83,24 @@ def test_foci_come_from_the_worst_and_a_doubtful_place_is_listed_but_not_measure
     ]
     assert sum(mm2 for _, _, mm2 in found[:-1]) == pytest.approx(measure(patterns, ISUP).tumour_mm2, abs=0.01)
     assert found[-1][2] is None
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_patterns_foci_add_up_to_its_share_when_tiles_are_mixed(seed):
+    mixtures = np.random.default_rng(seed).dirichlet((4, 2, 0.5), len(X))
+    patterns = drawn_map(CORE, np.column_stack([X > 6, mixtures * (X <= 6)[:, None]]))
+    extent, foci = measure(patterns, ISUP), find_foci(patterns)
+    drawn = {name: sum(focus.mm2 for focus in foci if focus.name == name) for name in extent.shares}
+    expected = {name: share * extent.tumour_mm2 for name, share in extent.shares.items()}
+    assert drawn == pytest.approx(expected, abs=0.01)
+
+
+def test_a_small_part_of_a_worse_pattern_keeps_its_place_beside_a_large_one():
+    shares = np.eye(4)[np.where(X < 8, 3, 1)]
+    shares[(abs(X - 16.1) < 0.05) & (abs(Y - 2.1) < 0.05)] = 0, 0.65, 0, 0.35
+    worst = [focus for focus in find_foci(drawn_map(CORE, shares)) if focus.name == "G5"]
+    assert [focus.place.x * TILE_MM / TILE_PX for focus in worst] == [2, 16]
+    assert worst[1].mm2 == pytest.approx(0.35 * TILE_MM**2, abs=0.002)
 
 
 def test_what_is_not_validated_is_null():

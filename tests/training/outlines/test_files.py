@@ -40,6 +40,7 @@ def test_each_folder_is_a_rater(tmp_path):
     [
         (["Ann/A1.geojson", "Ann/a1_mask.png"], "outline one slide"),
         (["A1.geojson", "Ann/A2.geojson"], "one layout"),
+        (["slides/A1.tiff", "Ann/A1.geojson"], "holds a folder of slides"),
         (["A1.qpdata"], "holds no outlines"),
     ],
 )

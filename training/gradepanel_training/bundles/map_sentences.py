@@ -14,6 +14,6 @@ def map_sentences(validation: MapValidation, task: Task) -> list[str]:
     if task.first_is_healthy and (length := validation.agreement.get("tumour_length_mm")):
         figures.append(f"median error in tumour length {length.median_error:.2f} mm")
     if share := validation.agreement.get("G4"):
-        figures.append(f"median error in percent pattern 4 {100 * share.median_error:.0f} points")
+        figures.append(f"percent pattern 4 off by a median of {100 * share.median_error:.0f} points")
     cases = count_of(validation.cases, f"held-out {_CASES[validation.against]}")
     return [*([f"The map, on {cases}: {', '.join(figures)}."] if figures else []), *validation.shortfalls]

@@ -16,7 +16,7 @@ from gradepanel_training.ratings.phrases import count_of
 from gradepanel_training.scoring.clearance import clearance_sentence
 from gradepanel_training.scoring.validation import Validation
 
-DEMONSTRATION = "DEMONSTRATION: trained on simulated data. Its grades say nothing about a real patient."
+DEMONSTRATION = "DEMONSTRATION: trained on simulated data. Its results say nothing about a real patient."
 
 
 def validation_of(manifest: Manifest) -> Validation | None:

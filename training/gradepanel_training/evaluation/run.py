@@ -10,6 +10,7 @@ from typing import Any
 from gradepanel.bundles.bundle import Bundle
 from gradepanel.embedding.device import Device
 from gradepanel.files import renamed_into_place
+from gradepanel_training.bundles.map_sentences import map_sentences
 from gradepanel_training.calibration.goal import Goal
 from gradepanel_training.cohorts.cohort import Cohort, load_cohort
 from gradepanel_training.errors import TrainingError
@@ -91,6 +92,8 @@ def evaluate(
         scores = score_bundle_map(model, first.subset(scored), outlines, map_features, report)
     elif outlines:
         scores = cross_validate_map(first, outlines, plan.folds, torch_device(device), report)
+    for sentence in map_sentences(scores, first.table.task) if scores else ():
+        report(sentence)
     if model is not None:
         results = [score_bundle(cohort, tuned_on, model, seed, report) for cohort in cohorts]
     else:

@@ -28,7 +28,7 @@ def score_map(
     empty = np.zeros((len(task.classes) + 1, len(task.classes)))
     areas, tiles = (sum((vars(each)[name] for each in comparisons), empty) for name in ("areas", "tiles"))
     names = dict.fromkeys(name for each in comparisons for name in each.pairs)
-    agreement = {name: _agreement(name, comparisons, task) for name in names}
+    agreement = {name: _agreement(name, comparisons, task) for name in names if task.first_is_healthy}
     scores = MapValidation(
         against=against,
         cases=len(comparisons),
@@ -52,6 +52,9 @@ def score_map(
 def _with_measures(
     scores: MapValidation, task: Task, diseased: int, unlearnt: Collection[str]
 ) -> MapValidation:
+    if not task.first_is_healthy:
+        use = f"The map can choose tiles. It measures no tumour, since no class of {task.name} is `healthy`."
+        return scores.model_copy(update={"shortfalls": (use,)})
     doubts: dict[Measure, str | None] = {
         "tumour_mm2": _doubt_of_area(scores),
         "tumour_length_mm": _doubt_of_length(scores),
@@ -62,8 +65,6 @@ def _with_measures(
         overall = (
             f"the map was tested on {count_of(diseased, 'patient')} with tumour, and it takes {LEAST_TESTED}"
         )
-    if not task.first_is_healthy:
-        overall = f"the task {task.name} names no class as `healthy`, so none is tumour"
     if overall:
         return scores.model_copy(update={"shortfalls": (f"Only the tissue is measured, since {overall}.",)})
     words = {"tumour_mm2": "tumour area", "tumour_length_mm": "tumour length", "shares": "share or score"}

@@ -36,6 +36,8 @@ def find_outlines(folder: Path) -> dict[str, dict[str, Path]]:
             f"{folder} holds both outlines, such as {loose[0].name}, and folders of them, such as "
             f"{min(by_rater)}. Keep to one layout: {_LAYOUTS}."
         )
+    if "slides" in by_rater:
+        raise OutlineError(f"{folder} holds a folder of slides. Give that of their outlines: {_LAYOUTS}.")
     if not (loose or by_rater):
         raise OutlineError(
             f"{folder} holds no outlines (QuPath GeoJSON, ASAP XML, or PNG or TIFF masks). Give {_LAYOUTS}."

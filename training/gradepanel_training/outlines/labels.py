@@ -108,7 +108,7 @@ def unknown_names(names: Sequence[str], task: Task) -> OutlineError:
         notes.append("A whole score does not say where each pattern lies: call it tumour, or one pattern.")
     if UNCLASSIFIED in names:
         notes.append(f"Shapes with no class count as {UNCLASSIFIED!r}.")
-    problem = f"The task {task.name} has no class for {listed([repr(name) for name in names])}."
+    problem = f"The map has no class for {listed([repr(name) for name in names])}."
     return OutlineError(" ".join([problem, *notes, how_to_label(names[0], task)]))
 
 

@@ -81,7 +81,7 @@ class TissueMap:
 
 def find_tissue(slide: Slide, scale: Scale) -> TissueMap:
     sides_mm = slide.header.size[0] * scale.x / 1000, slide.header.size[1] * scale.y / 1000
-    mend = "Check its scale, and give the right one as slide_mpp."
+    mend = "Check its scale, and give the right one as slide_mpp (--slide-mpp)."
     refuse_above(MAX_SLIDE_MM2, math.prod(sides_mm), "The slide's area in mm²", mend)
     refuse_above(MAX_SLIDE_SIDE_MM, max(sides_mm), "The slide's length in mm", mend)
     width, height = (max(1, round(side * 1000 / TISSUE_MPP)) for side in sides_mm)

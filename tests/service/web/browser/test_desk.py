@@ -177,7 +177,7 @@ def test_after_the_blind_read_a_key_goes_to_the_focus_on_whichever_slide_it_lies
     expect(page.locator(f"#slide-{case['slides'][1]['id']}")).to_have_attribute("aria-current", "true")
     eventually(lambda: overlay.evaluate(PAINTED) == 255)
     framed = overlay.evaluate(PICTURE)
-    page.get_by_role("button", name="Map P", exact=True).click()
+    page.get_by_role("button", name="Suspicion P", exact=True).click()
     expect(page.locator("#map-legend")).to_be_visible()
     eventually(lambda: overlay.evaluate(PICTURE) != framed)
     axe(page)

@@ -109,11 +109,11 @@ def test_after_the_blind_read_patterns_are_shown_named_and_stepped_through_acros
     says(page, "#keys:visible", "The next or previous focus")
 
 
-def test_the_measurements_give_three_lines_first_and_the_rest_on_request(page, reader, graded):
+def test_the_measurements_give_the_main_figures_first_and_the_rest_on_request(page, reader, graded):
     read(reader, case := graded(["3333..44..", "          ", "......    "]), "GG2")
     open_case(page, case)
-    expect(page.locator(".headlines dt")).to_have_text(["Tumour", "Pattern 4", "Score by area"])
-    expect(page.locator(".headlines dd")).to_have_text(["1.3 mm of 3.5 mm", "25% (5 to 33)", "3+4 (or 3+3)"])
+    expect(page.locator(".headlines dt")).to_have_text(["Tissue", "Tumour", "Pattern 4", "Score by area"])
+    expect(page.locator(".headlines dd")).to_have_text(["3.5 mm", "1.3 mm", "33% (5 to 33)", "3+4 (or 3+3)"])
     says(page, "#measurements", "Totals of 2 pieces. Repeated levels of one core count again.")
     expect(page.locator("#measurements .warning")).to_have_count(0)
     expect(page.locator("#pieces")).to_be_hidden()
@@ -139,7 +139,7 @@ def test_a_map_of_one_rater_shows_its_own_doubt_its_strange_tissue_and_its_names
     read(reader, case := graded(["33.4", "...."], raters=1, map_changes=doubting, **task), "GG2")
     open_case(page, case).get_by_text("All measurements").click()
     says(page, "#measurements .warning", "of the tissue is unlike what the map learnt from.")
-    expect(page.locator(".headlines dt")).to_have_text(["Tumour"])
+    expect(page.locator(".headlines dt")).to_have_text(["Tissue", "Tumour"])
     page.keyboard.press("j")
     says(page, "#focus-note", f"1 of 2: {MARKUP}")
     says(page, ".legend:visible", MARKUP)
@@ -154,7 +154,7 @@ def test_an_unfamiliar_case_shows_no_measurement_pattern_or_score(page, reader, 
     case = graded(["33.4", "...."], grade="GG1", policy=Policy(unfamiliar_above=1e-9))
     assert case["verdict"]["extent"]["score"] == "3+4"
     read(reader, case, "GG2")
-    expect(open_case(page, case).locator("#layers button:visible")).to_have_text(["Map P", "Heatmap H"])
+    expect(open_case(page, case).locator("#layers button:visible")).to_have_text(["Suspicion P", "Heatmap H"])
     says(page, "#model", "map finds worse disease than the grade")
     expect(page.locator("#measurements")).to_be_empty()
     expect(page.locator("#foci:visible, .legend:visible")).to_have_count(0)
@@ -167,7 +167,7 @@ def test_a_case_with_no_tumour_has_no_shares_or_focus_and_a_failed_request_is_ma
     read(reader, case := graded(["....", "...."], grade="benign"), "benign")
     page.watcher.allow(503)
     page.route("**/evidence", lambda route: route.fulfill(status=503), times=1)
-    expect(open_case(page, case).locator(".headlines dt")).to_have_text(["Tumour"])
+    expect(open_case(page, case).locator(".headlines dt")).to_have_text(["Tissue", "Tumour"])
     assert "G4" not in page.locator("#measurements").text_content()
     for said in ("The foci did not load.", "The model marks no focus."):
         page.keyboard.press("j")
