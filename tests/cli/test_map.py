@@ -63,7 +63,8 @@ def work(tmp_path_factory):
 
 
 def test_a_model_of_patches_maps_slides_at_the_patches_size(work):
-    cancer, benign = lines(run("map slides --model patches --json --out maps"))
+    cancer, benign = lines(result := run("map slides --model patches --json --out maps"))
+    assert "The pictures and outlines are in maps." in result.stderr
     extent = cancer["extent"]
     assert (cancer["path"], extent["score"]) == ("slides/a.tiff", "4+3")
     assert extent["shares"] == pytest.approx({"G3": 0.3, "G4": 0.7, "G5": 0}, abs=0.01)
@@ -154,6 +155,7 @@ def test_a_map_chooses_the_tiles_that_are_pooled_in_training_and_in_grading(work
     options = "--label 1=epithelium --unmarked stroma --table cohort.csv --table-task isup"
     result = run(f"train-map --outlines drawn {options} --features all --task epithelium --out glands")
     assert "Dice for epithelium" in result.stdout
+    assert "The map can choose tiles." in " ".join(result.stdout.split())
     assert lines(run("map slides/a.tiff --model glands --json"))[0]["extent"]["tumour_mm2"] is None
     with pytest.raises(GradepanelError, match="only maps slides"):
         run("grade slides/a.tiff --model glands")

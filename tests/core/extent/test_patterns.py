@@ -103,6 +103,11 @@ def test_a_small_part_of_a_worse_pattern_keeps_its_place_beside_a_large_one():
     assert worst[1].mm2 == pytest.approx(0.35 * TILE_MM**2, abs=0.002)
 
 
+def test_tumour_of_no_stated_pattern_has_no_gleason_patterns_colour():
+    (colour,) = class_colours(load_task("epithelium")).values()
+    assert colour not in class_colours(load_task("gleason")).values()
+
+
 def test_what_is_not_validated_is_null():
     extent = measure(drawn_map(CORE, 2 * (X < 8), measures=("tumour_length_mm",)), ISUP)
     assert extent.tumour_length_mm == pytest.approx(6, abs=0.05)

@@ -194,7 +194,7 @@ def test_the_figures_in_the_card_count_the_maps_flags(cohort, ratings, bundle):
 
 
 def test_evaluate_scores_every_outlined_slide_once(cohort, ratings, tmp_path):
-    outlines, settings = Outlines(cohort / "outlines"), QUICK["settings"]
+    outlines, settings, said = Outlines(cohort / "outlines"), QUICK["settings"], []
     metrics = evaluate(
         ratings,
         cohort / "features",
@@ -204,8 +204,9 @@ def test_evaluate_scores_every_outlined_slide_once(cohort, ratings, tmp_path):
         settings=settings,
         outlines=outlines,
         workers=1,
-        **QUIET,
+        report=said.append,
     )
+    assert any(line.startswith(f"The map, on {CASES} held-out") for line in said)
     assert (metrics["map"]["cases"], metrics["map"]["dice"] > 0.75) == (CASES, True)
     assert metrics["map"]["agreement"]["tumour_length_mm"]["median_error"] < 0.5
     assert "measurements by the map against the reference" in (tmp_path / "report.html").read_text()
